@@ -1,0 +1,1 @@
+//! The OpenBone conformance suite of this project, embedded.

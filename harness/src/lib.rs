@@ -1,0 +1,1 @@
+//! Checks OpenBone runtimes against recordings and against each other.

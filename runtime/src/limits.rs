@@ -1,0 +1,65 @@
+//! Caps on what a document may ask for.
+
+/// Caps that keep a hostile or broken document from exhausting time or memory.
+///
+/// The defaults lie far above real files. Below them, every result is the reference's, to the bit.
+///
+/// ```
+/// use openbone_runtime::Limits;
+///
+/// let mut limits = Limits::default();
+/// limits.file_bytes = 1 << 20;
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The size of a file.
+    pub file_bytes: usize,
+    /// How deep arrays and objects nest.
+    pub nesting: usize,
+    /// The total length of a binary file's strings, each counted as often as it is used.
+    pub expanded_string_bytes: usize,
+    /// The particles that all emitters of one instance may hold, by their `maxParticles`.
+    pub particles: usize,
+    /// The bursts that one emitter lists.
+    pub bursts: usize,
+    /// The events, sounds and reports of one step.
+    pub events_per_step: usize,
+    /// The points of one shape or clipping polygon, which loading has to triangulate.
+    pub polygon_points: usize,
+    /// The vertices of one mesh. Indices have 16 bits, so a value above 65,535 has no effect.
+    pub mesh_vertices: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            file_bytes: 128 << 20,
+            nesting: 100,
+            expanded_string_bytes: 128 << 20,
+            particles: 250_000,
+            bursts: 10_000,
+            events_per_step: 100_000,
+            polygon_points: 5_000,
+            mesh_vertices: 65_535,
+        }
+    }
+}
+
+/// A document or a step asked for more than one of the [`Limits`] allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("over the `{name}` limit of {max}")]
+#[non_exhaustive]
+pub struct LimitExceeded {
+    /// The field of [`Limits`].
+    pub name: &'static str,
+    /// Its value.
+    pub max: usize,
+}
+
+impl LimitExceeded {
+    /// Fails when `found` is more than `max`.
+    pub(crate) fn check(name: &'static str, max: usize, found: usize) -> Result<(), Self> {
+        if found > max { Err(Self { name, max }) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,3 @@
+//! The `obone` command.
+
+fn main() {}
