@@ -13,10 +13,12 @@
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// The size of a file.
+    /// The size of a file. A value above 1 GiB has no effect.
     pub file_bytes: usize,
-    /// How deep arrays and objects nest.
+    /// How deep arrays and objects nest. A value above 1,000 has no effect.
     pub nesting: usize,
+    /// The numbers, strings and other values in a file. Each takes 24 bytes in memory, and as little as one on disk.
+    pub values: usize,
     /// The total length of a binary file's strings, each counted as often as it is used.
     pub expanded_string_bytes: usize,
     /// The particles that all emitters of one instance may hold, by their `maxParticles`.
@@ -36,6 +38,7 @@ impl Default for Limits {
         Self {
             file_bytes: 128 << 20,
             nesting: 100,
+            values: 5_000_000,
             expanded_string_bytes: 128 << 20,
             particles: 250_000,
             bursts: 10_000,

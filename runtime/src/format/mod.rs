@@ -1,0 +1,121 @@
+//! The `.obone` (JSON) and `.obonb` (binary) encodings of a document.
+//!
+//! Both are read into the same flat tree, which holds what JavaScript would hold after parsing the file.
+
+mod binary;
+mod builder;
+mod error;
+mod identify;
+mod json;
+mod node;
+mod text;
+mod tree;
+mod value;
+
+use std::fmt;
+
+pub use binary::Precision;
+pub use error::LoadError;
+pub(crate) use node::{Node, Value};
+pub use text::json_text;
+
+use crate::Limits;
+use tree::Tree;
+
+/// The contents of an `.obone` or `.obonb` file.
+///
+/// A document mirrors its file: unknown fields and the order of keys survive reading and writing. As in
+/// JavaScript, integer-like keys come first, and a repeated key keeps its first place and its last value.
+///
+/// ```
+/// use openbone_runtime::{Document, Precision};
+///
+/// let json = r#"{"format":"openbone","version":1,"name":"Hero","myField":[0.42]}"#;
+/// let binary = Document::from_bytes(json.as_bytes())?.to_binary(Precision::Float32);
+/// assert_eq!(Document::from_bytes(&binary)?.to_json(), json);
+/// # Ok::<(), openbone_runtime::LoadError>(())
+/// ```
+#[derive(Clone)]
+pub struct Document {
+    tree: Tree,
+}
+
+impl Document {
+    /// Reads either encoding, told apart by content, within the default [`Limits`].
+    ///
+    /// JSON may be UTF-8, UTF-16 or UTF-32, with or without a byte-order mark. Lone surrogates and invalid UTF-8
+    /// are read as U+FFFD.
+    ///
+    /// # Errors
+    ///
+    /// The bytes are damaged, are over a limit, or are not an OpenBone document of a version that this crate knows.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
+        Self::from_bytes_with(bytes, &Limits::default())
+    }
+
+    /// Like [`from_bytes`](Self::from_bytes), within other limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_bytes`](Self::from_bytes).
+    pub fn from_bytes_with(bytes: &[u8], limits: &Limits) -> Result<Self, LoadError> {
+        builder::check_size(bytes.len(), limits)?;
+        if binary::is_binary(bytes) {
+            return Self::checked(binary::read(bytes, limits)?);
+        }
+        identify::refuse_foreign_bytes(bytes)?;
+        let text = text::decode(bytes);
+        identify::refuse_foreign_text(&text)?;
+        Self::checked(json::read(&text, limits)?)
+    }
+
+    /// Takes a document that was built or edited in memory.
+    ///
+    /// # Errors
+    ///
+    /// The value is over a default limit, or is not an OpenBone document of a version that this crate knows.
+    pub fn from_value(value: &serde_json::Value) -> Result<Self, LoadError> {
+        Self::checked(value::read(value, &Limits::default())?)
+    }
+
+    /// A copy to inspect or edit. A number too large for a double becomes `null`, as it does in JSON.
+    pub fn to_value(&self) -> serde_json::Value {
+        value::write(self.root())
+    }
+
+    /// The `.obone` encoding on one line, as `JSON.stringify` writes it.
+    pub fn to_json(&self) -> String {
+        json::write(self.root(), false)
+    }
+
+    /// The `.obone` encoding indented by two spaces, as `JSON.stringify` writes it.
+    pub fn to_json_pretty(&self) -> String {
+        json::write(self.root(), true)
+    }
+
+    /// The `.obonb` encoding.
+    ///
+    /// The bytes are those of the reference's encoder, except where that would lose a value: a data URL that is not
+    /// canonical base64 stays a string, a number beyond float32's range stays a float64, and a string's leading
+    /// U+FEFF is written twice because the reference's decoder drops one.
+    pub fn to_binary(&self, precision: Precision) -> Vec<u8> {
+        binary::write(self.root(), precision)
+    }
+
+    pub(crate) fn root(&self) -> Node<'_> {
+        Node::root(&self.tree)
+    }
+
+    fn checked(tree: Tree) -> Result<Self, LoadError> {
+        identify::check_header(Node::root(&tree))?;
+        Ok(Self { tree })
+    }
+}
+
+impl fmt::Debug for Document {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Document")
+            .field("name", &self.root().get("name").value())
+            .finish_non_exhaustive()
+    }
+}
