@@ -1,1 +1,11 @@
 //! Checks OpenBone runtimes against recordings and against each other.
+//!
+//! ```text
+//! recording ──lower──▶ plan ──▶ port ──▶ samples ──compare──▶ differences ──▶ report
+//! ```
+
+pub mod compare;
+mod json;
+pub mod plan;
+pub mod port;
+pub mod recording;

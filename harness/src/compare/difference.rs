@@ -1,0 +1,110 @@
+//! One place in which two samples differ.
+
+use std::fmt;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Quantity;
+use crate::recording::number;
+
+/// One step of a path into a sample.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+pub enum Segment {
+    /// A field of an object.
+    Key(String),
+    /// An item of a list.
+    Index(usize),
+}
+
+/// One place in which a port's samples differ from those expected.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The index of the sample.
+    pub sample: usize,
+    /// The way from the sample to the place, such as `bones`, 3, 4. Empty for the sample as a whole.
+    pub path: Vec<Segment>,
+    /// How it differs.
+    pub mismatch: Mismatch,
+}
+
+/// How two values differ.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "`expected` and `actual` speak for themselves")]
+pub enum Mismatch {
+    /// Two numbers lie too far apart. `ulps` counts float32 or float64 values by the quantity, and is `None` for a NaN.
+    Number { quantity: Quantity, expected: f64, actual: f64, error: f64, ulps: Option<u64> },
+    /// Two names, indices or flags differ, or the values are not even of one type.
+    Value { expected: Value, actual: Value },
+    /// Two lists differ in length. The items that both have are compared as well.
+    Length { expected: usize, actual: usize },
+    /// The port gave no such field or sample.
+    Missing,
+    /// The port gave a field or sample too many.
+    Extra,
+}
+
+impl Difference {
+    /// The path as in JavaScript, such as `bones[3][4]`.
+    pub fn place(&self) -> String {
+        let mut place = String::new();
+        for segment in &self.path {
+            match segment {
+                Segment::Key(key) if place.is_empty() => place.extend(key.escape_debug()),
+                Segment::Key(key) => place += &format!(".{}", key.escape_debug()),
+                Segment::Index(index) => place += &format!("[{index}]"),
+            }
+        }
+        place
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let dot = if self.path.is_empty() { "" } else { "." };
+        write!(f, "samples[{}]{dot}{}: {}", self.sample, self.place(), self.mismatch)
+    }
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number { expected, actual, error, ulps, .. } => {
+                write!(f, "expected {}, got {}", show(*expected), show(*actual))?;
+                match ulps {
+                    Some(1) => write!(f, " (off by {error:.2e}, 1 ULP)"),
+                    Some(ulps @ ..1_000_000) => write!(f, " (off by {error:.2e}, {ulps} ULPs)"),
+                    Some(ulps) => write!(f, " (off by {error:.2e}, {:.1e} ULPs)", *ulps as f64),
+                    None => Ok(()),
+                }
+            }
+            Self::Value { expected, actual } => {
+                write!(f, "expected {}, got {}", excerpt(expected), excerpt(actual))?;
+                if actual.as_str().is_some_and(is_decimal_comma) {
+                    write!(f, " ({})", crate::json::LOCALE_HINT)?;
+                }
+                Ok(())
+            }
+            Self::Length { expected, actual } => {
+                write!(f, "expected a list of {expected}, got one of {actual}")
+            }
+            Self::Missing => f.write_str("missing"),
+            Self::Extra => f.write_str("not expected, but present"),
+        }
+    }
+}
+
+fn show(number: f64) -> String {
+    excerpt(&number::to_value(number)).trim_matches('"').to_owned()
+}
+
+fn excerpt(value: &Value) -> String {
+    crate::json::excerpt(&crate::json::to_string(value), 100)
+}
+
+fn is_decimal_comma(text: &str) -> bool {
+    text.contains(',') && text.replacen(',', ".", 1).parse::<f64>().is_ok()
+}

@@ -1,0 +1,195 @@
+//! Compares samples, at upstream's tolerances or by bits.
+//!
+//! The comparer walks both sides in full, so a field that it does not know is compared all the same.
+
+mod difference;
+mod field;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::Value;
+
+pub use difference::{Difference, Mismatch, Segment};
+pub(crate) use field::Field;
+pub use field::Quantity;
+
+use crate::recording::{Sample, number};
+
+/// How many differences a comparison keeps of each top-level field in the first sample that differs. Later samples
+/// get what room is left.
+const KEPT_DIFFERENCES: usize = 20_000;
+
+/// Decimals are not exact in binary: 0.3001 - 0.3 is a little over 1e-4, and has to count as 1e-4.
+const DECIMAL_SLACK: f64 = 1e-9;
+
+/// How closely numbers have to agree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Level {
+    /// Within each [`Quantity`]'s tolerance.
+    Tolerance,
+    /// The same bits, except that 0 equals -0 and NaN equals NaN.
+    Exact,
+}
+
+/// The result of comparing two lists of samples.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// What differs, in the order of the samples. A very long list is cut short.
+    pub differences: Vec<Difference>,
+    /// How many differences there are, kept or not.
+    pub count: usize,
+    /// The largest error of each quantity that occurs, within its tolerance or not.
+    pub worst: BTreeMap<Quantity, f64>,
+}
+
+impl Comparison {
+    /// Whether the samples agree.
+    pub fn agrees(&self) -> bool {
+        self.count == 0
+    }
+}
+
+/// Compares a port's samples with those expected.
+pub fn compare(expected: &[Sample], actual: &[Sample], level: Level) -> Comparison {
+    let mut walk = Walk {
+        level,
+        sample: 0,
+        path: Vec::new(),
+        room: KEPT_DIFFERENCES,
+        result: Comparison::default(),
+    };
+    for index in 0..expected.len().max(actual.len()) {
+        walk.sample = index;
+        match (expected.get(index), actual.get(index)) {
+            (Some(expected), Some(actual)) => walk.value(Field::Sample, &expected.0, &actual.0),
+            (Some(_), None) => walk.differ(|| Mismatch::Missing),
+            (None, _) => walk.differ(|| Mismatch::Extra),
+        }
+    }
+    walk.result
+}
+
+#[derive(Clone, Copy)]
+enum Turn<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+struct Walk<'a> {
+    level: Level,
+    sample: usize,
+    path: Vec<Turn<'a>>,
+    /// How many more differences to keep.
+    room: usize,
+    result: Comparison,
+}
+
+impl<'a> Walk<'a> {
+    fn value(&mut self, field: Field, expected: &'a Value, actual: &'a Value) {
+        match (expected, actual) {
+            (Value::Array(expected), Value::Array(actual)) => self.list(field, expected, actual),
+            (Value::Object(expected_fields), Value::Object(actual_fields)) => {
+                for (key, value) in expected_fields {
+                    self.enter(field, key);
+                    match actual_fields.get(key) {
+                        Some(actual) => self.value(field.member(expected, key), value, actual),
+                        None => self.differ(|| Mismatch::Missing),
+                    }
+                    self.path.pop();
+                }
+                for key in actual_fields.keys().filter(|key| !expected_fields.contains_key(*key)) {
+                    self.enter(field, key);
+                    self.differ(|| Mismatch::Extra);
+                    self.path.pop();
+                }
+            }
+            _ => match (field, number::from_value(expected), number::from_value(actual)) {
+                (Field::Numbers(quantity), Some(expected), Some(actual)) => {
+                    self.number(quantity, expected, actual)
+                }
+                // By value, since 1 and 1.0 are different JSON values.
+                (_, Some(expected), Some(actual)) if expected == actual => {}
+                _ if expected == actual => {}
+                _ => self.differ(|| Mismatch::Value {
+                    expected: expected.clone(),
+                    actual: actual.clone(),
+                }),
+            },
+        }
+    }
+
+    fn enter(&mut self, field: Field, key: &'a str) {
+        // A flood of wrong vertices must not hide the wrong state, later in the same sample, that caused it.
+        let first_to_differ =
+            || self.result.differences.first().is_none_or(|first| first.sample == self.sample);
+        if field == Field::Sample && first_to_differ() {
+            self.room = KEPT_DIFFERENCES;
+        }
+        self.path.push(Turn::Key(key));
+    }
+
+    fn list(&mut self, field: Field, expected: &'a [Value], actual: &'a [Value]) {
+        if expected.len() != actual.len() {
+            self.differ(|| Mismatch::Length { expected: expected.len(), actual: actual.len() });
+        }
+        for (index, (expected, actual)) in expected.iter().zip(actual).enumerate() {
+            self.path.push(Turn::Index(index));
+            self.value(field.item(index), expected, actual);
+            self.path.pop();
+        }
+    }
+
+    fn number(&mut self, quantity: Quantity, expected: f64, actual: f64) {
+        let ulps = ulps(quantity, expected, actual);
+        let error = match ulps {
+            Some(0) => 0.0,
+            Some(_) => (expected - actual).abs(),
+            None => f64::INFINITY,
+        };
+        let worst = self.result.worst.entry(quantity).or_default();
+        *worst = worst.max(error);
+        let tolerated = self.level == Level::Tolerance
+            && approx::abs_diff_eq!(
+                expected,
+                actual,
+                epsilon = quantity.tolerance() + DECIMAL_SLACK
+            );
+        if ulps != Some(0) && !tolerated {
+            self.differ(|| Mismatch::Number { quantity, expected, actual, error, ulps });
+        }
+    }
+
+    fn differ(&mut self, mismatch: impl FnOnce() -> Mismatch) {
+        self.result.count += 1;
+        let Some(room) = self.room.checked_sub(1) else { return };
+        self.room = room;
+        let path = self.path.iter().map(|turn| match *turn {
+            Turn::Key(key) => Segment::Key(key.to_owned()),
+            Turn::Index(index) => Segment::Index(index),
+        });
+        self.result.differences.push(Difference {
+            sample: self.sample,
+            path: path.collect(),
+            mismatch: mismatch(),
+        });
+    }
+}
+
+/// How many steps of the quantity's float type lie between two numbers. `None` when only one is NaN.
+fn ulps(quantity: Quantity, a: f64, b: f64) -> Option<u64> {
+    if a.is_nan() || b.is_nan() {
+        return (a.is_nan() && b.is_nan()).then_some(0);
+    }
+    let rank = |x: f64| {
+        let magnitude = if quantity.is_float32() {
+            (x.abs() as f32).to_bits().into()
+        } else {
+            x.abs().to_bits() as i64
+        };
+        if x < 0.0 { -magnitude } else { magnitude }
+    };
+    Some(rank(a).abs_diff(rank(b)))
+}

@@ -1,0 +1,107 @@
+//! JSON as JavaScript writes it, and as ports and editors get it slightly wrong.
+
+use std::borrow::Cow;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub(crate) const LOCALE_HINT: &str = "this looks like a decimal comma: write numbers in the invariant or \"C\" locale, not in the user's";
+
+/// Writes a value as `JSON.stringify` does.
+pub(crate) fn to_string(value: &Value) -> String {
+    let mut out = String::new();
+    write(&mut out, value);
+    out
+}
+
+/// Appends a value as `JSON.stringify` writes it.
+pub(crate) fn write(out: &mut String, value: &Value) {
+    match value {
+        Value::Number(number) => write_number(out, number.as_f64().unwrap_or_default()),
+        Value::Array(items) => write_list(out, '[', items, ']', write),
+        Value::Object(fields) => write_list(out, '{', fields, '}', |out, (key, value)| {
+            write_key(out, key);
+            write(out, value);
+        }),
+        Value::Null | Value::Bool(_) | Value::String(_) => out.push_str(&value.to_string()),
+    }
+}
+
+/// Appends any double, in quotes if it is not finite.
+pub(crate) fn write_number(out: &mut String, number: f64) {
+    let quote = if number.is_finite() { "" } else { "\"" };
+    out.push_str(quote);
+    out.push_str(ryu_js::Buffer::new().format(number));
+    out.push_str(quote);
+}
+
+pub(crate) fn write_key(out: &mut String, key: &str) {
+    out.push_str(&Value::from(key).to_string());
+    out.push(':');
+}
+
+pub(crate) fn write_list<T>(
+    out: &mut String,
+    open: char,
+    items: impl IntoIterator<Item = T>,
+    close: char,
+    mut write_item: impl FnMut(&mut String, T),
+) {
+    out.push(open);
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            out.push(',');
+        }
+        write_item(out, item);
+    }
+    out.push(close);
+}
+
+/// Parses JSON text. The error gives the place, and the likely cause of the mistakes that hand-made writers make.
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_str(text).map_err(|error| match hint(text, &error) {
+        Some(hint) => format!("{error}; {hint}"),
+        None => error.to_string(),
+    })
+}
+
+fn hint(text: &str, error: &serde_json::Error) -> Option<&'static str> {
+    if !error.is_syntax() {
+        return None;
+    }
+    let line = text.lines().nth(error.line().checked_sub(1)?)?.as_bytes();
+    let (before, after) = line.split_at_checked(error.column().checked_sub(1)?)?;
+    if matches!((before, after), ([.., b'0'..=b'9', b','], [b'0'..=b'9', ..])) {
+        return Some(LOCALE_HINT);
+    }
+    let near = &line[before.len().saturating_sub(1)..line.len().min(before.len() + 3)];
+    let near = String::from_utf8_lossy(near).to_lowercase();
+    ["nan", "inf", "∞"].iter().any(|word| near.contains(word)).then_some(
+        "write a number that is not finite as the string \"NaN\", \"Infinity\" or \"-Infinity\"",
+    )
+}
+
+/// The text of a JSON file.
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
+    let text = std::str::from_utf8(bytes).map_err(|error| error.to_string())?;
+    Ok(text.trim_start_matches('\u{feff}').into())
+}
+
+/// The start of a text, on one line and safe to print.
+pub(crate) fn excerpt(text: &str, max_chars: usize) -> String {
+    let end = text.char_indices().nth(max_chars).map_or(text.len(), |(offset, _)| offset);
+    printable(&text[..end]) + if end < text.len() { "…" } else { "" }
+}
+
+/// A text with its control characters escaped, so that it cannot steer a terminal or break a line.
+pub(crate) fn printable(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() {
+            out.extend(character.escape_debug());
+        } else {
+            out.push(character);
+        }
+    }
+    out
+}

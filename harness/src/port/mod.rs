@@ -1,0 +1,99 @@
+//! Ports: the runtimes that the harness drives.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::recording::{Call, Queries, Sample};
+
+/// A runtime under test, holding at most one instance. The methods are the requests of the port protocol.
+pub trait Port {
+    /// What it is and what it supports.
+    fn info(&self) -> &PortInfo;
+
+    /// Replaces the instance by a new one, which has not advanced. This starts a case.
+    fn load(&mut self, load: &Load<'_>) -> Result<(), PortError>;
+
+    /// Makes any call but [`Call::Sample`].
+    fn call(&mut self, call: &Call) -> Result<(), PortError>;
+
+    /// The present sample, without `t`.
+    fn sample(&mut self) -> Result<Sample, PortError>;
+
+    /// The time that it takes to advance by `dt` and build the draw list, `frames` times.
+    fn bench(&mut self, dt: f64, frames: usize) -> Result<Duration, PortError>;
+}
+
+/// A document to load, and what its samples are to hold.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Load<'a> {
+    /// The bytes of a file, which need not be valid.
+    pub document: &'a [u8],
+    /// Whether samples hold the detail fields.
+    pub detail: bool,
+    /// Whether scripts run.
+    pub scripts: bool,
+    /// The queries that samples answer.
+    pub queries: Option<&'a Queries>,
+}
+
+impl<'a> Load<'a> {
+    /// With scripts, and without detail or queries.
+    pub fn new(document: &'a [u8]) -> Self {
+        Self { document, detail: false, scripts: true, queries: None }
+    }
+}
+
+/// What a port says of itself in the handshake.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PortInfo {
+    /// Its name and version, for reports and recordings.
+    pub name: String,
+    /// The calls that it supports; `None` for all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls: Option<Vec<String>>,
+    /// The features that it supports; `None` for all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub features: Option<Vec<String>>,
+}
+
+impl PortInfo {
+    /// A port that supports everything.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), calls: None, features: None }
+    }
+
+    /// Whether it supports the call of this name.
+    pub fn has_call(&self, call: &str) -> bool {
+        call == "sample"
+            || self.calls.as_ref().is_none_or(|calls| calls.iter().any(|name| name == call))
+    }
+
+    /// Whether it supports the feature of this name.
+    pub fn has_feature(&self, feature: &str) -> bool {
+        self.features.as_ref().is_none_or(|features| features.iter().any(|name| name == feature))
+    }
+}
+
+/// Why a port did not do what it was asked.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PortError {
+    /// It rejected the document or the call, in good order.
+    #[error("refused: {0}")]
+    Refused(String),
+    /// It does not implement what is needed.
+    #[error("unsupported: {0}")]
+    Unsupported(String),
+    /// It reported a failure of its own, or broke the protocol.
+    #[error("{0}")]
+    Failed(String),
+    /// It ended or panicked. The text has the tail of its standard error.
+    #[error("{0}")]
+    Crashed(String),
+    /// It gave no answer in time. The text has the tail of its standard error.
+    #[error("{0}")]
+    TimedOut(String),
+}

@@ -1,0 +1,77 @@
+//! Recordings: a document's cases, and the samples that a runtime gave for them.
+
+mod call;
+mod case;
+pub mod number;
+mod read;
+mod sample;
+mod write;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use call::{Call, Muted, PointerKind, Step};
+pub use case::{Action, Case, CaseKind};
+pub use read::ReadError;
+pub use sample::Sample;
+
+/// The step of upstream's kinds of case, in seconds. Recordings show it as 0.0167.
+pub const DT: f64 = 1.0 / 60.0;
+
+/// The version of the recording format.
+pub const FORMAT: usize = 1;
+
+/// One file of a suite.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Recording {
+    /// A short name for the document.
+    pub fixture: String,
+    /// The document's path from the suite's root.
+    pub document: String,
+    /// The name of the port that gave the samples.
+    pub recorded_by: Option<String>,
+    /// Whether numbers have all their digits, rather than four decimals.
+    pub exact: bool,
+    /// Whether samples also hold masks, reports, strokes and text styles.
+    pub detail: bool,
+    /// How many steps lie between two samples, in upstream's kinds of case.
+    pub sample_every: usize,
+    /// The bounding-box queries that every sample answers.
+    pub queries: Option<Queries>,
+    /// Fields that the harness does not know, which it writes back.
+    pub extra: Map<String, Value>,
+    /// The cases.
+    pub cases: Vec<Case>,
+}
+
+impl Recording {
+    /// A rounded recording without detail, queries or cases.
+    pub fn new(fixture: impl Into<String>, document: impl Into<String>) -> Self {
+        Self {
+            fixture: fixture.into(),
+            document: document.into(),
+            recorded_by: None,
+            exact: false,
+            detail: false,
+            sample_every: 10,
+            queries: None,
+            extra: Map::new(),
+            cases: Vec::new(),
+        }
+    }
+}
+
+/// What to ask of the bounding boxes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Queries {
+    /// Which boxes contain `[x, y]`?
+    pub points: Vec<[f64; 2]>,
+    /// Which boxes does `[x1, y1, x2, y2]` touch?
+    pub segments: Vec<[f64; 4]>,
+    /// Does `[minX, minY, maxX, maxY]` overlap the bounds of all boxes?
+    pub aabbs: Vec<[f64; 4]>,
+    /// Which two boxes overlap first, with a second instance in its setup pose at `[x, y]`?
+    pub others: Vec<[f64; 2]>,
+}
