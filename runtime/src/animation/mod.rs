@@ -1,0 +1,3 @@
+//! Timelines, curves and tracks.
+
+pub(crate) mod curve;

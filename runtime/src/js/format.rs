@@ -1,0 +1,118 @@
+//! Numbers to text.
+
+/// The most digits that `toFixed` and `toPrecision` accept.
+const MAX_DIGITS: usize = 100;
+
+/// Appends `String(x)`: the shortest digits that read back as `x`.
+pub fn write_number(out: &mut String, x: f64) {
+    out.push_str(ryu_js::Buffer::new().format(x));
+}
+
+/// `String(x)`.
+pub fn number_to_string(x: f64) -> String {
+    ryu_js::Buffer::new().format(x).to_owned()
+}
+
+/// Appends `x.toFixed(decimals)`, which rounds an exact tie away from zero.
+///
+/// JavaScript throws for more than 100 decimals; this writes 100.
+pub fn write_fixed(out: &mut String, x: f64, decimals: usize) {
+    out.push_str(ryu_js::Buffer::new().format_to_fixed(x, decimals.min(MAX_DIGITS) as u8));
+}
+
+/// `x.toFixed(decimals)`. See [`write_fixed`].
+pub fn to_fixed(x: f64, decimals: usize) -> String {
+    let mut text = String::new();
+    write_fixed(&mut text, x, decimals);
+    text
+}
+
+/// `x.toPrecision(digits)`, which rounds an exact tie away from zero.
+///
+/// JavaScript throws unless `digits` is from 1 to 100; this takes the nearer of those.
+pub fn to_precision(x: f64, digits: usize) -> String {
+    if !x.is_finite() {
+        return number_to_string(x);
+    }
+    let count = digits.clamp(1, MAX_DIGITS);
+    let (mut text, exponent) = significant_digits(x.abs(), count);
+    let places = exponent.unsigned_abs() as usize;
+    let is_scientific = exponent < -6 || exponent >= count as i32;
+    let point = if is_scientific { 1 } else { places + 1 };
+    if exponent < 0 && !is_scientific {
+        text.insert_str(0, &"0.00000"[..point]);
+    } else if point < count {
+        text.insert(point, '.');
+    }
+    let sign = if x < 0.0 { "-" } else { "" };
+    if is_scientific { format!("{sign}{text}e{exponent:+}") } else { format!("{sign}{text}") }
+}
+
+/// The first `count` digits of `x`, rounded half up, and the power of ten of the first.
+fn significant_digits(x: f64, count: usize) -> (String, i32) {
+    /// Every double's decimal expansion ends within this many digits.
+    const EXACT: usize = 767;
+    // Rust rounds ties to even. One digit more tells which way to go, unless that digit is a 5.
+    let mut text = format!("{x:.count$e}");
+    if text.as_bytes()[count + 1] == b'5' {
+        text = format!("{x:.EXACT$e}");
+    }
+    let (mantissa, exponent) = text.split_once('e').expect("scientific notation has an exponent");
+    let mut exponent: i32 = exponent.parse().expect("an exponent is an integer");
+    let mut digits: Vec<u8> = mantissa.bytes().filter(u8::is_ascii_digit).take(count + 1).collect();
+    if digits.pop() >= Some(b'5') {
+        let kept = digits.iter().rposition(|&digit| digit != b'9');
+        digits[kept.map_or(0, |i| i + 1)..].fill(b'0');
+        digits[kept.unwrap_or(0)] += 1;
+        exponent += i32::from(kept.is_none());
+    }
+    (digits.into_iter().map(char::from).collect(), exponent)
+}
+
+/// `Number(x.toPrecision(7))`, which is how a binary document's float32 values are read.
+pub(crate) fn seven_digits(x: f32) -> f64 {
+    const POWERS: [f64; 13] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12];
+    let size = f64::from(x.abs());
+    // A float32 times one of these powers fits a double exactly, and the division rounds as parsing would.
+    match POWERS.iter().find(|&&power| size * power >= 1e6) {
+        Some(power) if size < 1e7 => {
+            (f64::from((size * power + 0.5) as u32) / power).copysign(x.into())
+        }
+        _ if x == 0.0 => 0.0,
+        _ => super::string_to_number(&to_precision(x.into(), 7)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{seven_digits, to_fixed, to_precision};
+    use crate::js::string_to_number;
+
+    #[test]
+    fn seven_digits_is_the_round_trip_through_text() {
+        let spread = (0..=u32::MAX).step_by(199_999).map(f32::from_bits);
+        let edges = [
+            0.0,
+            -0.0,
+            1_000_000.5,
+            9_999_999.0,
+            1e7,
+            1e-6,
+            0.999_999_94,
+            1_024.062_5,
+            f32::INFINITY,
+        ];
+        for x in spread.chain(edges).filter(|x| !x.is_nan()) {
+            let expected = string_to_number(&to_precision(x.into(), 7));
+            assert_eq!(seven_digits(x).to_bits(), expected.to_bits(), "{x:e}");
+        }
+        assert!(seven_digits(f32::NAN).is_nan());
+    }
+
+    #[test]
+    fn digit_counts_that_javascript_refuses_are_clamped() {
+        assert_eq!(to_fixed(0.1, 1_000), to_fixed(0.1, 100));
+        assert_eq!(to_precision(0.1, 1_000), to_precision(0.1, 100));
+        assert_eq!(to_precision(25.0, 0), "3e+1");
+    }
+}

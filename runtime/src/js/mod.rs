@@ -1,0 +1,28 @@
+//! JavaScript's numerics, to the bit, as V8 computes them.
+//!
+//! The reference runtime is written in TypeScript, so its numbers are V8's. Rust's own `sin`, `hypot`,
+//! `min`, `round` and number formatting all differ from those somewhere. The runtime uses these instead.
+//!
+//! ```
+//! use openbone_runtime::js;
+//!
+//! assert_eq!(js::round(-2.5), -2.0);
+//! assert!(js::max(f64::NAN, 1.0).is_nan());
+//! assert_eq!(js::to_fixed(0.125, 2), "0.13");
+//! assert_eq!(js::number_to_string(1e21), "1e+21");
+//! ```
+
+mod format;
+mod math;
+mod parse;
+mod reduce;
+mod tan;
+mod trig;
+
+pub(crate) use format::seven_digits;
+pub use format::{number_to_string, to_fixed, to_precision, write_fixed, write_number};
+pub use math::{acos, atan2, exp, hypot, max, min, or, round, to_uint32};
+pub use parse::{parse_hex_prefix, string_to_number, trim};
+pub use tan::tan;
+pub(crate) use trig::sin_cos_each;
+pub use trig::{cos, sin, sin_cos};
