@@ -46,7 +46,15 @@ impl<'a> Parser<'a> {
             _ if self.eat_word("true") => Ok(Cell::Bool(true)),
             _ if self.eat_word("false") => Ok(Cell::Bool(false)),
             _ if self.eat_word("null") => Ok(Cell::Null),
-            _ => Err(self.expected("a value")),
+            _ => {
+                if ["true", "false", "null"]
+                    .iter()
+                    .any(|word| word.as_bytes().starts_with(self.rest()))
+                {
+                    self.position = self.text.len();
+                }
+                Err(self.expected("a value"))
+            }
         }
     }
 
