@@ -2,6 +2,7 @@
 
 use std::f64::consts::{E, FRAC_PI_2};
 
+use super::last_bit::{self, nudge};
 use super::reduce::high_word;
 
 /// `Math.atan2`.
@@ -9,27 +10,33 @@ use super::reduce::high_word;
 pub fn atan2(y: f64, x: f64) -> f64 {
     // V8 takes a direction for vertical from a slope of 2⁶¹, and `libm` only from 2⁶⁴.
     let is_vertical = high_word(y.abs()) >= high_word(x.abs()) + (61 << 20);
-    if is_vertical && !y.is_nan() { FRAC_PI_2.copysign(y) } else { libm::atan2(y, x) }
+    if is_vertical && !y.is_nan() { FRAC_PI_2.copysign(y) } else { nudge(libm::atan2(y, x)) }
 }
 
 /// `Math.acos`.
 #[inline]
 pub fn acos(x: f64) -> f64 {
-    libm::acos(x)
+    nudge(libm::acos(x))
 }
 
 /// `Math.exp`.
 #[inline]
 pub fn exp(x: f64) -> f64 {
     // fdlibm's polynomial lands one bit above e here, and V8 corrects that.
-    if x == 1.0 { E } else { libm::exp(x) }
+    if x == 1.0 { E } else { nudge(libm::exp(x)) }
 }
 
 /// `Math.hypot` of two numbers: the root of the sum of squares, scaled by the larger magnitude.
-///
-/// It has selections and no branches, so a loop over it vectorises.
 #[inline(always)]
 pub fn hypot(a: f64, b: f64) -> f64 {
+    let length = hypot_lane(a, b);
+    // Every library agrees where one side is too short to count.
+    if last_bit::is_on() && length != a.abs() && length != b.abs() { nudge(length) } else { length }
+}
+
+/// [`hypot`] with selections and no branches, so that a loop over it vectorises.
+#[inline(always)]
+pub(crate) fn hypot_lane(a: f64, b: f64) -> f64 {
     let (a, b) = (a.abs(), b.abs());
     let (small, large) = if a < b { (a, b) } else { (b, a) };
     let ratio = small / large;

@@ -13,6 +13,7 @@
 //! ```
 
 mod format;
+pub(crate) mod last_bit;
 mod math;
 mod parse;
 mod reduce;
@@ -21,6 +22,9 @@ mod trig;
 
 pub(crate) use format::seven_digits;
 pub use format::{number_to_string, to_fixed, to_precision, write_fixed, write_number};
+#[cfg(feature = "last-bit")]
+pub use last_bit::with_other_last_bits;
+pub(crate) use math::hypot_lane;
 pub use math::{acos, atan2, exp, hypot, max, min, or, round, to_uint32};
 pub use parse::{parse_hex_prefix, string_to_number, trim};
 pub use tan::tan;

@@ -2,6 +2,7 @@
 
 use std::f64::consts::FRAC_2_PI;
 
+use super::last_bit;
 use super::reduce::{HALF_PI, Reduced, from_high_word, reduce, upper_half};
 use crate::simd;
 
@@ -47,12 +48,17 @@ pub fn sin_cos(x: f64) -> (f64, f64) {
     let angle = reduce(x.abs());
     let is_tiny = angle.head.abs() < from_high_word(0x3E40_0000);
     let (sin, cos) = if is_tiny { (angle.head, 1.0) } else { (sine(angle), cosine(angle)) };
-    unreduce(x, angle.quarter_turns, sin, cos)
+    let (sin, cos) = unreduce(x, angle.quarter_turns, sin, cos);
+    (last_bit::nudge(sin), last_bit::nudge(cos))
 }
 
 /// [`sin_cos`] of each angle, several at a time. The outputs must be at least as long as `angles`.
 pub(crate) fn sin_cos_each(angles: &[f64], sines: &mut [f64], cosines: &mut [f64]) {
     let (sines, cosines) = (&mut sines[..angles.len()], &mut cosines[..angles.len()]);
+    if last_bit::is_on() {
+        let outputs = sines.iter_mut().zip(cosines);
+        return outputs.zip(angles).for_each(|((sin, cos), &angle)| (*sin, *cos) = sin_cos(angle));
+    }
     simd::dispatch(
         #[inline(always)]
         || {
