@@ -5,6 +5,7 @@
 //! ```
 
 pub mod compare;
+pub mod generate;
 mod json;
 pub mod plan;
 pub mod port;

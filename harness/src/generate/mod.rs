@@ -1,0 +1,161 @@
+//! proptest strategies for valid documents and the calls that play them.
+//!
+//! Each [`Scenario`] uses a random subset of the format's features, so that no feature always hides behind another.
+//! About half of them also hold degenerate values that the reference plays all the same: zero scales, coincident
+//! bones, unsorted keys, dangling references, awkward names, steps that are negative or very long.
+//!
+//! ```
+//! use openbone_harness::generate::scenarios;
+//! use openbone_runtime::Document;
+//! use proptest::test_runner::{Config, TestRunner};
+//!
+//! TestRunner::new(Config::with_cases(4))
+//!     .run(&scenarios(), |scenario| {
+//!         Document::from_value(scenario.document())?;
+//!         Ok(())
+//!     })
+//!     .unwrap();
+//! ```
+
+mod animation;
+mod assets;
+mod attachment;
+mod calls;
+mod cast;
+mod constraint;
+mod dice;
+mod edit;
+mod machine;
+mod mend;
+mod script;
+mod shrink;
+mod skeleton;
+
+use std::fmt;
+
+use proptest::strategy::{NewTree, Strategy};
+use proptest::test_runner::TestRunner;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::plan::{Plan, PlayError};
+use crate::port::{Load, Port};
+use crate::recording::{Queries, Sample, Step};
+use cast::Cast;
+use dice::Dice;
+use shrink::Shrinker;
+
+/// A document, the host's calls on it, and the bounds queries to answer in every sample.
+#[derive(Clone, PartialEq)]
+pub struct Scenario {
+    /// An object of `document`, `calls` and, optionally, `queries`: one tree, so that an edit can reach all three.
+    tree: Value,
+}
+
+impl Scenario {
+    /// The document, as an `.obone` file holds it.
+    pub fn document(&self) -> &Value {
+        &self.tree["document"]
+    }
+
+    /// The document as a file.
+    pub fn document_file(&self) -> Vec<u8> {
+        format!("{:#}\n", self.document()).into_bytes()
+    }
+
+    /// The calls. Those that name something that the document lacks are marked to fail.
+    pub fn calls(&self) -> Vec<Step> {
+        Vec::deserialize(&self.tree["calls"])
+            .expect("drawing and shrinking keep the calls well-formed")
+    }
+
+    /// The bounds queries, for a document that has bounding boxes.
+    pub fn queries(&self) -> Option<Queries> {
+        Option::deserialize(&self.tree["queries"])
+            .expect("drawing and shrinking keep the queries well-formed")
+    }
+
+    /// Plays the scenario on a port, and returns its samples with all their detail.
+    pub fn play(&self, port: &mut dyn Port) -> Result<Vec<Sample>, PlayError> {
+        let (document, queries) = (self.document().to_string(), self.queries());
+        let load =
+            Load { detail: true, queries: queries.as_ref(), ..Load::new(document.as_bytes()) };
+        Plan::from_calls(self.calls()).play(port, &load)
+    }
+
+    /// How many bones the document has.
+    pub fn bone_count(&self) -> usize {
+        list(&self.document()["skeleton"]["bones"]).len()
+    }
+}
+
+impl fmt::Debug for Scenario {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.tree)
+    }
+}
+
+/// Scenarios over every feature of the format. A failing one shrinks to what the failure needs.
+pub fn scenarios() -> impl Strategy<Value = Scenario> {
+    Scenarios
+}
+
+/// The parts of a document name each other by id, and proptest's combinators cannot take a bone out from under the
+/// parts that name it. So this strategy draws plain values, and brings a value tree that knows the format.
+#[derive(Debug)]
+struct Scenarios;
+
+impl Strategy for Scenarios {
+    type Tree = Shrinker;
+    type Value = Scenario;
+
+    fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
+        let dice = &Dice::new(runner);
+        let cast = &Cast::draw(dice);
+        let mut tree = json!({"document": document(dice, cast), "calls": calls::calls(dice, cast)});
+        if cast.has_attachment("boundingBox") {
+            tree["queries"] = calls::queries(dice);
+        }
+        mend::mend(&mut tree);
+        Ok(Shrinker::new(Scenario { tree }))
+    }
+}
+
+fn document(dice: &Dice, cast: &Cast) -> Value {
+    let mut document = json!({
+        "format": "openbone",
+        "version": 1,
+        "name": dice.name("generated"),
+        "width": 800,
+        "height": 600,
+        "originX": 400,
+        "originY": 450,
+        "background": dice.maybe(0.3, || dice.color()),
+        "fps": 30,
+        "images": assets::images(dice, cast),
+        "skeleton": skeleton::skeleton(dice, cast),
+        "events": assets::events(dice, cast),
+        "animations": animation::animations(dice, cast),
+        "stateMachines": machine::machines(dice, cast),
+        "scripts": script::scripts(dice, cast),
+    });
+    if cast.atlas {
+        document["atlas"] = assets::atlas(dice, cast);
+    }
+    if !cast.sounds.is_empty() {
+        document["audio"] = assets::audio(dice, cast);
+    }
+    dice.add(&mut document, 0.1, [("textureFilter", json!("nearest")), ("fonts", assets::fonts())]);
+    dice.add(
+        &mut document,
+        0.1,
+        [("editor", json!({"zoom": 1.5, "2": [null], "1": "a field of another tool"}))],
+    );
+    dice.omit_if_empty(&mut document, &["events", "stateMachines", "scripts"]);
+    document
+}
+
+/// The items of an array; none for any other value.
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
