@@ -1,0 +1,23 @@
+//! What the fuzz targets check. Each check takes any bytes, and panics when a promise is broken.
+
+mod documents;
+mod seeds;
+
+pub use documents::{decode, json, roundtrip};
+
+/// A fuzz target.
+pub struct Target {
+    /// Its name for `cargo fuzz`, and that of its folder of regressions.
+    pub name: &'static str,
+    /// What it checks.
+    pub check: fn(&[u8]),
+    /// Inputs to start from, made from the conformance suite.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+}
+
+/// Every fuzz target.
+pub const TARGETS: &[Target] = &[
+    Target { name: "decode", check: decode, seeds: seeds::binary },
+    Target { name: "roundtrip", check: roundtrip, seeds: seeds::binary },
+    Target { name: "json", check: json, seeds: seeds::json },
+];
