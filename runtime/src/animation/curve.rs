@@ -73,20 +73,17 @@ impl Batch {
     #[inline(always)]
     fn solve_lanes<const N: usize>(&mut self, count: usize) {
         // Lanes beyond `count` are given a search that ends at once.
-        for lane in 0..N {
-            self.t[lane] = if lane < count { self.t[lane] } else { 0.0 };
-        }
-        let mut search = Search::<N>::new(self);
-        search.run();
+        self.t[count..N].fill(0.0);
+        let found = Search::<N>::new(self).run(&self.t);
 
         let (mut eased, mut all_sure) = ([0.0; N], true);
         for (lane, eased) in eased.iter_mut().enumerate() {
-            *eased = bezier(self.y1[lane], self.y2[lane], search.middle(lane));
-            all_sure &= self.is_sure(lane, search.middle(lane));
+            *eased = bezier(self.y1[lane], self.y2[lane], found.middle(lane));
+            all_sure &= self.is_sure(lane, found.middle(lane));
         }
         if !all_sure {
             for (lane, eased) in eased.iter_mut().enumerate().take(count) {
-                if !self.is_sure(lane, search.middle(lane)) {
+                if !self.is_sure(lane, found.middle(lane)) {
                     *eased = ease(
                         [self.x1[lane], self.y1[lane], self.x2[lane], self.y2[lane]],
                         self.t[lane],
@@ -120,55 +117,76 @@ const MARGIN: f64 = 1e-11;
 /// from Horner's rule, which rounds differently, and a step turns only when x misses by [`MARGIN`]
 /// more than the tolerance: then [`ease`] turns the same way. Otherwise the lane stops, by moving both
 /// of its bounds to the midpoint, where they stay.
+#[repr(align(64))]
 struct Search<const N: usize> {
     /// The coefficients of s, s² and s³.
     polynomial: [[f64; N]; 3],
     /// The values of x between which a lane stops.
     floor: [f64; N],
     ceiling: [f64; N],
+}
+
+/// The interval that is left to each lane.
+#[repr(align(64))]
+struct Bounds<const N: usize> {
     low: [f64; N],
     high: [f64; N],
 }
 
 impl<const N: usize> Search<N> {
-    /// Takes the first step, which starts from `t` and not from the middle.
     #[inline(always)]
     fn new(batch: &Batch) -> Self {
-        let zeros = [0.0; N];
-        let mut search = Self {
-            polynomial: [zeros; 3],
-            floor: zeros,
-            ceiling: zeros,
-            low: zeros,
-            high: [1.0; N],
-        };
+        let mut search = Self { polynomial: [[0.0; N]; 3], floor: [0.0; N], ceiling: [0.0; N] };
         for lane in 0..N {
-            let (first, second, t) = (3.0 * batch.x1[lane], 3.0 * batch.x2[lane], batch.t[lane]);
+            let (first, second) = (3.0 * batch.x1[lane], 3.0 * batch.x2[lane]);
             search.polynomial[0][lane] = first;
             search.polynomial[1][lane] = second - first - first;
             search.polynomial[2][lane] = first - second + 1.0;
-            search.floor[lane] = t - (TOLERANCE + MARGIN);
-            search.ceiling[lane] = t + (TOLERANCE + MARGIN);
-            search.step(lane, t);
+            search.floor[lane] = batch.t[lane] - (TOLERANCE + MARGIN);
+            search.ceiling[lane] = batch.t[lane] + (TOLERANCE + MARGIN);
         }
         search
     }
 
     #[inline(always)]
-    fn run(&mut self) {
+    fn run(&self, start: &[f64]) -> Bounds<N> {
         /// Hardly a batch is done in fewer steps, so until then it does not pay to look.
-        const USUAL_STEPS: usize = 19;
-        for done in 1..STEPS {
-            if done >= USUAL_STEPS
-                && (0..N).fold(true, |all, lane| all & (self.low[lane] == self.high[lane]))
-            {
+        const USUAL_STEPS: usize = 18;
+        // Steps go back and forth between two copies. Updating one in place compiles to masked
+        // stores, which take three times as long on AMD processors.
+        let [mut even, mut odd] = [Bounds::WHOLE; 2];
+        for (lane, &s) in start[..N].iter().enumerate() {
+            (odd.low[lane], odd.high[lane]) = self.narrow(lane, s, 0.0, 1.0);
+        }
+        self.step(&odd, &mut even);
+        for pair in 1..STEPS / 2 {
+            if 2 * pair >= USUAL_STEPS && even.all_stopped() {
                 break;
             }
-            for lane in 0..N {
-                self.step(lane, self.middle(lane));
-            }
+            self.step(&even, &mut odd);
+            self.step(&odd, &mut even);
+        }
+        even
+    }
+
+    #[inline(always)]
+    fn step(&self, from: &Bounds<N>, to: &mut Bounds<N>) {
+        for lane in 0..N {
+            (to.low[lane], to.high[lane]) = self.narrow(lane, from.middle(lane), from.low[lane], from.high[lane]);
         }
     }
+
+    /// A lane's bounds after a look at `s`.
+    #[inline(always)]
+    fn narrow(&self, lane: usize, s: f64, low: f64, high: f64) -> (f64, f64) {
+        let [linear, square, cube] = &self.polynomial;
+        let x = ((cube[lane] * s + square[lane]) * s + linear[lane]) * s;
+        (if x < self.ceiling[lane] { s } else { low }, if x > self.floor[lane] { s } else { high })
+    }
+}
+
+impl<const N: usize> Bounds<N> {
+    const WHOLE: Self = Self { low: [0.0; N], high: [1.0; N] };
 
     #[inline(always)]
     fn middle(&self, lane: usize) -> f64 {
@@ -176,14 +194,8 @@ impl<const N: usize> Search<N> {
     }
 
     #[inline(always)]
-    fn step(&mut self, lane: usize, s: f64) {
-        let [linear, square, cube] = &self.polynomial;
-        let x = ((cube[lane] * s + square[lane]) * s + linear[lane]) * s;
-        // `s` lies between the bounds. A plain `if` here compiles to masked stores, which are slow.
-        let raised = if x < self.ceiling[lane] { s } else { 0.0 };
-        let lowered = if x > self.floor[lane] { s } else { f64::from_bits(u64::MAX) };
-        self.low[lane] = if raised > self.low[lane] { raised } else { self.low[lane] };
-        self.high[lane] = if lowered < self.high[lane] { lowered } else { self.high[lane] };
+    fn all_stopped(&self) -> bool {
+        (0..N).fold(0, |any, lane| any | (self.low[lane].to_bits() ^ self.high[lane].to_bits())) == 0
     }
 }
 
