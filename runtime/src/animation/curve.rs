@@ -172,7 +172,8 @@ impl<const N: usize> Search<N> {
     #[inline(always)]
     fn step(&self, from: &Bounds<N>, to: &mut Bounds<N>) {
         for lane in 0..N {
-            (to.low[lane], to.high[lane]) = self.narrow(lane, from.middle(lane), from.low[lane], from.high[lane]);
+            (to.low[lane], to.high[lane]) =
+                self.narrow(lane, from.middle(lane), from.low[lane], from.high[lane]);
         }
     }
 
@@ -195,7 +196,8 @@ impl<const N: usize> Bounds<N> {
 
     #[inline(always)]
     fn all_stopped(&self) -> bool {
-        (0..N).fold(0, |any, lane| any | (self.low[lane].to_bits() ^ self.high[lane].to_bits())) == 0
+        (0..N).fold(0, |any, lane| any | (self.low[lane].to_bits() ^ self.high[lane].to_bits()))
+            == 0
     }
 }
 

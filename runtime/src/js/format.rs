@@ -1,7 +1,7 @@
 //! Numbers to text.
 
 /// The most digits that `toFixed` and `toPrecision` accept.
-const MAX_DIGITS: usize = 100;
+pub(crate) const MAX_DIGITS: usize = 100;
 
 /// Appends `String(x)`: the shortest digits that read back as `x`.
 pub fn write_number(out: &mut String, x: f64) {
@@ -17,7 +17,12 @@ pub fn number_to_string(x: f64) -> String {
 ///
 /// JavaScript throws for more than 100 decimals; this writes 100.
 pub fn write_fixed(out: &mut String, x: f64, decimals: usize) {
-    out.push_str(ryu_js::Buffer::new().format_to_fixed(x, decimals.min(MAX_DIGITS) as u8));
+    with_fixed(x, decimals, |text| out.push_str(text));
+}
+
+/// Lends `x.toFixed(decimals)` to `read`, without allocating.
+pub(crate) fn with_fixed<R>(x: f64, decimals: usize, read: impl FnOnce(&str) -> R) -> R {
+    read(ryu_js::Buffer::new().format_to_fixed(x, decimals.min(MAX_DIGITS) as u8))
 }
 
 /// `x.toFixed(decimals)`. See [`write_fixed`].

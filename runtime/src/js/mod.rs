@@ -20,7 +20,7 @@ mod reduce;
 mod tan;
 mod trig;
 
-pub(crate) use format::seven_digits;
+pub(crate) use format::{MAX_DIGITS, seven_digits, with_fixed};
 pub use format::{number_to_string, to_fixed, to_precision, write_fixed, write_number};
 #[cfg(feature = "last-bit")]
 pub use last_bit::with_other_last_bits;

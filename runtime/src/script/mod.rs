@@ -1,0 +1,108 @@
+//! The seam between state machines and whatever runs their scripts.
+//!
+//! Everything crosses it as JSON text, as it does in the reference, so a script can hold on to nothing
+//! of the host's.
+
+use std::convert::Infallible;
+
+#[cfg(feature = "scripting")]
+mod quickjs;
+
+#[cfg(feature = "scripting")]
+pub use quickjs::{Budget, QuickJs, QuickJsScript, ScriptLimits};
+
+/// A JavaScript engine for a document's scripts.
+///
+/// The runtime reports an error from any of these methods and carries on.
+pub trait ScriptHost {
+    /// A loaded script, with its own global variables. Dropping it unloads the script.
+    type Script;
+
+    /// When this is false, the runtime skips scripts and never calls the methods.
+    const ENABLED: bool = true;
+
+    /// Runs the top level of `code`. `name` is for error messages.
+    fn load(
+        &mut self,
+        name: &str,
+        code: &str,
+        api: &mut dyn ScriptApi,
+    ) -> Result<Self::Script, ScriptError>;
+
+    /// Whether the script has a function of this name at its top level.
+    fn has(
+        &mut self,
+        script: &mut Self::Script,
+        function: &str,
+        api: &mut dyn ScriptApi,
+    ) -> Result<bool, ScriptError>;
+
+    /// Calls that function with the arguments in the JSON array `args_json`.
+    fn call(
+        &mut self,
+        script: &mut Self::Script,
+        function: &str,
+        args_json: &str,
+        api: &mut dyn ScriptApi,
+    ) -> Result<(), ScriptError>;
+}
+
+/// What a script reaches through its global `ob`. The runtime implements it.
+pub trait ScriptApi {
+    /// Calls `ob.<method>` with the arguments in the JSON array `args_json`.
+    ///
+    /// The result is JSON too, or `None` for `undefined`. An error is to be thrown into the script.
+    fn call(&mut self, method: &str, args_json: &str) -> Result<Option<String>, ScriptError>;
+}
+
+/// A script failed to compile, threw, or ran into a limit.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct ScriptError {
+    message: String,
+}
+
+impl ScriptError {
+    /// An error that displays as `message`.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into() }
+    }
+}
+
+/// The default [`ScriptHost`], with which a document plays as if it had no scripts.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoScripts;
+
+impl ScriptHost for NoScripts {
+    type Script = Infallible;
+
+    const ENABLED: bool = false;
+
+    fn load(
+        &mut self,
+        name: &str,
+        _: &str,
+        _: &mut dyn ScriptApi,
+    ) -> Result<Infallible, ScriptError> {
+        Err(ScriptError::new(format!("script {name:?}: scripts are turned off")))
+    }
+
+    fn has(
+        &mut self,
+        script: &mut Infallible,
+        _: &str,
+        _: &mut dyn ScriptApi,
+    ) -> Result<bool, ScriptError> {
+        match *script {}
+    }
+
+    fn call(
+        &mut self,
+        script: &mut Infallible,
+        _: &str,
+        _: &str,
+        _: &mut dyn ScriptApi,
+    ) -> Result<(), ScriptError> {
+        match *script {}
+    }
+}

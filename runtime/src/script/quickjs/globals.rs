@@ -1,0 +1,105 @@
+//! The global scope that a script starts in.
+
+use rquickjs::function::{Opt, Rest};
+use rquickjs::{Coerced, Ctx, Function, Object, Value, qjs};
+
+use super::engine::{self, Engine};
+use super::musl::{cbrt, cosh, exp, sinh};
+
+/// Makes `ob` around the bridge. It is a constant of the global scope, as is `console`, so a script that
+/// declares either name fails to load.
+const PRELUDE: &str = r#"
+const ob = (bridge => {
+    const api = {};
+    for (const method of ["time", "input", "setInput", "fire", "emit", "bone", "setBone", "slot", "pointer", "log"]) {
+        api[method] = (...args) => {
+            const reply = bridge(method, JSON.stringify(args));
+            return reply && JSON.parse(reply);
+        };
+    }
+    return Object.freeze(api);
+})(bridge);
+const console = { log(...args) { ob.log(...args); } };
+"#;
+
+/// Globals of this engine that the reference's lacks. A script that used one would play nowhere else.
+const EXTRAS: &[&str] = &[
+    "AsyncDisposableStack",
+    "Atomics",
+    "DOMException",
+    "DisposableStack",
+    "SuppressedError",
+    "atob",
+    "btoa",
+    "performance",
+    "queueMicrotask",
+];
+
+type Unary = fn(f64) -> f64;
+
+/// The engine would call the platform's C library for these. The reference's has musl compiled in, and
+/// the `libm` crate is a port of musl.
+const UNARY: &[(&str, Unary)] = &[
+    ("acos", libm::acos),
+    ("acosh", libm::acosh),
+    ("asin", libm::asin),
+    ("asinh", libm::asinh),
+    ("atan", libm::atan),
+    ("atanh", libm::atanh),
+    ("cbrt", cbrt),
+    ("cos", libm::cos),
+    ("cosh", cosh),
+    ("exp", exp),
+    ("expm1", libm::expm1),
+    ("log", libm::log),
+    ("log10", libm::log10),
+    ("log1p", libm::log1p),
+    ("log2", libm::log2),
+    ("sin", libm::sin),
+    ("sinh", sinh),
+    ("tan", libm::tan),
+    ("tanh", libm::tanh),
+];
+
+pub(super) fn install(engine: &Engine, ctx: &Ctx<'_>) -> rquickjs::Result<()> {
+    let globals = ctx.globals();
+    replace_math(&globals.get("Math")?)?;
+    globals.set("bridge", engine.bridge(ctx)?)?;
+    engine::eval(ctx, PRELUDE, c"<ob>", qjs::JS_EVAL_TYPE_GLOBAL)?;
+    globals.remove("bridge")?;
+    EXTRAS.iter().try_for_each(|&name| globals.remove(name))
+}
+
+fn replace_math<'js>(math: &Object<'js>) -> rquickjs::Result<()> {
+    type Argument = Opt<Coerced<f64>>;
+    let number = |argument: Argument| argument.0.map_or(f64::NAN, |number| number.0);
+    let replace = |name, length, function: Function<'js>| {
+        math.set(name, function.with_name(name)?.with_length(length)?)
+    };
+    let ctx = || math.ctx().clone();
+
+    // Results go through `new_float`, because the usual conversion loses the sign of a zero.
+    for &(name, function) in UNARY {
+        replace(
+            name,
+            1,
+            Function::new(ctx(), move |ctx: Ctx<'js>, x| {
+                Value::new_float(ctx, function(number(x)))
+            })?,
+        )?;
+    }
+    for (name, function) in [("atan2", libm::atan2 as fn(f64, f64) -> f64), ("pow", pow)] {
+        let binary =
+            move |ctx: Ctx<'js>, a, b| Value::new_float(ctx, function(number(a), number(b)));
+        replace(name, 2, Function::new(ctx(), binary)?)?;
+    }
+    let hypot = |sides: Rest<Coerced<f64>>| {
+        sides.iter().map(|side| side.0.abs()).reduce(libm::hypot).unwrap_or(0.0)
+    };
+    replace("hypot", 2, Function::new(ctx(), hypot)?)
+}
+
+/// Unlike C, JavaScript has no value for ±1 to a power that is not finite.
+fn pow(base: f64, exponent: f64) -> f64 {
+    if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { libm::pow(base, exponent) }
+}
