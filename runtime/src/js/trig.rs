@@ -1,6 +1,6 @@
 //! Sine and cosine by the formulas of fdlibm (1993), which V8 keeps and the `libm` crate has revised.
 
-use std::f64::consts::FRAC_2_PI;
+use std::f64::consts::{FRAC_2_PI, FRAC_PI_4};
 
 use super::last_bit;
 use super::reduce::{HALF_PI, Reduced, from_high_word, reduce, upper_half};
@@ -130,7 +130,7 @@ fn reduce_ordinary(x: f64) -> (Reduced, bool) {
         turns * HALF_PI[0].1,
     );
     let size = angle.head.abs();
-    (angle, (size >= x / 32_768.0) & (size < 0.78539))
+    (angle, (size >= x / 32_768.0) & (size < FRAC_PI_4 - 1e-5))
 }
 
 /// The sine of the remainder.
@@ -172,7 +172,7 @@ fn unreduce(x: f64, quarter_turns: u64, sin: f64, cos: f64) -> (f64, f64) {
 
 #[cfg(test)]
 mod tests {
-    use super::{sin_cos, sin_cos_each};
+    use super::{FRAC_PI_4, sin_cos, sin_cos_each};
     use crate::simd::InstructionSet;
 
     fn assert_every_path_agrees(angles: &[f64]) {
@@ -203,7 +203,7 @@ mod tests {
     fn lanes_agree_at_every_distance_from_the_multiples_of_45_degrees() {
         let mut angles = Vec::new();
         for eighth in (0..80).chain([1_000, 32_767, 32_768, 40_001, 1 << 21]) {
-            let centre = f64::from(eighth) * std::f64::consts::FRAC_PI_4;
+            let centre = f64::from(eighth) * FRAC_PI_4;
             for step in 0..240 {
                 let distance = (-f64::from(step) / 4.0).exp2();
                 angles.extend([centre + distance, distance - centre]);
