@@ -7,6 +7,16 @@ use serde_json::Value;
 
 pub(crate) const LOCALE_HINT: &str = "this looks like a decimal comma: write numbers in the invariant or \"C\" locale, not in the user's";
 
+/// An object of these fields. Unlike `json!`, it does not copy them.
+pub(crate) fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    fields.into_iter().collect()
+}
+
+/// The items of a list, and none of anything else.
+pub(crate) fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
 /// Writes a value as `JSON.stringify` does.
 pub(crate) fn to_string(value: &Value) -> String {
     let mut out = String::new();
@@ -31,7 +41,7 @@ pub(crate) fn write(out: &mut String, value: &Value) {
 pub(crate) fn write_number(out: &mut String, number: f64) {
     let quote = if number.is_finite() { "" } else { "\"" };
     out.push_str(quote);
-    out.push_str(ryu_js::Buffer::new().format(number));
+    openbone_runtime::js::write_number(out, number);
     out.push_str(quote);
 }
 
@@ -71,7 +81,11 @@ fn hint(text: &str, error: &serde_json::Error) -> Option<&'static str> {
     }
     let line = text.lines().nth(error.line().checked_sub(1)?)?.as_bytes();
     let (before, after) = line.split_at_checked(error.column().checked_sub(1)?)?;
-    if matches!((before, after), ([.., b'0'..=b'9', b','], [b'0'..=b'9', ..])) {
+    // `"x":1,5` breaks at the 5, and so does `[1,05]`.
+    if matches!(
+        (before, after),
+        ([.., b'0'..=b'9', b','] | [.., b'0'..=b'9', b',', b'0'], [b'0'..=b'9', ..])
+    ) {
         return Some(LOCALE_HINT);
     }
     let near = &line[before.len().saturating_sub(1)..line.len().min(before.len() + 3)];
@@ -83,8 +97,7 @@ fn hint(text: &str, error: &serde_json::Error) -> Option<&'static str> {
 
 /// The text of a JSON file.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
-    let text = std::str::from_utf8(bytes).map_err(|error| error.to_string())?;
-    Ok(text.trim_start_matches('\u{feff}').into())
+    openbone_runtime::json_text(bytes).map_err(|error| error.to_string())
 }
 
 /// The start of a text, on one line and safe to print.

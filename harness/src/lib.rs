@@ -4,9 +4,15 @@
 //! recording ──lower──▶ plan ──▶ port ──▶ samples ──compare──▶ differences ──▶ report
 //! ```
 
+pub mod bench;
+pub mod check;
 pub mod compare;
+pub mod feature;
 pub mod generate;
 mod json;
 pub mod plan;
 pub mod port;
+pub mod record;
 pub mod recording;
+pub mod report;
+pub mod suite;

@@ -41,6 +41,8 @@ pub enum Mismatch {
     Value { expected: Value, actual: Value },
     /// Two lists differ in length. The items that both have are compared as well.
     Length { expected: usize, actual: usize },
+    /// A list of numbers is too long, as it would be if they were written with decimal commas.
+    DecimalComma,
     /// The port gave no such field or sample.
     Missing,
     /// The port gave a field or sample too many.
@@ -91,6 +93,7 @@ impl fmt::Display for Mismatch {
             Self::Length { expected, actual } => {
                 write!(f, "expected a list of {expected}, got one of {actual}")
             }
+            Self::DecimalComma => write!(f, "too many numbers ({})", crate::json::LOCALE_HINT),
             Self::Missing => f.write_str("missing"),
             Self::Extra => f.write_str("not expected, but present"),
         }

@@ -133,6 +133,9 @@ impl<'a> Walk<'a> {
 
     fn list(&mut self, field: Field, expected: &'a [Value], actual: &'a [Value]) {
         if expected.len() != actual.len() {
+            if split_at_decimal_commas(expected, actual) {
+                return self.differ(|| Mismatch::DecimalComma);
+            }
             self.differ(|| Mismatch::Length { expected: expected.len(), actual: actual.len() });
         }
         for (index, (expected, actual)) in expected.iter().zip(actual).enumerate() {
@@ -176,6 +179,22 @@ impl<'a> Walk<'a> {
             mismatch: mismatch(),
         });
     }
+}
+
+/// Whether a list is what `[0,5,1,2e-7]` parses to when `[0.5,1.2e-7]` was meant: longer, and with no fractions but
+/// those that an exponent makes, after its one leading digit.
+fn split_at_decimal_commas(expected: &[Value], actual: &[Value]) -> bool {
+    let is_fraction = |value: &Value| value.as_f64().is_some_and(|number| number.fract() != 0.0);
+    let is_digit = |value: &Value| {
+        value.as_i64().is_some_and(|number| (1..10).contains(&number.unsigned_abs()))
+    };
+    let has_exponent = |at: usize| at > 0 && is_digit(&actual[at - 1]);
+    (expected.len() + 1..=expected.len() * 2).contains(&actual.len())
+        && expected.iter().any(is_fraction)
+        && actual
+            .iter()
+            .enumerate()
+            .all(|(at, value)| value.is_number() && (!is_fraction(value) || has_exponent(at)))
 }
 
 /// How many steps of the quantity's float type lie between two numbers. `None` when only one is NaN.

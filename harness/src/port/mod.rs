@@ -1,8 +1,14 @@
 //! Ports: the runtimes that the harness drives.
 
+mod process;
+mod protocol;
+
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+
+pub use process::{ProcessPort, ProcessSpec, kill_ports_and_exit};
+pub use protocol::{PROTOCOL, requests, serve};
 
 use crate::recording::{Call, Queries, Sample};
 
@@ -22,6 +28,30 @@ pub trait Port {
 
     /// The time that it takes to advance by `dt` and build the draw list, `frames` times.
     fn bench(&mut self, dt: f64, frames: usize) -> Result<Duration, PortError>;
+}
+
+/// How to get a port. Each thread opens one of its own.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum PortSpec {
+    /// Our runtime, in this process.
+    Builtin,
+    /// A child process that speaks the port protocol.
+    Process(ProcessSpec),
+}
+
+impl PortSpec {
+    /// Starts the port.
+    pub fn open(&self) -> Result<Box<dyn Port>, PortError> {
+        Ok(match self {
+            Self::Builtin => {
+                return Err(PortError::Unavailable(
+                    "the built-in runtime is not written yet".into(),
+                ));
+            }
+            Self::Process(spec) => Box::new(ProcessPort::start(spec.clone())?),
+        })
+    }
 }
 
 /// A document to load, and what its samples are to hold.
@@ -96,4 +126,20 @@ pub enum PortError {
     /// It gave no answer in time. The text has the tail of its standard error.
     #[error("{0}")]
     TimedOut(String),
+    /// There is no such command, or it speaks another version of the protocol. Trying again is of no use.
+    #[error("{0}")]
+    Unavailable(String),
+}
+
+impl PortError {
+    fn followed_by(mut self, more: &str) -> Self {
+        let (Self::Refused(text)
+        | Self::Unsupported(text)
+        | Self::Failed(text)
+        | Self::Crashed(text)
+        | Self::TimedOut(text)
+        | Self::Unavailable(text)) = &mut self;
+        text.push_str(more);
+        self
+    }
 }

@@ -30,9 +30,7 @@ pub fn from_value(value: &Value) -> Option<f64> {
 
 /// Rounds to the four decimals of a rounded recording, halves upwards.
 pub fn round(number: f64) -> f64 {
-    let scaled = number * 1e4;
-    let floor = scaled.floor();
-    (if scaled - floor >= 0.5 { floor + 1.0 } else { floor }) / 1e4
+    openbone_runtime::js::round(number * 1e4) / 1e4
 }
 
 /// Reads a count, which a writer without integers may have spelled `1.0` or `1e2`.

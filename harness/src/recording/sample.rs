@@ -21,7 +21,7 @@ impl Sample {
 
     /// The items of a top-level list such as `bones` or `draw`.
     pub fn list(&self, field: &str) -> &[Value] {
-        self.0.get(field).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+        crate::json::items(&self.0[field])
     }
 
     /// The world matrix `[a, b, c, d, x, y]` of a bone, by its place in the document.

@@ -1,3 +1,48 @@
 //! The `obone` command.
 
-fn main() {}
+mod commands;
+mod io;
+mod port_args;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use commands::*;
+
+/// Check, record, convert and measure OpenBone animations, and the runtimes that play them.
+#[derive(Parser)]
+#[command(
+    name = "obone",
+    version,
+    after_help = "Exit status: 0 success, 1 failed check, 2 bad usage or unreadable input."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Args),
+    Diff(diff::Args),
+    Record(record::Args),
+    Suite(suite::Args),
+    Convert(convert::Args),
+    Bench(bench::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Check(args) => check::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Record(args) => record::run(args),
+        Command::Suite(args) => suite::run(args),
+        Command::Convert(args) => convert::run(args),
+        Command::Bench(args) => bench::run(args),
+    };
+    result.unwrap_or_else(|error| {
+        io::note(format_args!("error: {error:#}"));
+        ExitCode::from(2)
+    })
+}

@@ -1,0 +1,161 @@
+//! The lines of the port protocol, and the side of it that a port speaks.
+
+use std::io::{self, BufRead, Write};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{Load, Port, PortError, PortInfo};
+use crate::json;
+use crate::plan::Plan;
+use crate::recording::{Call, Queries, number};
+
+/// The version of the port protocol.
+pub const PROTOCOL: usize = 1;
+
+/// The requests that are not a case's calls.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "call", rename_all = "camelCase")]
+pub(super) enum Request {
+    Hello {
+        #[serde(deserialize_with = "number::whole")]
+        protocol: usize,
+    },
+    Load {
+        base64: String,
+        #[serde(default)]
+        detail: bool,
+        scripts: Option<bool>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        queries: Option<Queries>,
+    },
+    Bench {
+        dt: f64,
+        #[serde(deserialize_with = "number::whole")]
+        frames: usize,
+    },
+}
+
+impl Request {
+    pub(super) const HELLO: Self = Self::Hello { protocol: PROTOCOL };
+
+    pub(super) fn load(load: &Load<'_>) -> Self {
+        let base64 = BASE64_STANDARD.encode(load.document);
+        Self::Load {
+            base64,
+            detail: load.detail,
+            scripts: Some(load.scripts),
+            queries: load.queries.cloned(),
+        }
+    }
+}
+
+/// A request as a line of ASCII, which reads the same whatever encoding the port's console assumes.
+pub(super) fn request_line(request: &impl Serialize) -> String {
+    let text = json::to_string(&json!(request));
+    if text.is_ascii() {
+        return text + "\n";
+    }
+    let escape = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    text.encode_utf16().map(escape).collect::<String>() + "\n"
+}
+
+/// The lines that a port is sent for these cases, from the handshake on.
+pub fn requests<'a>(cases: impl IntoIterator<Item = (Load<'a>, &'a Plan)>) -> String {
+    let mut lines = request_line(&Request::HELLO);
+    for (load, plan) in cases {
+        lines += &request_line(&Request::load(&load));
+        lines.extend(plan.steps.iter().map(|step| request_line(&step.call)));
+    }
+    lines
+}
+
+/// Reads a reply. The outer error says how the line breaks the protocol; the inner one is what the port reports.
+pub(super) fn read_reply(line: &[u8]) -> Result<Result<Map<String, Value>, PortError>, String> {
+    let garbage = |why: String| {
+        let start =
+            json::excerpt(String::from_utf8_lossy(&line[..line.len().min(1000)]).trim_end(), 120);
+        format!("the port's reply is not a JSON object ({why}): {start}")
+    };
+    let reply: Map<String, Value> =
+        json::decode(line).and_then(|text| json::parse(&text)).map_err(garbage)?;
+    let why = |key| match reply.get(key)? {
+        Value::Null | Value::Bool(false) => None,
+        Value::String(text) => Some(json::excerpt(text, 2000)),
+        other => Some(json::excerpt(&other.to_string(), 2000)),
+    };
+    let error = (why("error")
+        .map(|why| PortError::Failed(format!("the port reports an error: {why}"))))
+    .or_else(|| why("unsupported").map(PortError::Unsupported))
+    .or_else(|| why("refused").map(PortError::Refused));
+    Ok(error.map_or(Ok(reply), Err))
+}
+
+/// Reads the reply to `hello`, or returns `None` for a line of some tool's banner.
+pub(super) fn read_handshake(line: &[u8]) -> Option<Result<PortInfo, PortError>> {
+    // A progress bar may leave its last line unfinished, in front of the reply.
+    let start = line.iter().position(|&byte| byte == b'{')?;
+    let reply: Value = json::parse(&json::decode(&line[start..]).ok()?).ok()?;
+    let protocol = reply.get("protocol")?;
+    Some(if protocol.as_f64() == Some(PROTOCOL as f64) {
+        PortInfo::deserialize(&reply)
+            .map_err(|error| PortError::Failed(format!("the handshake is wrong: {error}")))
+    } else {
+        Err(PortError::Unavailable(format!(
+            "the port speaks protocol {protocol}, and this harness speaks {PROTOCOL}"
+        )))
+    })
+}
+
+/// Answers requests with a port, until the input ends.
+pub fn serve(port: &mut dyn Port, input: impl BufRead, mut output: impl Write) -> io::Result<()> {
+    for line in input.split(b'\n') {
+        let line = line?;
+        if line.trim_ascii().is_empty() {
+            continue;
+        }
+        let reply = answer(port, &line).unwrap_or_else(|error| match error {
+            PortError::Refused(why) => json!({ "refused": why }),
+            PortError::Unsupported(why) => json!({ "unsupported": why }),
+            other => json!({ "error": other.to_string() }),
+        });
+        output.write_all((json::to_string(&reply) + "\n").as_bytes())?;
+        output.flush()?;
+    }
+    Ok(())
+}
+
+fn answer(port: &mut dyn Port, line: &[u8]) -> Result<Value, PortError> {
+    let malformed = |why: String| PortError::Failed(format!("malformed request: {why}"));
+    let request: Value =
+        json::decode(line).and_then(|text| json::parse(&text)).map_err(malformed)?;
+    if !matches!(request["call"].as_str(), Some("hello" | "load" | "bench")) {
+        return match Call::deserialize(&request).map_err(|error| malformed(error.to_string()))? {
+            Call::Sample => Ok(json::object([("sample", port.sample()?.0)])),
+            call => port.call(&call).map(|()| json!({})),
+        };
+    }
+    match Request::deserialize(request).map_err(|error| malformed(error.to_string()))? {
+        Request::Hello { .. } => {
+            let mut reply = json!(port.info());
+            reply["protocol"] = PROTOCOL.into();
+            Ok(reply)
+        }
+        Request::Load { base64, detail, scripts, queries } => {
+            let document = BASE64_STANDARD
+                .decode(base64)
+                .map_err(|error| malformed(format!("`base64`: {error}")))?;
+            let scripts = scripts.unwrap_or(true);
+            port.load(&Load { document: &document, detail, scripts, queries: queries.as_ref() })
+                .map(|()| json!({}))
+        }
+        Request::Bench { dt, frames } => {
+            Ok(json!({ "nanoseconds": port.bench(dt, frames)?.as_nanos() as f64 }))
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The report for a terminal.
+
+use std::collections::BTreeMap;
+
+use super::{Report, cases};
+use crate::check::{CaseResult, Status};
+use crate::compare::Level;
+use crate::json;
+
+/// How many differences are shown of one case.
+const SHOWN_DIFFERENCES: usize = 5;
+
+/// Why a case did not pass, in lines without indentation. Empty for one that did.
+pub fn describe(result: &CaseResult) -> String {
+    let mut lines: Vec<String> = result.problem.iter().cloned().collect();
+    if result.status == Status::UnexpectedPass {
+        lines.push("passes, but is listed as a known failure: take it off the list".into());
+    }
+    if let Some(divergence) = &result.divergence {
+        let first =
+            divergence.differences.first().and_then(|first| divergence.expected.get(first.sample));
+        lines.extend(
+            first.and_then(|sample| sample.t()).map(|t| format!("first differs at t = {t:.4} s")),
+        );
+        lines
+            .extend(divergence.differences.iter().take(SHOWN_DIFFERENCES).map(ToString::to_string));
+        if divergence.count > SHOWN_DIFFERENCES {
+            lines.push(format!("and {} more", divergence.count - SHOWN_DIFFERENCES));
+        }
+    }
+    lines.join("\n")
+}
+
+impl Report {
+    /// The report for a terminal. Its last line is `N passed, N failed`.
+    pub fn to_text(&self) -> String {
+        let level = if self.level == Level::Exact { "by bits" } else { "at the tolerances" };
+        let title = format!("Checked {} {level}\n", json::printable(&self.port.name));
+        let notes = self.notes().iter().map(|note| format!("note: {note}\n")).collect();
+        let sections =
+            [title, self.failures(), self.unsupported(), self.worst_errors(), notes, self.totals()];
+        Vec::from_iter(sections.into_iter().filter(|section| !section.is_empty())).join("\n")
+    }
+
+    fn failures(&self) -> String {
+        let failed: Vec<&CaseResult> =
+            self.results.iter().filter(|result| result.status.is_failure()).collect();
+        // A port that cannot start fails every case in the same words, which need saying once.
+        let groups =
+            failed.chunk_by(|a, b| a.problem.is_some() && a.problem == b.problem).map(|group| {
+                let heads: String =
+                    group.iter().map(|result| format!("FAIL {}\n", result.case.id())).collect();
+                let rerun = self.rerun(group[0]).map(|command| format!("rerun: {command}"));
+                let body = describe(group[0]);
+                heads
+                    + &body
+                        .lines()
+                        .chain(rerun.as_deref())
+                        .map(|line| format!("  {line}\n"))
+                        .collect::<String>()
+            });
+        Vec::from_iter(groups).join("\n")
+    }
+
+    fn unsupported(&self) -> String {
+        let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
+        for result in self.results.iter().filter(|result| result.status == Status::Unsupported) {
+            *reasons.entry(result.problem.as_deref().unwrap_or_default()).or_default() += 1;
+        }
+        reasons
+            .iter()
+            .map(|(reason, &count)| format!("unsupported, {}: {reason}\n", cases(count)))
+            .collect()
+    }
+
+    fn worst_errors(&self) -> String {
+        let worst = self.worst();
+        if worst.values().all(|&(error, _)| error == 0.0) {
+            return if worst.is_empty() { "" } else { "Worst error: 0 in every quantity\n" }.into();
+        }
+        let row = |[a, b, c, d, e]: [&str; 5]| {
+            format!("{a:<20}{b:>11}{c:>11}{d:>9}  {e}").trim_end().to_owned() + "\n"
+        };
+        let rows = worst.iter().map(|(quantity, &(error, result))| {
+            let tolerance = format!("{:.1e}", quantity.tolerance());
+            if error == 0.0 {
+                return row([quantity.label(), "0", &tolerance, "0%", ""]);
+            }
+            let used = match 100.0 * error / quantity.tolerance() {
+                ..1.0 => "<1%".into(),
+                percent @ ..1e5 => format!("{percent:.0}%"),
+                _ => ">99999%".into(),
+            };
+            row([
+                quantity.label(),
+                &format!("{error:.1e}"),
+                &tolerance,
+                &used,
+                &result.case.id().to_string(),
+            ])
+        });
+        row(["Quantity", "Worst error", "Tolerance", "Used", "In"]) + &rows.collect::<String>()
+    }
+
+    fn totals(&self) -> String {
+        let others =
+            [(Status::Unsupported, "unsupported"), (Status::KnownFailure, "known to fail")];
+        let others = others
+            .map(|(status, label)| (self.count(status), label))
+            .into_iter()
+            .filter(|&(n, _)| n > 0);
+        let others: String = others.map(|(count, label)| format!("{count} {label}\n")).collect();
+        format!("{others}{} passed, {} failed\n", self.count(Status::Passed), self.failed())
+    }
+}

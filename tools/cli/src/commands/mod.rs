@@ -1,0 +1,8 @@
+//! One module a subcommand. Each has `Args`, whose comment is its help, and `run`, whose error exits with 2.
+
+pub mod bench;
+pub mod check;
+pub mod convert;
+pub mod diff;
+pub mod record;
+pub mod suite;

@@ -1,0 +1,62 @@
+//! The options that choose a port, for every command that drives one.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use openbone_harness::port::{Port, PortSpec, ProcessSpec, kill_ports_and_exit};
+
+/// The status with which shells report an interrupted command.
+const INTERRUPTED: i32 = 130;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Port")]
+pub struct PortArgs {
+    /// Use the port that this shell command starts, instead of the built-in runtime
+    #[arg(long, value_name = "COMMAND", group = "subject")]
+    port: Option<String>,
+
+    /// How long the port may take for one case
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+
+    /// How long the port may take to start [default: four times --timeout, and at least 15]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    start_timeout: Option<Duration>,
+}
+
+impl PortArgs {
+    /// How to get the port that the options name.
+    pub fn spec(&self) -> Result<PortSpec> {
+        let Some(command) = &self.port else { return Ok(PortSpec::Builtin) };
+        anyhow::ensure!(!command.trim().is_empty(), "--port needs a command");
+        Ok(self.process(ProcessSpec::shell(command)))
+    }
+
+    /// Starts the port.
+    pub fn open(&self) -> Result<Box<dyn Port>> {
+        Ok(self.spec()?.open()?)
+    }
+
+    /// The words that name the same port in another command.
+    pub fn words(&self) -> Vec<String> {
+        self.port.iter().flat_map(|command| ["--port".to_owned(), command.clone()]).collect()
+    }
+
+    fn process(&self, mut spec: ProcessSpec) -> PortSpec {
+        // This fails only when the handler is already set.
+        let _ = ctrlc::set_handler(|| kill_ports_and_exit(INTERRUPTED));
+        spec.timeout = self.timeout;
+        spec.start_timeout = self
+            .start_timeout
+            .unwrap_or(self.timeout.saturating_mul(4).max(Duration::from_secs(15)));
+        PortSpec::Process(spec)
+    }
+}
+
+/// Parses a positive number of seconds.
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration
+        .filter(|duration| !duration.is_zero())
+        .ok_or("expected a positive number of seconds, such as 2.5")
+}
