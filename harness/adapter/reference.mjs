@@ -276,7 +276,7 @@ async function answer(request) {
   try {
     reference ??= await importReference();
   } catch (error) {
-    return { error: whyNotImported(error) };
+    return { protocol: 1, error: whyNotImported(error) };
   }
   if (request.call === "hello") return { protocol: 1, name: `TypeScript reference ${version()}` };
   if (request.call === "load") {

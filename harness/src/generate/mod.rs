@@ -75,11 +75,14 @@ impl Scenario {
             .expect("drawing and shrinking keep the queries well-formed")
     }
 
-    /// Plays the scenario on a port, and returns its samples with all their detail.
+    /// Plays the scenario on a port, and returns its samples, with all their detail if the port has that.
     pub fn play(&self, port: &mut dyn Port) -> Result<Vec<Sample>, PlayError> {
         let (document, queries) = (self.document().to_string(), self.queries());
-        let load =
-            Load { detail: true, queries: queries.as_ref(), ..Load::new(document.as_bytes()) };
+        let load = Load {
+            detail: port.info().has_feature("detail"),
+            queries: queries.as_ref(),
+            ..Load::new(document.as_bytes())
+        };
         Plan::from_calls(self.calls()).play(port, &load)
     }
 

@@ -2,6 +2,7 @@
 
 mod process;
 mod protocol;
+mod reference;
 
 use std::time::Duration;
 

@@ -102,7 +102,9 @@ pub(super) fn read_handshake(line: &[u8]) -> Option<Result<PortInfo, PortError>>
     let start = line.iter().position(|&byte| byte == b'{')?;
     let reply: Value = json::parse(&json::decode(&line[start..]).ok()?).ok()?;
     let protocol = reply.get("protocol")?;
-    Some(if protocol.as_f64() == Some(PROTOCOL as f64) {
+    Some(if let Some(why) = reply["error"].as_str() {
+        Err(PortError::Unavailable(why.lines().map(json::printable).collect::<Vec<_>>().join("\n")))
+    } else if protocol.as_f64() == Some(PROTOCOL as f64) {
         PortInfo::deserialize(&reply)
             .map_err(|error| PortError::Failed(format!("the handshake is wrong: {error}")))
     } else {

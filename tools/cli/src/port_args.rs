@@ -1,5 +1,6 @@
 //! The options that choose a port, for every command that drives one.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -15,6 +16,10 @@ pub struct PortArgs {
     #[arg(long, value_name = "COMMAND", group = "subject")]
     port: Option<String>,
 
+    /// Use the TypeScript reference, from the folder in which its npm packages are installed
+    #[arg(long, value_name = "DIR", group = "subject")]
+    reference: Option<PathBuf>,
+
     /// How long the port may take for one case
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     timeout: Duration,
@@ -27,6 +32,9 @@ pub struct PortArgs {
 impl PortArgs {
     /// How to get the port that the options name.
     pub fn spec(&self) -> Result<PortSpec> {
+        if let Some(folder) = &self.reference {
+            return Ok(self.process(ProcessSpec::reference(folder)?));
+        }
         let Some(command) = &self.port else { return Ok(PortSpec::Builtin) };
         anyhow::ensure!(!command.trim().is_empty(), "--port needs a command");
         Ok(self.process(ProcessSpec::shell(command)))
@@ -39,7 +47,12 @@ impl PortArgs {
 
     /// The words that name the same port in another command.
     pub fn words(&self) -> Vec<String> {
-        self.port.iter().flat_map(|command| ["--port".to_owned(), command.clone()]).collect()
+        let port = self.port.iter().map(|command| ["--port".to_owned(), command.clone()]);
+        let reference = self
+            .reference
+            .iter()
+            .map(|folder| ["--reference".to_owned(), folder.display().to_string()]);
+        port.chain(reference).flatten().collect()
     }
 
     fn process(&self, mut spec: ProcessSpec) -> PortSpec {
