@@ -74,45 +74,9 @@ fn significant_digits(x: f64, count: usize) -> (String, i32) {
     (digits.into_iter().map(char::from).collect(), exponent)
 }
 
-/// `Number(x.toPrecision(7))`, which is how a binary document's float32 values are read.
-pub(crate) fn seven_digits(x: f32) -> f64 {
-    const POWERS: [f64; 13] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12];
-    let size = f64::from(x.abs());
-    // A float32 times one of these powers fits a double exactly, and the division rounds as parsing would.
-    match POWERS.iter().find(|&&power| size * power >= 1e6) {
-        Some(power) if size < 1e7 => {
-            (f64::from((size * power + 0.5) as u32) / power).copysign(x.into())
-        }
-        _ if x == 0.0 => 0.0,
-        _ => super::string_to_number(&to_precision(x.into(), 7)),
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use super::{seven_digits, to_fixed, to_precision};
-    use crate::js::string_to_number;
-
-    #[test]
-    fn seven_digits_is_the_round_trip_through_text() {
-        let spread = (0..=u32::MAX).step_by(199_999).map(f32::from_bits);
-        let edges = [
-            0.0,
-            -0.0,
-            1_000_000.5,
-            9_999_999.0,
-            1e7,
-            1e-6,
-            0.999_999_94,
-            1_024.062_5,
-            f32::INFINITY,
-        ];
-        for x in spread.chain(edges).filter(|x| !x.is_nan()) {
-            let expected = string_to_number(&to_precision(x.into(), 7));
-            assert_eq!(seven_digits(x).to_bits(), expected.to_bits(), "{x:e}");
-        }
-        assert!(seven_digits(f32::NAN).is_nan());
-    }
+    use super::{to_fixed, to_precision};
 
     #[test]
     fn digit_counts_that_javascript_refuses_are_clamped() {

@@ -12,6 +12,7 @@
 //! assert_eq!(js::number_to_string(1e21), "1e+21");
 //! ```
 
+mod float32;
 mod format;
 pub(crate) mod last_bit;
 mod math;
@@ -20,7 +21,8 @@ mod reduce;
 mod tan;
 mod trig;
 
-pub(crate) use format::{MAX_DIGITS, seven_digits, with_fixed};
+pub(crate) use float32::seven_digits;
+pub(crate) use format::{MAX_DIGITS, with_fixed};
 pub use format::{number_to_string, to_fixed, to_precision, write_fixed, write_number};
 #[cfg(feature = "last-bit")]
 pub use last_bit::with_other_last_bits;

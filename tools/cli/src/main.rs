@@ -28,6 +28,8 @@ enum Command {
     Diff(diff::Args),
     Record(record::Args),
     Suite(suite::Args),
+    FuzzPort(fuzz_port::Args),
+    Validate(validate::Args),
     Convert(convert::Args),
     Bench(bench::Args),
 }
@@ -38,6 +40,8 @@ fn main() -> ExitCode {
         Command::Diff(args) => diff::run(args),
         Command::Record(args) => record::run(args),
         Command::Suite(args) => suite::run(args),
+        Command::FuzzPort(args) => fuzz_port::run(args),
+        Command::Validate(args) => validate::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Bench(args) => bench::run(args),
     };

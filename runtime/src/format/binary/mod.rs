@@ -2,7 +2,6 @@
 //!
 //! Counts, lengths and indices are unsigned LEB128 ("varints"). Floats are little-endian.
 
-mod float32;
 mod read;
 mod write;
 

@@ -8,13 +8,12 @@ use std::fmt::Display;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::float32::to_seven_digits;
 use super::{SIGNATURE, VERSION, tag};
 use crate::format::builder::{Builder, MAX_BYTES};
 use crate::format::error::Place;
 use crate::format::tree::{Cell, Key, Span, Tree};
 use crate::format::{LoadError, text};
-use crate::{LimitExceeded, Limits};
+use crate::{LimitExceeded, Limits, js};
 
 const MAX_VARINT_BYTES: usize = 9;
 
@@ -85,7 +84,7 @@ impl Decoder<'_> {
             tag::UNSIGNED => Cell::Number(self.input.number()?),
             tag::NEGATIVE => Cell::Number(-self.input.number()? - 1.0),
             tag::FLOAT32 => match f32::from_le_bytes(self.input.array()?) {
-                number if number.is_finite() => float(to_seven_digits(number)),
+                number if number.is_finite() => float(js::seven_digits(number)),
                 _ => Cell::Null,
             },
             tag::FLOAT64 => float(f64::from_le_bytes(self.input.array()?)),

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use crate::format::{Node, Value};
+use crate::js;
 
 pub(in crate::format) fn write(root: Node<'_>, pretty: bool) -> String {
     let mut writer = Writer { out: String::new(), pretty };
@@ -19,9 +20,7 @@ impl Writer {
     fn value(&mut self, node: Node<'_>, depth: usize) {
         match node.value() {
             Value::Bool(value) => self.out.push_str(if value { "true" } else { "false" }),
-            Value::Number(number) if number.is_finite() => {
-                self.out.push_str(ryu_js::Buffer::new().format(number))
-            }
+            Value::Number(number) if number.is_finite() => js::write_number(&mut self.out, number),
             Value::Absent | Value::Null | Value::Number(_) => self.out.push_str("null"),
             Value::String(string) => self.string(string),
             Value::Array => {

@@ -4,5 +4,7 @@ pub mod bench;
 pub mod check;
 pub mod convert;
 pub mod diff;
+pub mod fuzz_port;
 pub mod record;
 pub mod suite;
+pub mod validate;

@@ -1,11 +1,11 @@
-//! Reads a float32 as the reference does: `Number(value.toPrecision(7))`.
+//! `Number(value.toPrecision(7))`, which is how a binary document's float32 values are read.
 
 const POWERS_OF_TEN: [f64; 13] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12];
 
 /// The double nearest to a finite `value` rounded to 7 significant digits, with ties away from zero.
 #[inline]
-pub(super) fn to_seven_digits(value: f32) -> f64 {
+pub(crate) fn seven_digits(value: f32) -> f64 {
     let magnitude = f64::from(value.abs());
     let rounded = if magnitude >= 1e7 {
         large(magnitude)
@@ -45,30 +45,27 @@ fn small(magnitude: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::to_seven_digits;
-
-    /// Rounds the complete decimal expansion by hand.
-    fn by_digits(value: f32) -> f64 {
-        let expansion = format!("{value:.120e}").replace('.', "");
-        let (digits, exponent) = expansion.split_once('e').unwrap();
-        let rounded = (digits[..8].parse::<u32>().unwrap() + 5) / 10;
-        format!("{rounded}e{}", exponent.parse::<i32>().unwrap() - 6).parse().unwrap()
-    }
+    use super::seven_digits;
+    use crate::js::{string_to_number, to_precision};
 
     #[test]
-    fn agrees_with_the_decimal_expansion() {
+    fn agrees_with_the_round_trip_through_text() {
         let spread = (0..f32::INFINITY.to_bits()).step_by(99_991);
         let boundaries = (-37..39).map(|n| 10f32.powi(n)).chain((-126..128).map(|n| 2f32.powi(n)));
         let near_boundaries = boundaries.flat_map(|value| value.to_bits() - 3..value.to_bits() + 3);
         for value in spread.chain(near_boundaries).map(f32::from_bits).chain([f32::MAX]) {
-            assert_eq!(to_seven_digits(value), by_digits(value), "{value:e}");
+            assert_eq!(
+                seven_digits(value),
+                string_to_number(&to_precision(value.into(), 7)),
+                "{value:e}"
+            );
         }
     }
 
     #[test]
     fn ties_round_away_from_zero() {
-        assert_eq!(to_seven_digits(1_000_000.5), 1_000_001.0);
-        assert_eq!(to_seven_digits(-(1024.0 + 0.0625)), -1024.063);
-        assert_eq!(to_seven_digits(10_000_005.0), 10_000_010.0);
+        assert_eq!(seven_digits(1_000_000.5), 1_000_001.0);
+        assert_eq!(seven_digits(-(1024.0 + 0.0625)), -1024.063);
+        assert_eq!(seven_digits(10_000_005.0), 10_000_010.0);
     }
 }

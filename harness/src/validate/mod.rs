@@ -1,0 +1,203 @@
+//! Finds what a document that loads would play wrongly, in silence.
+//!
+//! The runtime plays whatever the reference plays, dangling references and all. This is where they get reported.
+
+mod animations;
+mod assets;
+mod attachments;
+mod constraints;
+mod cursor;
+mod index;
+mod machines;
+mod skeleton;
+
+use std::cell::RefCell;
+use std::fmt;
+use std::path::Path;
+
+use openbone_runtime::{Document, LoadError, QuickJs, json_text};
+use serde::Serialize;
+
+use crate::json::excerpt;
+use cursor::At;
+use index::Index;
+
+/// The problems that a [`Validation`] lists. It counts the rest.
+const MAX_LISTED: usize = 1_000;
+
+/// The outcome for a document that loads.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Validation {
+    /// How many errors there are.
+    pub errors: usize,
+    /// How many warnings there are.
+    pub warnings: usize,
+    /// The first 1,000 errors and the first 1,000 warnings.
+    pub problems: Vec<Problem>,
+}
+
+/// One thing wrong with a document.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Problem {
+    /// Whether it changes what plays.
+    pub severity: Severity,
+    /// Its kind.
+    pub code: Code,
+    /// A JSON path such as `skeleton.bones[3].parent`. Empty for the file as a whole.
+    pub path: String,
+    /// What is wrong, on one line.
+    pub message: String,
+}
+
+/// How much a [`Problem`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// The document does not play as its author can have meant.
+    Error,
+    /// It plays sensibly, but probably holds a mistake.
+    Warning,
+}
+
+/// The kinds of [`Problem`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Code {
+    /// An id or a name that nothing has.
+    DanglingReference,
+    /// A bone that does not come after its parent.
+    ParentAfterChild,
+    /// A key that is earlier than the one before it.
+    UnsortedKeys,
+    /// A colour that is not hexadecimal RGB or RGBA.
+    BadColor,
+    /// An index or a count beyond what it refers to.
+    IndexOutOfRange,
+    /// An id that is taken.
+    DuplicateId,
+    /// A name that is taken.
+    DuplicateName,
+    /// A script that does not parse.
+    ScriptSyntax,
+    /// An image, a font or a sound that is not there.
+    MissingAsset,
+    /// A required field that is not there.
+    MissingField,
+    /// A word that the format does not have.
+    UnknownWord,
+    /// A value of the wrong JSON type, or something referred to that is of the wrong kind.
+    WrongType,
+    /// A list with too many or too few items.
+    WrongLength,
+    /// Bytes that are not text.
+    BadEncoding,
+}
+
+impl Code {
+    /// Its name in reports, which does not change.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::DanglingReference => "dangling-reference",
+            Self::ParentAfterChild => "parent-after-child",
+            Self::UnsortedKeys => "unsorted-keys",
+            Self::BadColor => "bad-color",
+            Self::IndexOutOfRange => "index-out-of-range",
+            Self::DuplicateId => "duplicate-id",
+            Self::DuplicateName => "duplicate-name",
+            Self::ScriptSyntax => "script-syntax",
+            Self::MissingAsset => "missing-asset",
+            Self::MissingField => "missing-field",
+            Self::UnknownWord => "unknown-word",
+            Self::WrongType => "wrong-type",
+            Self::WrongLength => "wrong-length",
+            Self::BadEncoding => "bad-encoding",
+        }
+    }
+}
+
+impl Serialize for Code {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.severity {
+            Severity::Error => "error: ",
+            Severity::Warning => "warning: ",
+        })?;
+        if !self.path.is_empty() {
+            write!(f, "{}: ", self.path)?;
+        }
+        write!(f, "{} [{}]", self.message, self.code.as_str())
+    }
+}
+
+impl Validation {
+    /// Counts a problem, and says whether there is room to list it.
+    fn count(&mut self, severity: Severity) -> bool {
+        let count = match severity {
+            Severity::Error => &mut self.errors,
+            Severity::Warning => &mut self.warnings,
+        };
+        *count += 1;
+        *count <= MAX_LISTED
+    }
+}
+
+/// Loads a file's bytes and lists their problems. No script is run.
+///
+/// Asset files are looked for from `folder`, or not at all without one.
+///
+/// # Errors
+///
+/// The runtime cannot load the file.
+pub fn validate(bytes: &[u8], folder: Option<&Path>) -> Result<Validation, LoadError> {
+    let document = Document::from_bytes(bytes)?;
+    let value = document.to_value();
+    let validation = RefCell::default();
+    let root = At::root(&value, &validation);
+
+    check_encoding(&root, bytes);
+    let index = Index::new(&root);
+    check_artboard(&root);
+    assets::check(&root, &index, folder);
+    skeleton::check(&root.required("skeleton"), &index);
+    animations::check(&root, &index);
+    root.optional("stateMachines").each(|machine| machines::check(machine, &index));
+    root.optional("scripts").each(check_script);
+    Ok(validation.into_inner())
+}
+
+fn check_artboard(root: &At<'_, '_>) {
+    root.expected("name").text();
+    for key in ["version", "width", "height", "originX", "originY", "fps"] {
+        root.expected(key).number();
+    }
+    root.optional("background").color();
+    root.optional("textureFilter").word(&["linear", "nearest"]);
+}
+
+fn check_script(script: &At<'_, '_>) {
+    let field = script.required("code");
+    if let Some(Err(error)) = field.text().map(QuickJs::check_syntax) {
+        let cause = excerpt(&error.to_string(), 200);
+        field.error(Code::ScriptSyntax, format_args!("the script does not parse: {cause}"));
+    }
+}
+
+/// A file saved in a legacy code page loads, but loses its accents.
+fn check_encoding(root: &At<'_, '_>, bytes: &[u8]) {
+    // Only UTF-16 and UTF-32 put zero bytes in JSON.
+    let is_meant_as_utf8 = json_text(bytes).is_ok() && !bytes.contains(&0);
+    if let (Err(error), true) = (str::from_utf8(bytes), is_meant_as_utf8) {
+        let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+        root.warn(
+            Code::BadEncoding,
+            format_args!("line {line} is not UTF-8, so its odd bytes are read as U+FFFD"),
+        );
+    }
+}

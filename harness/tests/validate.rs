@@ -1,0 +1,110 @@
+//! `validate` reports each kind of mistake once, at its place, and nothing in a sound document.
+
+use openbone_harness::validate::{Code, Severity, Validation, validate};
+use serde_json::{Value, json};
+
+fn sound_document() -> Value {
+    let bone = |id: &str, parent: Option<&str>| {
+        json!({ "id": id, "name": format!("{id} bone"), "parent": parent, "length": 10, "x": 0, "y": 0, "rotation": 0,
+                "scaleX": 1, "scaleY": 1, "shearX": 0, "shearY": 0, "inherit": "normal" })
+    };
+    let key = |time: f64| json!({ "time": time, "value": 5, "curve": "linear" });
+    json!({
+        "format": "openbone", "version": 1, "name": "Sound", "width": 8, "height": 8, "originX": 0, "originY": 0,
+        "background": null, "fps": 30,
+        "images": [{ "id": "image", "name": "image", "src": "data:image/png;base64,", "width": 1, "height": 1 }],
+        "skeleton": {
+            "bones": [bone("root", None), bone("arm", Some("root")), bone("hand", Some("arm"))],
+            "slots": [{ "id": "slot", "name": "slot", "bone": "arm", "color": "#fff", "attachment": "a b", "blend": "normal" }],
+            "skins": [{ "id": "skin", "name": "default", "attachments": { "slot": { "a b": {
+                "type": "mesh", "name": "a b", "image": "image", "color": "#ffffffff", "hull": 3,
+                "vertices": [0, 0, 1, 0, 0, 1], "uvs": [0, 0, 1, 0, 0, 1], "triangles": [0, 1, 2]
+            } } } }]
+        },
+        "animations": [{ "id": "wave", "name": "wave", "duration": 1, "events": [], "timelines": [
+            { "target": "bone", "id": "arm", "property": "x", "keys": [key(0.0), key(0.5), key(0.5)] }
+        ] }],
+        "scripts": [{ "id": "script", "name": "script", "code": "for (;;) {}" }]
+    })
+}
+
+fn check(document: &Value) -> Validation {
+    validate(document.to_string().as_bytes(), None).unwrap()
+}
+
+fn changed(pointer: &str, value: Value) -> Value {
+    let mut document = sound_document();
+    *document.pointer_mut(pointer).unwrap() = value;
+    document
+}
+
+#[test]
+fn a_sound_document_has_no_problem_and_its_script_does_not_run() {
+    assert_eq!(check(&sound_document()), Validation::default());
+}
+
+#[test]
+fn each_mistake_makes_one_problem() {
+    let mesh = |field: &str| format!("/skeleton/skins/0/attachments/slot/a b/{field}");
+    let mistakes = [
+        ("/skeleton/slots/0/bone".to_owned(), json!("arm bone")),
+        ("/skeleton/slots/0/attachment".into(), json!("nobody\n")),
+        ("/skeleton/bones/1/parent".into(), json!("hand")),
+        ("/skeleton/bones/1/parent".into(), json!("arm")),
+        ("/skeleton/bones/2/id".into(), json!("root")),
+        ("/skeleton/bones/2/name".into(), json!("root bone")),
+        ("/skeleton/bones/2/x".into(), json!(null)),
+        ("/skeleton/bones/2/length".into(), json!(null)),
+        ("/skeleton/bones/2/inherit".into(), json!("noscale")),
+        ("/skeleton/slots/0/color".into(), json!("red")),
+        ("/skeleton/slots/0/color".into(), json!("ff0000")),
+        (mesh("triangles/2"), json!(3)),
+        (mesh("hull"), json!(4)),
+        (mesh("uvs"), json!([0, 0])),
+        ("/animations/0/timelines/0/keys/2/time".into(), json!(0.25)),
+        ("/animations/0/timelines/0/property".into(), json!("rotate")),
+        ("/scripts/0/code".into(), json!("let a;\nfunction (")),
+    ];
+    let lines = mistakes.map(|(pointer, value)| {
+        let validation = check(&changed(&pointer, value));
+        assert_eq!(
+            (validation.problems.len(), validation.errors + validation.warnings),
+            (1, 1),
+            "{validation:?}"
+        );
+        validation.problems[0].to_string()
+    });
+    insta::assert_snapshot!(lines.join("\n"));
+}
+
+#[test]
+fn asset_files_are_looked_for_beside_the_document() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("é here.png"), "").unwrap();
+    for (src, warnings) in
+        [("é here.png", 0), ("https://example.com/a.png", 0), ("gone.png", 1), (".", 1), ("", 1)]
+    {
+        let bytes = changed("/images/0/src", src.into()).to_string();
+        let validation = validate(bytes.as_bytes(), Some(folder.path())).unwrap();
+        assert_eq!((validation.errors, validation.warnings), (0, warnings), "{src}");
+        assert!(validation.problems.iter().all(|problem| problem.code == Code::MissingAsset));
+    }
+}
+
+#[test]
+fn a_legacy_code_page_is_pointed_out() {
+    let latin1: Vec<u8> =
+        changed("/name", "é".into()).to_string().chars().map(|c| c as u8).collect();
+    let problems = validate(&latin1, None).unwrap().problems;
+    assert_eq!(
+        problems.iter().map(|p| (p.severity, p.code)).collect::<Vec<_>>(),
+        [(Severity::Warning, Code::BadEncoding)]
+    );
+}
+
+#[test]
+fn a_flood_of_problems_is_counted_but_not_listed() {
+    let triangles = "/skeleton/skins/0/attachments/slot/a b/triangles";
+    let validation = check(&changed(triangles, vec![7; 3_000].into()));
+    assert_eq!((validation.errors, validation.problems.len()), (3_000, 1_000));
+}

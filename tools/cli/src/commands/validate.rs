@@ -1,0 +1,88 @@
+//! `obone validate`
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use openbone_harness::validate::{Validation, validate};
+use serde_json::{Value, json};
+
+use crate::io::{self, InFile};
+
+/// Load documents and list what they would play wrongly in silence
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exit status: 0 for warnings or none, 1 for errors, 2 for a file that cannot be loaded."
+)]
+pub struct Args {
+    /// Documents in either encoding
+    #[arg(value_name = "DOCUMENT", required = true)]
+    documents: Vec<PathBuf>,
+
+    /// Do not look for image, font and sound files
+    #[arg(long)]
+    no_assets: bool,
+
+    /// Exit with 1 for warnings too, such as a missing asset file
+    #[arg(long)]
+    deny_warnings: bool,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let fails = |found: &Validation| found.errors > 0 || (args.deny_warnings && found.warnings > 0);
+    let mut status = 0;
+    let mut files = Vec::new();
+    for path in &args.documents {
+        let folder = path.parent().filter(|_| !args.no_assets);
+        let result = io::read(path).and_then(|bytes| validate(&bytes, folder).in_file(path));
+        status = status.max(result.as_ref().map_or(2, |validation| u8::from(fails(validation))));
+        if let Err(error) = &result {
+            io::note(format_args!("error: {error:#}"));
+        }
+        match result {
+            result if args.json => files.push(to_json(path, result)),
+            Ok(validation) => io::print(to_text(path, &validation))?,
+            Err(_) => {}
+        }
+    }
+    if args.json {
+        io::print_json(&json!({ "version": 1, "files": files }))?;
+    }
+    Ok(status.into())
+}
+
+fn to_text(path: &Path, validation: &Validation) -> String {
+    let (file, Validation { errors, warnings, problems, .. }) = (path.display(), validation);
+    let count =
+        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let mut summary = format!("{}, {}", count(*errors, "error"), count(*warnings, "warning"));
+    match errors + warnings {
+        0 => summary = "ok".to_owned(),
+        total if total > problems.len() => {
+            summary += &format!(" ({} not listed)", total - problems.len())
+        }
+        _ => {}
+    }
+    problems
+        .iter()
+        .map(ToString::to_string)
+        .chain([summary])
+        .map(|line| format!("{file}: {line}\n"))
+        .collect()
+}
+
+fn to_json(path: &Path, result: Result<Validation>) -> Value {
+    let file = path.display().to_string();
+    match result {
+        Ok(Validation { errors, warnings, problems, .. }) => {
+            json!({ "file": file, "loaded": true, "errors": errors, "warnings": warnings, "problems": problems })
+        }
+        Err(error) => {
+            json!({ "file": file, "loaded": false, "cause": error.root_cause().to_string() })
+        }
+    }
+}
