@@ -21,7 +21,7 @@ pub struct Limits {
     pub values: usize,
     /// The total length of a binary file's strings, each counted as often as it is used.
     pub expanded_string_bytes: usize,
-    /// The particles that all emitters of one instance may hold, by their `maxParticles`.
+    /// The `maxParticles` of all of a document's emitters, added up.
     pub particles: usize,
     /// The bursts that one emitter lists.
     pub bursts: usize,
@@ -31,6 +31,11 @@ pub struct Limits {
     pub polygon_points: usize,
     /// The vertices of one mesh. Indices have 16 bits, so a value above 65,535 has no effect.
     pub mesh_vertices: usize,
+    /// The vertices of one frame, if every slot showed its largest attachment. A weighted vertex counts once a bone.
+    pub frame_vertices: usize,
+    /// How many events, audio commands or reports wait for a host that does not drain them. Beyond this many of one
+    /// kind, the next step drops the oldest.
+    pub backlog: usize,
 }
 
 impl Default for Limits {
@@ -45,7 +50,15 @@ impl Default for Limits {
             events_per_step: 100_000,
             polygon_points: 5_000,
             mesh_vertices: 65_535,
+            frame_vertices: 8_000_000,
+            backlog: 4_096,
         }
+    }
+}
+
+impl Limits {
+    pub(crate) fn indexable_vertices(&self) -> usize {
+        self.mesh_vertices.min(u16::MAX.into())
     }
 }
 

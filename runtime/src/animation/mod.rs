@@ -1,3 +1,8 @@
-//! Timelines, curves and tracks.
+//! Playing animations: sampling their keys, writing them to a pose, and mixing them on tracks.
 
+pub(crate) mod apply;
 pub(crate) mod curve;
+pub(crate) mod playhead;
+pub(crate) mod sampler;
+pub(crate) mod slider;
+pub(crate) mod tracks;

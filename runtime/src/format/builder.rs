@@ -160,7 +160,7 @@ impl<'source> Builder<'source> {
 }
 
 /// ECMAScript's array index: a canonical decimal below 2³² − 1.
-fn array_index(name: &str) -> Option<u32> {
+pub(crate) fn array_index(name: &str) -> Option<u32> {
     match name.as_bytes() {
         [b'0'] | [b'1'..=b'9', ..] => name.parse().ok().filter(|&index| index != u32::MAX),
         _ => None,

@@ -15,6 +15,7 @@ mod value;
 use std::fmt;
 
 pub use binary::Precision;
+pub(crate) use builder::array_index;
 pub use error::LoadError;
 pub(crate) use node::{Node, Value};
 pub use text::json_text;

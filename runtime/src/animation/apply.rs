@@ -1,0 +1,218 @@
+//! Writes an animation's values to a pose.
+
+use super::sampler::Sample;
+use crate::ids::AnimationId;
+use crate::math::{lerp, lerp_degrees, wrap_degrees};
+use crate::pose::Pose;
+use crate::pose::slots::Deform;
+use crate::rig::RigData;
+use crate::rig::attachment::Kind;
+use crate::rig::timeline::{Blended, BoneTimeline, Effect, Switched};
+use crate::{BoneProperty, Color};
+
+/// The weight from which a value that cannot be blended is taken over.
+const SWITCH_WEIGHT: f64 = 0.5;
+
+/// How strongly an animation is applied.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Weight {
+    pub alpha: f64,
+    pub fade_out: Option<FadeOut>,
+}
+
+/// The old side of a cross-fade.
+///
+/// What the new side keys too is applied in full, for the new side to blend over. The rest would snap when the fade
+/// ends, so it gets this falling weight.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FadeOut {
+    pub into: [Option<AnimationId>; 2],
+    pub alpha: f64,
+}
+
+impl Weight {
+    pub fn new(alpha: f64) -> Self {
+        Self { alpha, fade_out: None }
+    }
+
+    pub fn scaled(self, factor: f64) -> Self {
+        let fade_out = self.fade_out.map(|fade| FadeOut { alpha: fade.alpha * factor, ..fade });
+        Self { alpha: self.alpha * factor, fade_out }
+    }
+
+    /// The weight of a blended timeline that keys `property`.
+    #[inline]
+    fn of(&self, rig: &RigData, property: u32) -> f64 {
+        match &self.fade_out {
+            Some(fade)
+                if !fade
+                    .into
+                    .iter()
+                    .flatten()
+                    .any(|&new| rig.animations[new].keys_property(property)) =>
+            {
+                fade.alpha
+            }
+            _ => self.alpha,
+        }
+    }
+}
+
+/// Blends the animation at `time` over the pose. What it does not key stays as it is.
+pub(crate) fn blend(
+    pose: &mut Pose,
+    rig: &RigData,
+    animation: AnimationId,
+    time: f64,
+    weight: Weight,
+) {
+    if weight.alpha <= 0.0 {
+        return;
+    }
+    if weight.alpha >= SWITCH_WEIGHT || pose.animation_time.is_none() {
+        pose.animation_time = Some(time);
+    }
+    if weight.alpha >= 1.0 && weight.fade_out.is_none() {
+        return apply(pose, rig, animation, time, weight, |value, _, keyed| *value = keyed);
+    }
+    apply(pose, rig, animation, time, weight, |value, timeline, keyed| {
+        *value = match weight.of(rig, timeline.name) {
+            ..=0.0 => *value,
+            1.0.. => keyed,
+            alpha if timeline.property == BoneProperty::Rotation => {
+                lerp_degrees(*value, keyed, alpha)
+            }
+            alpha => lerp(*value, keyed, alpha),
+        };
+    });
+}
+
+/// Adds to each bone how far the animation takes it from its setup pose. All else is blended.
+pub(crate) fn add(pose: &mut Pose, rig: &RigData, animation: AnimationId, time: f64, alpha: f64) {
+    if alpha >= SWITCH_WEIGHT {
+        for &bone in &rig.animations[animation].unkeyed_inherits {
+            pose.bones.inherit[bone] = rig.bones.setup_inherit[bone];
+        }
+    }
+    apply(pose, rig, animation, time, Weight::new(alpha), |value, timeline, keyed| {
+        if timeline.is_last {
+            let change = keyed - rig.bones.setup[timeline.bone][timeline.property];
+            *value += if timeline.property == BoneProperty::Rotation {
+                wrap_degrees(change)
+            } else {
+                change
+            } * alpha;
+        }
+    });
+}
+
+/// `write_bone` gets a bone's value, the timeline that keys it, and the keyed value.
+fn apply(
+    pose: &mut Pose,
+    rig: &RigData,
+    id: AnimationId,
+    time: f64,
+    weight: Weight,
+    write_bone: impl Fn(&mut f64, &BoneTimeline, f64),
+) {
+    let animation = &rig.animations[id];
+    let mut sampler = std::mem::take(&mut pose.samplers[id]);
+    sampler.sample(animation, time, |index, sample| {
+        if let Some(timeline) = animation.bone_timelines.get(index) {
+            return write_bone(
+                &mut pose.bones.local[timeline.bone][timeline.property],
+                timeline,
+                sample.number,
+            );
+        }
+        let timeline = &animation.timelines[index - animation.bone_timelines.len()];
+        match &timeline.effect {
+            Effect::Blend(blended) => {
+                write_blended(pose, rig, blended, sample, weight.of(rig, timeline.name))
+            }
+            Effect::Switch(switched) if weight.alpha >= SWITCH_WEIGHT => {
+                write_switched(pose, switched, sample)
+            }
+            Effect::Switch(_) => {}
+        }
+    });
+    pose.samplers[id] = sampler;
+}
+
+#[inline(never)]
+fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sample, alpha: f64) {
+    if alpha <= 0.0 {
+        return;
+    }
+    let blend_color = |under: Color, keys: &[Color]| {
+        let keyed = sample
+            .t
+            .map_or(keys[sample.key], |t| keys[sample.key].lerp(keys[next_key(keys, sample)], t));
+        if alpha >= 1.0 { keyed } else { under.lerp(keyed, alpha) }
+    };
+    match *effect {
+        Blended::Color(slot, ref keys) => {
+            pose.slots.colors[slot] = blend_color(pose.slots.colors[slot], keys)
+        }
+        Blended::Dark(slot, ref keys) => {
+            pose.slots.darks[slot] =
+                Some(blend_color(pose.slots.darks[slot].unwrap_or(Color::BLACK), keys));
+        }
+        Blended::Setting(constraint, setting) => {
+            let value = &mut pose.settings[constraint][setting];
+            *value = lerp(*value, sample.number, alpha);
+        }
+        Blended::Rate(slot, emitter) => {
+            let setup = match pose
+                .attachment(slot)
+                .map(|attachment| &rig.wardrobe.attachments[attachment].kind)
+            {
+                Some(Kind::Particles(settings)) => settings.rate,
+                _ => 0.0,
+            };
+            let rate = &mut pose.particles.controls[emitter].rate;
+            *rate = Some(lerp(rate.unwrap_or(setup), sample.number, alpha));
+        }
+        Blended::Deform(deform, ref keys) => {
+            write_deform(&mut pose.slots.deforms[deform], keys, sample, alpha)
+        }
+    }
+}
+
+/// A time of NaN lies "between" a lone key and itself.
+fn next_key<T>(keys: &[T], sample: Sample) -> usize {
+    (sample.key + 1).min(keys.len() - 1)
+}
+
+fn write_deform(deform: &mut Deform, keys: &[Vec<f64>], sample: Sample, alpha: f64) {
+    let (from, to) = (&keys[sample.key], &keys[next_key(keys, sample)]);
+    let padded = |offsets: &[f64], index: usize| offsets.get(index).copied().unwrap_or(0.0);
+    deform
+        .offsets
+        .resize(if sample.t.is_some() { from.len().max(to.len()) } else { from.len() }, 0.0);
+    for (index, offset) in deform.offsets.iter_mut().enumerate() {
+        let keyed = sample
+            .t
+            .map_or(padded(from, index), |t| lerp(padded(from, index), padded(to, index), t));
+        *offset = match (alpha < 1.0, deform.is_keyed) {
+            (false, _) => keyed,
+            (true, true) => lerp(*offset, keyed, alpha),
+            (true, false) => keyed * alpha,
+        };
+    }
+    deform.is_keyed = true;
+}
+
+#[inline(never)]
+fn write_switched(pose: &mut Pose, effect: &Switched, Sample { key, number, .. }: Sample) {
+    match *effect {
+        Switched::Inherit(bone, ref keys) => pose.bones.inherit[bone] = keys[key],
+        Switched::Attachment(slot, ref keys) => pose.slots.shown[slot] = keys[key],
+        Switched::Setting(constraint, setting) => pose.settings[constraint][setting] = number,
+        Switched::Emitting(emitter, ref keys) => {
+            pose.particles.controls[emitter].emitting = keys[key]
+        }
+        Switched::Counter(counter) => pose.slots.counters[counter] = Some(number),
+        Switched::DrawOrder(ref keys) => pose.slots.reorder(&keys[key]),
+    }
+}

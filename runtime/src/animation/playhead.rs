@@ -1,0 +1,73 @@
+//! The running time of an animation, and the event and sound keys that it passes.
+
+use crate::audio::voices::{Owner, Voices};
+use crate::ids::EventId;
+use crate::outbox::Outbox;
+use crate::rig::RigData;
+use crate::rig::animation::Animation;
+use crate::{Event, js};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Playhead {
+    /// The seconds played, which go on past the end of a loop.
+    pub time: f64,
+    /// Where the last step began.
+    pub previous: f64,
+    /// Whom the sounds belong to that it starts.
+    pub owner: Owner,
+}
+
+impl Playhead {
+    pub fn new(owner: Owner) -> Self {
+        // Starting just short of 0 makes the first step pass the keys at 0.
+        Self { time: 0.0, previous: -1e-6, owner }
+    }
+
+    pub fn advance(&mut self, seconds: f64) {
+        self.previous = if self.time > 0.0 { self.time } else { js::min(self.previous, self.time) };
+        self.time += seconds;
+    }
+
+    /// Starts the sounds that the last step passed, then hands each event that it passed to `fire`. Both go key by key,
+    /// which is not always the order of their times.
+    pub fn pass_keys(
+        &self,
+        rig: &RigData,
+        (animation, looping): (&Animation, bool),
+        voices: &mut Voices,
+        outbox: &mut Outbox,
+        mut fire: impl FnMut(&mut Outbox, EventId, &Event),
+    ) {
+        let keys = animation.sounds.len() + animation.events.len();
+        if keys == 0 || self.time <= self.previous {
+            return;
+        }
+        let period = if looping && animation.duration > 0.0 { animation.duration } else { 0.0 };
+        let [first, last] = [self.previous, self.time]
+            .map(|time| if period > 0.0 { (time / period).floor() } else { 0.0 });
+        let wraps = (last - first) as usize;
+        // The cycles between the first and the last pass every key.
+        if !outbox.has_room_for(wraps.saturating_sub(1).saturating_mul(keys)) {
+            return;
+        }
+        let passes = |key_time: f64| {
+            let times = (0..=wraps).map(move |wrap| (first + wrap as f64) * period + key_time);
+            times.filter(|&time| self.previous < time && time <= self.time)
+        };
+        for (time, cue) in &animation.sounds {
+            for _ in passes(*time) {
+                voices.play(rig, cue, Some(self.owner), outbox);
+            }
+        }
+        for (id, event) in &animation.events {
+            for _ in passes(event.time) {
+                if let Some(cue) = &rig.events[*id].cue {
+                    voices.play(rig, cue, Some(self.owner), outbox);
+                }
+                if outbox.admit() {
+                    fire(outbox, *id, event);
+                }
+            }
+        }
+    }
+}

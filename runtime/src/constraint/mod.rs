@@ -1,0 +1,100 @@
+//! IK, transform, path and physics constraints.
+
+mod ik;
+mod path;
+mod physics;
+mod spline;
+mod transform;
+
+use self::physics::Spring;
+use self::spline::Spline;
+use crate::pose::Pose;
+use crate::pose::solver::Solver;
+use crate::rig::RigData;
+use crate::rig::attachment::Kind;
+use crate::rig::constraint::ConstraintKind;
+
+/// What constraints carry from one frame to the next.
+#[derive(Clone, Debug)]
+pub(crate) struct Memory {
+    /// By constraint id. None until a physics constraint is first solved.
+    springs: Vec<Option<Spring>>,
+    splines: Vec<Spline>,
+    bone_lengths: Vec<f64>,
+}
+
+impl Memory {
+    pub fn new(rig: &RigData) -> Self {
+        Self {
+            springs: vec![None; rig.constraints.setup.len()],
+            splines: vec![Spline::default(); rig.constraints.paths],
+            bone_lengths: Vec::new(),
+        }
+    }
+
+    pub fn reset_physics(&mut self) {
+        self.springs.fill(None);
+    }
+}
+
+/// Works out the world matrices with the active constraints applied in order.
+pub(crate) fn solve(pose: &mut Pose, rig: &RigData, dt: f64) {
+    let Pose { outfit, placement, bones, slots, settings, constraints: memory, .. } = pose;
+    let unit =
+        [placement.scale_x, placement.scale_y].map(|scale| rig.constraints.reference_scale * scale);
+    let mut solver = Solver::new(&rig.bones, &outfit.active_bones, placement.matrix(), bones);
+    for constraint in rig
+        .constraints
+        .in_order
+        .iter()
+        .filter(|constraint| outfit.active_constraints[constraint.id])
+    {
+        let settings = &settings[constraint.id];
+        match &constraint.kind {
+            ConstraintKind::Ik(width) => {
+                ik::solve(&mut solver, constraint, *width, settings, unit[0])
+            }
+            ConstraintKind::Transform(rule) => {
+                transform::solve(&mut solver, constraint, rule, settings)
+            }
+            ConstraintKind::Path(rule) => {
+                let shown = outfit
+                    .attachment(slots.shown[rule.slot])
+                    .map(|id| &rig.wardrobe.attachments[id].kind);
+                if let Some(Kind::Path { knots, is_closed }) = shown
+                    && !path::is_off(settings)
+                {
+                    let movers = knots.influences().iter().map(|influence| influence.bone);
+                    let worlds = solver.worlds(movers.chain([constraint.target]));
+                    let spline = &mut memory.splines[rule.index];
+                    spline.set(*is_closed, |points| {
+                        knots.pose(
+                            worlds,
+                            constraint.target,
+                            slots.offsets(rig, rule.slot, knots),
+                            points,
+                        );
+                    });
+                    path::solve(
+                        &mut solver,
+                        constraint,
+                        rule,
+                        settings,
+                        spline,
+                        &mut memory.bone_lengths,
+                    );
+                }
+            }
+            ConstraintKind::Physics(rule) => {
+                let step = physics::Step { rule, settings, unit, dt };
+                physics::solve(
+                    &mut solver,
+                    constraint.target,
+                    &mut memory.springs[constraint.id],
+                    &step,
+                );
+            }
+        }
+    }
+    solver.finish();
+}

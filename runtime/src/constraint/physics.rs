@@ -1,0 +1,149 @@
+//! Physics constraints: a bone's origin and tip as two masses on springs, which lag behind the animation.
+
+use crate::ids::BoneId;
+use crate::math::{TO_DEGREES, between, lerp, whole_steps, wrap_degrees};
+use crate::pose::solver::Solver;
+use crate::rig::constraint::{PhysicsRule, Setting, Settings};
+use crate::{Affine, js};
+
+/// A frame simulates at most this many steps. The rest of a long one is dropped.
+const MAX_STEPS: u8 = 8;
+
+/// The x and y of the origin, then those of the tip. The four never act on each other.
+type Ends = [f64; 4];
+
+#[derive(Clone, Debug)]
+pub(super) struct Spring {
+    position: Ends,
+    /// The position before the last step.
+    previous: Ends,
+    velocity: Ends,
+    /// Where the animation had the ends in the last frame.
+    anchor: Ends,
+    time: f64,
+    steps: f64,
+    /// An exponent and its power of e, which is the same frame after frame unless the damping is keyed.
+    decay: (f64, f64),
+}
+
+/// What one frame of one constraint is given.
+pub(super) struct Step<'a> {
+    pub rule: &'a PhysicsRule,
+    pub settings: &'a Settings,
+    /// The factors on wind and on gravity.
+    pub unit: [f64; 2],
+    pub dt: f64,
+}
+
+pub(super) fn solve(
+    solver: &mut Solver<'_>,
+    bone: BoneId,
+    spring: &mut Option<Spring>,
+    step: &Step<'_>,
+) {
+    let mut world = solver.world(bone);
+    let length = Some(solver.bones.info[bone].length).filter(|&length| length > 1e-6);
+    let (origin, tip) = (world.origin(), world.apply([length.unwrap_or(1.0), 0.0]));
+    let anchor = [origin[0], origin[1], tip[0], tip[1]];
+    let spring = spring.get_or_insert_with(|| Spring::at_rest(anchor));
+    spring.follow(anchor, step.settings[Setting::Inertia]);
+    spring.simulate(step);
+
+    let (rule, mix) = (step.rule, step.settings[Setting::Mix].clamp(0.0, 1.0));
+    if mix <= 0.0 {
+        return;
+    }
+    let [x, y, tip_x, tip_y] = spring.interpolated(rule.step);
+    world.x += (x - world.x) * rule.translate[0] * mix;
+    world.y += (y - world.y) * rule.translate[1] * mix;
+    if rule.rotate > 0.0 || rule.scale > 0.0 {
+        let swung = between(world.origin(), [tip_x, tip_y]);
+        swing(&mut world, rule, [between(origin, tip), swung], length, mix);
+    }
+    solver.place(bone, world);
+}
+
+/// Turns and stretches a bone, whose tip was at `rest` from its origin, towards a tip at `swung`.
+fn swing(
+    world: &mut Affine,
+    rule: &PhysicsRule,
+    [rest, swung]: [[f64; 2]; 2],
+    length: Option<f64>,
+    mix: f64,
+) {
+    let distance = js::hypot(swung[0], swung[1]);
+    if distance > 1e-9 {
+        let angle = js::atan2(swung[1], swung[0]) - js::atan2(rest[1], rest[0]);
+        world.rotate(wrap_degrees(angle * TO_DEGREES) * rule.rotate * mix);
+        if let Some(length) = length.filter(|_| rule.scale > 0.0) {
+            let factor = 1.0
+                + (distance / js::or(js::hypot(rest[0], rest[1]), length) - 1.0) * rule.scale * mix;
+            world.stretch_x(factor);
+            if rule.keeps_volume && factor > 1e-6 {
+                world.b /= factor;
+                world.d /= factor;
+            }
+        }
+    }
+}
+
+impl Spring {
+    fn at_rest(anchor: Ends) -> Self {
+        Self {
+            position: anchor,
+            previous: anchor,
+            velocity: [0.0; 4],
+            anchor,
+            time: 0.0,
+            steps: 0.0,
+            decay: (0.0, 1.0),
+        }
+    }
+
+    /// Carries the masses along by the part of the bone's own movement that their inertia does not resist.
+    fn follow(&mut self, anchor: Ends, inertia: f64) {
+        let carried = 1.0 - inertia.clamp(0.0, 1.0);
+        for (lane, now) in anchor.into_iter().enumerate() {
+            let shift = (now - self.anchor[lane]) * carried;
+            self.position[lane] += shift;
+            self.previous[lane] += shift;
+        }
+        self.anchor = anchor;
+    }
+
+    /// Takes the steps that have come due.
+    fn simulate(&mut self, &Step { rule, settings, unit, dt }: &Step<'_>) {
+        let h = rule.step;
+        self.time += dt;
+        let due = whole_steps(self.time / h);
+        self.steps = self.steps.max(due - f64::from(MAX_STEPS));
+
+        // Any stiffer, and a step would overshoot more each time.
+        let stiffness =
+            js::max(0.0, settings[Setting::Strength]) / js::max(1e-6, settings[Setting::Mass]);
+        let stiffness = js::min(stiffness, 1.0 / (h * h));
+        let exponent = -js::max(0.0, settings[Setting::Damping]) * h;
+        if exponent != self.decay.0 {
+            self.decay = (exponent, js::exp(exponent));
+        }
+        let (wind, gravity) =
+            (settings[Setting::Wind] * unit[0], settings[Setting::Gravity] * unit[1]);
+        let force = [wind, -gravity, wind, -gravity];
+
+        for _ in 0..((due - self.steps) as u8).min(MAX_STEPS) {
+            self.previous = self.position;
+            for (lane, force) in force.into_iter().enumerate() {
+                let acceleration = (self.anchor[lane] - self.position[lane]) * stiffness + force;
+                self.velocity[lane] = (self.velocity[lane] + acceleration * h) * self.decay.1;
+                self.position[lane] += self.velocity[lane] * h;
+            }
+            self.steps += 1.0;
+        }
+    }
+
+    /// The position between the last two steps that matches the time left over, which is smooth at any frame rate.
+    fn interpolated(&self, step: f64) -> Ends {
+        let t = (self.time / step - self.steps).clamp(0.0, 1.0);
+        std::array::from_fn(|lane| lerp(self.previous[lane], self.position[lane], t))
+    }
+}

@@ -1,0 +1,145 @@
+//! Bounding boxes and the queries on them.
+
+use std::sync::Arc;
+
+use super::vertices;
+use crate::math::{polygon, widen};
+use crate::pose::Pose;
+use crate::rig::RigData;
+use crate::rig::attachment::Kind;
+use crate::{SlotId, js};
+
+/// A rectangle along the axes. Its edges belong to it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the four sides")]
+pub struct Aabb {
+    pub min_x: f64,
+    pub min_y: f64,
+    pub max_x: f64,
+    pub max_y: f64,
+}
+
+impl Aabb {
+    /// Whether the point is inside.
+    pub fn contains(&self, x: f64, y: f64) -> bool {
+        (self.min_x..=self.max_x).contains(&x) && (self.min_y..=self.max_y).contains(&y)
+    }
+
+    /// Whether the two overlap or touch.
+    pub fn intersects(&self, other: &Self) -> bool {
+        other.min_x <= self.max_x
+            && other.max_x >= self.min_x
+            && other.min_y <= self.max_y
+            && other.max_y >= self.min_y
+    }
+
+    /// The opposite of [`Self::intersects`], except that with NaN neither holds.
+    fn is_apart_from(&self, other: &Self) -> bool {
+        other.min_x > self.max_x
+            || other.max_x < self.min_x
+            || other.min_y > self.max_y
+            || other.max_y < self.min_y
+    }
+
+    fn at([x, y]: [f64; 2]) -> Self {
+        Self { min_x: x, min_y: y, max_x: x, max_y: y }
+    }
+
+    fn union(self, other: Self) -> Self {
+        Self {
+            min_x: js::min(self.min_x, other.min_x),
+            min_y: js::min(self.min_y, other.min_y),
+            max_x: js::max(self.max_x, other.max_x),
+            max_y: js::max(self.max_y, other.max_y),
+        }
+    }
+}
+
+/// A bounding-box attachment in the pose that it was taken from. Despite the name, it is any polygon.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BoundingBox {
+    /// The slot that shows it.
+    pub slot: SlotId,
+    /// The attachment's name.
+    pub attachment: Arc<str>,
+    /// At least three, in skeleton space.
+    pub vertices: Vec<[f32; 2]>,
+    /// The rectangle around them.
+    pub aabb: Aabb,
+}
+
+impl BoundingBox {
+    fn overlaps(&self, other: &Self) -> bool {
+        let starts_inside = |inner: &Self, outer: &Self| {
+            polygon::contains(&outer.vertices, widen(inner.vertices[0]))
+        };
+        !self.aabb.is_apart_from(&other.aabb)
+            && (polygon::edges(&self.vertices)
+                .any(|(from, to)| polygon::crosses(&other.vertices, from, to))
+                || starts_inside(self, other)
+                || starts_inside(other, self))
+    }
+}
+
+/// The bounding boxes that an instance showed at one moment. Queries answer with positions in [`boxes`](Self::boxes).
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct BoundingBoxes(Vec<BoundingBox>);
+
+impl BoundingBoxes {
+    pub(crate) fn new(rig: &RigData, pose: &Pose) -> Self {
+        let bounding_box = |&slot: &SlotId| {
+            let attachment = &rig.wardrobe.attachments[pose.attachment(slot)?];
+            let Kind::BoundingBox(mesh) = &attachment.kind else { return None };
+            if !pose.outfit.active_bones[rig.slots.info[slot].bone] || mesh.len() < 3 {
+                return None;
+            }
+            let mut vertices = Vec::new();
+            vertices::mesh(rig, pose, slot, mesh, &mut vertices);
+            let aabb =
+                vertices.iter().map(|&vertex| Aabb::at(widen(vertex))).reduce(Aabb::union)?;
+            Some(BoundingBox { slot, attachment: attachment.name.clone(), vertices, aabb })
+        };
+        Self(pose.slots.order.iter().filter_map(bounding_box).collect())
+    }
+
+    /// The boxes in draw order, so the last is on top.
+    pub fn boxes(&self) -> &[BoundingBox] {
+        &self.0
+    }
+
+    /// The rectangle around all of them, if there are any.
+    pub fn aabb(&self) -> Option<Aabb> {
+        self.0.iter().map(|each| each.aabb).reduce(Aabb::union)
+    }
+
+    /// The boxes that hold a point.
+    pub fn containing(&self, x: f64, y: f64) -> impl Iterator<Item = usize> {
+        self.matching(move |each| {
+            each.aabb.contains(x, y) && polygon::contains(&each.vertices, [x, y])
+        })
+    }
+
+    /// The boxes that a segment crosses or lies in.
+    pub fn touching_segment(&self, from: [f64; 2], to: [f64; 2]) -> impl Iterator<Item = usize> {
+        let around = Aabb::at(from).union(Aabb::at(to));
+        self.matching(move |each| {
+            !each.aabb.is_apart_from(&around)
+                && (polygon::crosses(&each.vertices, from, to)
+                    || polygon::contains(&each.vertices, from))
+        })
+    }
+
+    /// The first of these boxes that overlaps one of `other`'s, and the first such of those.
+    pub fn first_overlap(&self, other: &Self) -> Option<(usize, usize)> {
+        if !self.aabb()?.intersects(&other.aabb()?) {
+            return None;
+        }
+        let partner = |mine: &BoundingBox| other.0.iter().position(|theirs| mine.overlaps(theirs));
+        self.0.iter().enumerate().find_map(|(index, mine)| Some((index, partner(mine)?)))
+    }
+
+    fn matching(&self, test: impl Fn(&BoundingBox) -> bool) -> impl Iterator<Item = usize> {
+        (0..self.0.len()).filter(move |&index| test(&self.0[index]))
+    }
+}

@@ -1,0 +1,228 @@
+//! Fills the buffers behind a draw list.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::{sequence, vertices};
+use crate::ids::{AttachmentId, FaceId, SlotId};
+use crate::machine::inputs::InputValues;
+use crate::pose::Pose;
+use crate::rig::RigData;
+use crate::rig::attachment::{Clipping, Kind, TextBox};
+use crate::rig::emitter::EmitterSettings;
+use crate::text::Template;
+use crate::{Affine, Color, simd};
+
+/// The part of a draw list that changes with the pose. Texture coordinates and indices stay in the rig.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Buffers {
+    pub(super) items: Vec<Item>,
+    pub(super) masks: Vec<MaskItem>,
+    pub(super) vertices: Vec<[f32; 2]>,
+    pub(super) colors: Vec<[f32; 4]>,
+    /// The ranges of `text` that the text items show.
+    pub(super) texts: Vec<Range<usize>>,
+    pub(super) text: String,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Item {
+    pub color: Color,
+    pub slot: SlotId,
+    pub attachment: AttachmentId,
+    pub face: FaceId,
+    pub vertices: Range<u32>,
+    pub mask: Option<u32>,
+    /// For particles, where their colours start. For a text, its place in [`Buffers::texts`].
+    pub extra: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct MaskItem {
+    pub slot: SlotId,
+    pub attachment: AttachmentId,
+    pub vertices: Range<u32>,
+}
+
+/// What a draw list is made from.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub rig: &'a RigData,
+    pub pose: &'a Pose,
+    /// The templates that the host put in place of the attachments' own.
+    pub templates: &'a BTreeMap<SlotId, Template>,
+    /// Those of the state machine that ran last, if any has.
+    pub inputs: Option<&'a InputValues>,
+}
+
+/// The clipping attachment whose range of slots is being drawn.
+struct OpenMask<'a> {
+    slot: SlotId,
+    attachment: AttachmentId,
+    clipping: &'a Clipping,
+    /// Its place in [`Buffers::masks`], which it gets with the first item that it clips.
+    index: Option<u32>,
+}
+
+/// What drawing an attachment leaves besides its vertices: its colour, its face and its [`Item::extra`].
+type Drawn = Option<(Color, FaceId, usize)>;
+
+impl Buffers {
+    pub fn build(&mut self, scene: Scene<'_>) {
+        self.clear(scene.rig);
+        simd::dispatch(
+            #[inline(always)]
+            || self.draw_slots(scene),
+        );
+    }
+
+    /// Leaves room for the largest frame, so that none allocates.
+    fn clear(&mut self, rig: &RigData) {
+        let Self { items, masks, vertices, colors, texts, text } = self;
+        items.clear();
+        masks.clear();
+        vertices.clear();
+        colors.clear();
+        texts.clear();
+        text.clear();
+        items.reserve(rig.slots.info.len());
+        vertices.reserve(rig.wardrobe.most_vertices);
+        colors.reserve(rig.wardrobe.most_particle_vertices);
+    }
+
+    #[inline(always)]
+    fn draw_slots(&mut self, scene: Scene<'_>) {
+        let Scene { rig, pose, .. } = scene;
+        let mut mask = None::<OpenMask<'_>>;
+        for &slot in &pose.slots.order {
+            let info = &rig.slots.info[slot];
+            if let Some(attachment) =
+                pose.attachment(slot).filter(|_| pose.outfit.active_bones[info.bone])
+            {
+                let start = self.vertices.len() as u32;
+                if let Some((color, face, extra)) =
+                    self.draw(scene, slot, attachment, &pose.bones.world[info.bone])
+                {
+                    let vertices = start..self.vertices.len() as u32;
+                    let mask = mask.as_mut().map(|mask| self.mask_index(scene, mask));
+                    self.items.push(Item {
+                        color,
+                        slot,
+                        attachment,
+                        face,
+                        vertices,
+                        mask,
+                        extra: extra as u32,
+                    });
+                } else if let Kind::Clipping(clipping) = &rig.wardrobe.attachments[attachment].kind
+                    // Masks do not nest: one that starts inside another is ignored.
+                    && mask.is_none()
+                    && clipping.outline.len() >= 3
+                {
+                    mask = Some(OpenMask { slot, attachment, clipping, index: None });
+                }
+            }
+            mask.take_if(|mask| mask.clipping.end == Some(info.canonical));
+        }
+    }
+
+    #[inline(never)]
+    fn mask_index(&mut self, Scene { rig, pose, .. }: Scene<'_>, mask: &mut OpenMask<'_>) -> u32 {
+        let OpenMask { slot, attachment, clipping, .. } = *mask;
+        *mask.index.get_or_insert_with(|| {
+            let start = self.vertices.len() as u32;
+            vertices::rigid(
+                &pose.bones.world[rig.slots.info[slot].bone],
+                &clipping.outline,
+                &mut self.vertices,
+            );
+            self.masks.push(MaskItem {
+                slot,
+                attachment,
+                vertices: start..self.vertices.len() as u32,
+            });
+            self.masks.len() as u32 - 1
+        })
+    }
+
+    /// Appends an attachment's vertices, unless it is invisible.
+    #[inline(always)]
+    fn draw(
+        &mut self,
+        scene: Scene<'_>,
+        slot: SlotId,
+        attachment: AttachmentId,
+        world: &Affine,
+    ) -> Drawn {
+        let Scene { rig, pose, .. } = scene;
+        let tint = pose.slots.colors[slot];
+        let tinted = |color: Color| Some(tint * color).filter(|color| !color.is_clear());
+        let out = &mut self.vertices;
+        match &rig.wardrobe.attachments[attachment].kind {
+            Kind::Region(region) => {
+                let color = tinted(region.color)?;
+                vertices::quad(world, &region.quad, &region.crop, out);
+                Some((color, region.face, 0))
+            }
+            Kind::Sequence(sequence) => {
+                let (color, (face, crop)) =
+                    (tinted(sequence.color)?, sequence::frame(rig, pose, slot, sequence)?);
+                vertices::quad(world, &sequence.quad, crop, out);
+                Some((color, *face, 0))
+            }
+            Kind::Mesh(textured) => {
+                let color = tinted(textured.color)?;
+                vertices::mesh(rig, pose, slot, &textured.mesh, out);
+                Some((color, textured.face, 0))
+            }
+            Kind::Shape(shape) => {
+                let is_stroked = shape
+                    .stroke
+                    .is_some_and(|stroke| stroke.width > 0.0 && (tint * stroke.color).a > 0.0);
+                let color = if is_stroked { tint * shape.fill } else { tinted(shape.fill)? };
+                vertices::rigid(world, &shape.outline, out);
+                Some((color, shape.face, 0))
+            }
+            Kind::Text(text) if !tint.is_clear() => {
+                vertices::quad(world, &text.quad, &None, out);
+                Some((tint, text.face, self.fill_in(scene, slot, text)))
+            }
+            Kind::Particles(settings) => self.particles(scene, slot, attachment, settings),
+            _ => None,
+        }
+    }
+
+    /// Renders a text's template, and gives its place in `texts`.
+    #[inline(never)]
+    fn fill_in(
+        &mut self,
+        Scene { rig, templates, inputs, .. }: Scene<'_>,
+        slot: SlotId,
+        text: &TextBox,
+    ) -> usize {
+        let start = self.text.len();
+        let template = templates.get(&rig.slots.info[slot].canonical).unwrap_or(&text.template);
+        template.render(&mut self.text, |name| match inputs {
+            Some(inputs) => inputs.find(rig, name),
+            None => rig.variables.by_name.get(name),
+        });
+        self.texts.push(start..self.text.len());
+        self.texts.len() - 1
+    }
+
+    #[inline(never)]
+    fn particles(
+        &mut self,
+        scene: Scene<'_>,
+        slot: SlotId,
+        attachment: AttachmentId,
+        settings: &EmitterSettings,
+    ) -> Drawn {
+        let (info, pose) = (&scene.rig.slots.info[slot], scene.pose);
+        let (face, emitter) = (settings.face?, pose.particles.emitter(info.emitter?, attachment)?);
+        let (tint, start) = (pose.slots.colors[slot], self.colors.len());
+        let view = (&pose.bones.world[info.bone], tint, pose.particles.ahead);
+        emitter.write_quads(settings, view, &mut self.vertices, &mut self.colors);
+        (self.colors.len() > start).then_some((tint, face, start))
+    }
+}

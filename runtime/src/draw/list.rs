@@ -1,0 +1,323 @@
+//! The draw list as a renderer reads it.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::builder::{Buffers, Item};
+use crate::pose::Pose;
+use crate::rig::RigData;
+use crate::rig::atlas::Face;
+use crate::rig::attachment::Kind;
+use crate::{Affine, Blend, Color, Rect, SlotId, Stroke, TextStyle, Texture};
+
+/// What to draw for the current pose, back to front, in skeleton space with y up.
+///
+/// It borrows from its [`Instance`](crate::Instance), and copies nothing.
+#[derive(Clone, Copy)]
+pub struct DrawList<'a> {
+    rig: &'a RigData,
+    pose: &'a Pose,
+    buffers: &'a Buffers,
+}
+
+impl<'a> DrawList<'a> {
+    pub(crate) fn new(rig: &'a RigData, pose: &'a Pose, buffers: &'a Buffers) -> Self {
+        Self { rig, pose, buffers }
+    }
+
+    /// The number of items.
+    pub fn len(&self) -> usize {
+        self.buffers.items.len()
+    }
+
+    /// Whether there is nothing to draw.
+    pub fn is_empty(&self) -> bool {
+        self.buffers.items.is_empty()
+    }
+
+    /// The items, back to front.
+    #[inline]
+    pub fn iter(&self) -> DrawItems<'a> {
+        DrawItems { list: *self, items: self.buffers.items.iter() }
+    }
+
+    /// The clipping masks that [`DrawItem::mask`] counts. Each clips a run of consecutive items.
+    pub fn masks(&self) -> impl ExactSizeIterator<Item = Mask<'a>> + use<'a> {
+        let list = *self;
+        list.buffers.masks.iter().map(move |mask| {
+            let indices = match &list.rig.wardrobe.attachments[mask.attachment].kind {
+                Kind::Clipping(clipping) => &*clipping.indices,
+                _ => &[],
+            };
+            Mask { slot: mask.slot, vertices: list.vertices(&mask.vertices), indices }
+        })
+    }
+
+    #[inline]
+    fn vertices(&self, range: &Range<u32>) -> &'a [[f32; 2]] {
+        &self.buffers.vertices[range.start as usize..range.end as usize]
+    }
+}
+
+impl fmt::Debug for DrawList<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self).finish()
+    }
+}
+
+impl<'a> IntoIterator for DrawList<'a> {
+    type Item = DrawItem<'a>;
+    type IntoIter = DrawItems<'a>;
+
+    fn into_iter(self) -> DrawItems<'a> {
+        self.iter()
+    }
+}
+
+impl<'a> IntoIterator for &DrawList<'a> {
+    type Item = DrawItem<'a>;
+    type IntoIter = DrawItems<'a>;
+
+    fn into_iter(self) -> DrawItems<'a> {
+        self.iter()
+    }
+}
+
+/// The items of a [`DrawList`], back to front.
+#[derive(Clone, Debug)]
+pub struct DrawItems<'a> {
+    list: DrawList<'a>,
+    items: std::slice::Iter<'a, Item>,
+}
+
+impl<'a> Iterator for DrawItems<'a> {
+    type Item = DrawItem<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<DrawItem<'a>> {
+        self.items.next().map(|item| DrawItem { list: self.list, item })
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.items.size_hint()
+    }
+}
+
+impl DoubleEndedIterator for DrawItems<'_> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.items.next_back().map(|item| DrawItem { list: self.list, item })
+    }
+}
+
+impl ExactSizeIterator for DrawItems<'_> {}
+
+/// The type of attachment that a draw item shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DrawKind {
+    /// An image on a quad, or on the outline that an atlas kept of it.
+    Region,
+    /// An image on triangles.
+    Mesh,
+    /// A filled outline, perhaps with a [stroke](DrawItem::stroke).
+    Shape,
+    /// One frame of a sequence, like a region.
+    Sequence,
+    /// Quads with [colours of their own](DrawItem::vertex_colors).
+    Particles,
+    /// A [text](DrawItem::text). The vertices are its box, which is not to be filled.
+    Text,
+}
+
+impl DrawKind {
+    /// The format's word for it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Region => "region",
+            Self::Mesh => "mesh",
+            Self::Shape => "shape",
+            Self::Sequence => "sequence",
+            Self::Particles => "particles",
+            Self::Text => "text",
+        }
+    }
+}
+
+/// One slot's triangles, with all that it takes to draw them.
+#[derive(Clone, Copy)]
+pub struct DrawItem<'a> {
+    list: DrawList<'a>,
+    item: &'a Item,
+}
+
+impl<'a> DrawItem<'a> {
+    #[inline]
+    fn attachment(&self) -> &'a Kind {
+        &self.list.rig.wardrobe.attachments[self.item.attachment].kind
+    }
+
+    #[inline]
+    fn face(&self) -> &'a Face {
+        &self.list.rig.faces[self.item.face]
+    }
+
+    /// The slot.
+    #[inline]
+    pub fn slot(&self) -> SlotId {
+        self.item.slot
+    }
+
+    /// The slot's name.
+    pub fn slot_name(&self) -> &'a str {
+        &self.list.rig.slots.info[self.item.slot].name
+    }
+
+    /// The attachment's name.
+    pub fn attachment_name(&self) -> &'a str {
+        &self.list.rig.wardrobe.attachments[self.item.attachment].name
+    }
+
+    /// The attachment's type.
+    #[inline]
+    pub fn kind(&self) -> DrawKind {
+        match self.attachment() {
+            Kind::Mesh(_) => DrawKind::Mesh,
+            Kind::Shape(_) => DrawKind::Shape,
+            Kind::Sequence(_) => DrawKind::Sequence,
+            Kind::Particles(_) => DrawKind::Particles,
+            Kind::Text(_) => DrawKind::Text,
+            _ => DrawKind::Region,
+        }
+    }
+
+    /// How it is blended with what lies behind.
+    #[inline]
+    pub fn blend(&self) -> Blend {
+        match self.attachment() {
+            Kind::Particles(settings) => settings.blend,
+            _ => self.list.rig.slots.info[self.item.slot].blend,
+        }
+    }
+
+    /// The texture to sample. None for a plain colour, and where the document lacks the image.
+    ///
+    /// A plain colour gets the atlas's white block if there is one, so that it can be batched with images.
+    #[inline]
+    pub fn texture(&self) -> Option<&'a Texture> {
+        self.face().texture.map(|texture| &self.list.rig.textures[texture])
+    }
+
+    /// The part of the texture that is this item's, when that is not all of it.
+    pub fn texture_rect(&self) -> Option<Rect> {
+        self.face().rect
+    }
+
+    /// The positions.
+    #[inline]
+    pub fn vertices(&self) -> &'a [[f32; 2]] {
+        self.list.vertices(&self.item.vertices)
+    }
+
+    /// The texture coordinates, from (0, 0) at the top left to (1, 1). There is one for each vertex, unless the
+    /// document has a mesh with too few or too many.
+    #[inline]
+    pub fn uvs(&self) -> &'a [[f32; 2]] {
+        let uvs = &self.face().uvs;
+        if self.face().is_shared_by_particles { &uvs[..self.item.vertices.len()] } else { uvs }
+    }
+
+    /// Three vertices for each triangle. A mesh's come from the document unchecked, so they may be out of range.
+    #[inline]
+    pub fn indices(&self) -> &'a [u16] {
+        let indices = &self.face().indices;
+        if self.face().is_shared_by_particles {
+            &indices[..self.item.vertices.len() / 4 * 6]
+        } else {
+            indices
+        }
+    }
+
+    /// The tint: the slot's colour times the attachment's. For a text and for particles, the slot's alone.
+    #[inline]
+    pub fn color(&self) -> Color {
+        self.item.color
+    }
+
+    /// For a two-colour tint, what the image's black becomes: `rgb = dark + (color - dark) × texel`.
+    #[inline]
+    pub fn dark(&self) -> Option<Color> {
+        let is_image =
+            || matches!(self.kind(), DrawKind::Region | DrawKind::Mesh | DrawKind::Sequence);
+        self.list.pose.slots.darks[self.item.slot].filter(|_| is_image())
+    }
+
+    /// For particles, the RGBA of each vertex. It has the tint in it, and takes the place of [`color`](Self::color).
+    #[inline]
+    pub fn vertex_colors(&self) -> Option<&'a [[f32; 4]]> {
+        let colors =
+            || &self.list.buffers.colors[self.item.extra as usize..][..self.item.vertices.len()];
+        self.face().is_shared_by_particles.then(colors)
+    }
+
+    /// Which of the list's [masks](DrawList::masks) it is drawn inside.
+    #[inline]
+    pub fn mask(&self) -> Option<usize> {
+        self.item.mask.map(|mask| mask as usize)
+    }
+
+    /// For a shape, the tinted line that is drawn over the fill, along the vertices and back to the first.
+    pub fn stroke(&self) -> Option<Stroke> {
+        let Kind::Shape(shape) = self.attachment() else { return None };
+        shape.stroke.map(|stroke| Stroke {
+            color: self.list.pose.slots.colors[self.item.slot] * stroke.color,
+            ..stroke
+        })
+    }
+
+    /// For a text, what it says and how it is set.
+    pub fn text(&self) -> Option<Text<'a>> {
+        let Kind::Text(text) = self.attachment() else { return None };
+        let DrawList { rig, pose, buffers } = self.list;
+        Some(Text {
+            content: &buffers.text[buffers.texts[self.item.extra as usize].clone()],
+            matrix: pose.bones.world[rig.slots.info[self.item.slot].bone] * text.placement,
+            style: &text.style,
+        })
+    }
+}
+
+impl fmt::Debug for DrawItem<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DrawItem")
+            .field("slot", &self.slot_name())
+            .field("attachment", &self.attachment_name())
+            .field("kind", &self.kind())
+            .field("color", &self.color())
+            .field("vertices", &self.vertices())
+            .finish_non_exhaustive()
+    }
+}
+
+/// A text to draw.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Text<'a> {
+    /// The template, filled in. `\n` starts a new line, 1.2 font sizes further down.
+    pub content: &'a str,
+    /// From the text's box, with the origin in its middle and y up, to skeleton space.
+    pub matrix: Affine,
+    /// How it is set.
+    pub style: &'a TextStyle,
+}
+
+/// A polygon outside of which items are not drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mask<'a> {
+    /// The slot of the clipping attachment.
+    pub slot: SlotId,
+    /// The outline.
+    pub vertices: &'a [[f32; 2]],
+    /// The outline as triangles, for a stencil buffer.
+    pub indices: &'a [u16],
+}

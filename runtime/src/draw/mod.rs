@@ -1,0 +1,8 @@
+//! A pose as geometry: the draw list, bounding boxes and hit areas.
+
+pub(crate) mod bounds;
+pub(crate) mod builder;
+pub(crate) mod hit;
+pub(crate) mod list;
+mod sequence;
+mod vertices;

@@ -1,0 +1,92 @@
+//! The world vertices of attachments, rounded to float32.
+
+use crate::ids::{BoneId, SlotId};
+use crate::math::{between, narrow, widen};
+use crate::pose::Pose;
+use crate::rig::RigData;
+use crate::rig::atlas::Crop;
+use crate::rig::mesh::{Binding, Mesh, Weights};
+use crate::rig::outline::Quad;
+use crate::{Affine, simd};
+
+/// Appends points that are fixed to one bone.
+#[inline(always)]
+pub(super) fn rigid(world: &Affine, points: &[[f64; 2]], out: &mut Vec<[f32; 2]>) {
+    out.extend(points.iter().map(|&point| narrow(world.apply(point))));
+}
+
+/// Appends a quad's corners, or the points of `crop` on it.
+#[inline(always)]
+pub(super) fn quad(world: &Affine, quad: &Quad, crop: &Crop, out: &mut Vec<[f32; 2]>) {
+    let corner = |index: usize| narrow(world.apply(quad[index]));
+    let corners = [corner(0), corner(1), corner(2), corner(3)];
+    let Some(points) = crop else { return out.extend_from_slice(&corners) };
+    // The points are placed between the corners as they were rounded.
+    let origin = widen(corners[0]);
+    let (right, down) = (between(origin, widen(corners[1])), between(origin, widen(corners[3])));
+    out.extend(
+        points.iter().map(|&[u, v]| {
+            narrow([0, 1].map(|axis| origin[axis] + right[axis] * u + down[axis] * v))
+        }),
+    );
+}
+
+/// Appends the vertices of a mesh that `slot` shows.
+pub(super) fn mesh(rig: &RigData, pose: &Pose, slot: SlotId, mesh: &Mesh, out: &mut Vec<[f32; 2]>) {
+    mesh.pose(
+        &pose.bones.world,
+        rig.slots.info[slot].bone,
+        pose.slots.offsets(rig, slot, mesh),
+        out,
+    );
+}
+
+impl Mesh {
+    /// Appends the vertices, moved by the deform `offsets` and then by their bones. `bone` is that of the slot.
+    pub fn pose(&self, worlds: &[Affine], bone: BoneId, offsets: &[f64], out: &mut Vec<[f32; 2]>) {
+        let start = out.len();
+        out.resize(start + self.len(), [0.0; 2]);
+        let out = &mut out[start..];
+        let offset = |vertex: usize| {
+            [0, 1].map(|axis| offsets.get(vertex * 2 + axis).copied().unwrap_or(0.0))
+        };
+        simd::dispatch(
+            #[inline(always)]
+            || match &self.binding {
+                Binding::Rigid(points) => {
+                    for (vertex, (out, &point)) in out.iter_mut().zip(points).enumerate() {
+                        *out = narrow(worlds[bone].apply(sum(point, offset(vertex))));
+                    }
+                }
+                Binding::Weighted(weights) if offsets.is_empty() => {
+                    skin(weights, worlds, |_| [0.0; 2], out)
+                }
+                Binding::Weighted(weights) => skin(weights, worlds, offset, out),
+            },
+        );
+    }
+}
+
+/// Each vertex is the weighted sum of where its bones put it. Its x and y share a vector register throughout.
+#[inline(always)]
+fn skin(
+    weights: &Weights,
+    worlds: &[Affine],
+    offset: impl Fn(usize) -> [f64; 2],
+    out: &mut [[f32; 2]],
+) {
+    let mut influences = weights.influences.iter();
+    for (vertex, (out, &count)) in out.iter_mut().zip(&weights.counts).enumerate() {
+        let (offset, mut total) = (offset(vertex), [0.0; 2]);
+        for influence in influences.by_ref().take(count as usize) {
+            let [x, y] = worlds[influence.bone].apply(sum(influence.position, offset));
+            total = sum(total, [x * influence.weight, y * influence.weight]);
+        }
+        *out = narrow(total);
+    }
+}
+
+#[inline(always)]
+fn sum(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
+    [a[0] + b[0], a[1] + b[1]]
+}

@@ -1,0 +1,79 @@
+//! Why an instance refused a call.
+
+use std::fmt;
+
+use crate::LimitExceeded;
+
+/// A call that an [`Instance`](crate::Instance) refused.
+///
+/// The instance is as it was before the call, except after [`Error::Limit`].
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The document has nothing of that name or id.
+    #[error(transparent)]
+    NotFound(NotFound),
+    /// A [`BoneId`](crate::BoneId) or [`SlotId`](crate::SlotId) is beyond those of this rig.
+    #[error("the id belongs to another rig")]
+    ForeignId,
+    /// Inputs belong to a state machine, and none is running.
+    #[error("no state machine is running")]
+    NoStateMachine,
+    /// The time step is NaN or infinite.
+    #[error("cannot advance by {0} seconds: the step must be finite")]
+    StepNotFinite(f64),
+    /// The step was taken, but it crossed too many events to report them all.
+    #[error("the events of one step are {0}")]
+    Limit(LimitExceeded),
+}
+
+/// A name that the document lacks. Its message lists names that it has.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NotFound {
+    kind: &'static str,
+    name: String,
+    known: Vec<String>,
+    unlisted: usize,
+}
+
+impl NotFound {
+    /// The name that was asked for.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn not_found<'a>(
+        kind: &'static str,
+        name: &str,
+        mut known: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        const LISTED: usize = 12;
+        let listed = known.by_ref().take(LISTED).map(str::to_owned).collect();
+        Self::NotFound(NotFound {
+            kind,
+            name: name.to_owned(),
+            known: listed,
+            unlisted: known.count(),
+        })
+    }
+}
+
+impl fmt::Display for NotFound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "no {} named {:?}; there ", self.kind, self.name)?;
+        match self.known.as_slice() {
+            [] => f.write_str("are none"),
+            [only] => write!(f, "is only {only:?}"),
+            [first, rest @ ..] => {
+                write!(f, "are {first:?}")?;
+                rest.iter().try_for_each(|name| write!(f, ", {name:?}"))?;
+                if self.unlisted > 0 { write!(f, " and {} more", self.unlisted) } else { Ok(()) }
+            }
+        }
+    }
+}
+
+impl std::error::Error for NotFound {}

@@ -1,0 +1,129 @@
+//! State machines, and the mutes that they share with the host.
+
+use super::Instance;
+use crate::audio::voices;
+use crate::ids::{BusId, Id, InputId, MachineId};
+use crate::machine::inputs::InputValues;
+use crate::machine::{Machine, Run};
+use crate::{Error, InputValue, Mute, Pointer, ScriptHost};
+
+/// # State machines
+impl<H: ScriptHost> Instance<H> {
+    /// Hands the skeleton to a state machine, which starts afresh at the next step. The tracks are cleared.
+    ///
+    /// An empty name means the document's first state machine.
+    ///
+    /// ```
+    /// # use openbone_runtime::{Instance, Rig};
+    /// # let rig = Rig::from_bytes(include_bytes!("../../examples/lamp.obone"))?;
+    /// # let mut lamp = Instance::new(&rig);
+    /// lamp.use_state_machine("main")?;
+    /// lamp.set_input("brightness", 0.25)?;
+    /// lamp.fire("poke")?;
+    /// lamp.advance(1.0 / 60.0)?;
+    ///
+    /// assert_eq!(lamp.slot("bulb")?.color.a, 0.25);
+    /// assert_eq!(lamp.active_states().unwrap().next(), Some(("body", Some("nodding"))));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn use_state_machine(&mut self, name: &str) -> Result<(), Error> {
+        let rig = self.rig();
+        let found = if name.is_empty() {
+            MachineId::all(rig.0.machines.len()).next()
+        } else {
+            rig.0.machine_directory.find(name)
+        };
+        let id = found.ok_or_else(|| {
+            Error::not_found(
+                "state machine",
+                name,
+                rig.state_machines().map(|machine| machine.name),
+            )
+        })?;
+
+        let state = &mut self.state;
+        state.leave_machine(&mut self.scripts);
+        state.tracks.clear_all(&mut state.outbox);
+        state.machine = Some(Machine::new(&state.rig.0, id));
+        state.inputs = Some(InputValues::new(&state.rig.0, id));
+        state.is_drawn = false;
+        Ok(())
+    }
+
+    /// Sets an input of the running state machine, or fires it if it is a trigger.
+    ///
+    /// A value of another type is converted as in JavaScript, except that the only text that is true is `"true"`. A
+    /// number input ignores what is not a finite number.
+    pub fn set_input(&mut self, name: &str, value: impl Into<InputValue>) -> Result<(), Error> {
+        let mut run = self.state.run()?;
+        run.set_input(find_input(&run, name)?, &value.into());
+        Ok(())
+    }
+
+    /// Fires a trigger of the running state machine, for the next step alone.
+    pub fn fire(&mut self, name: &str) -> Result<(), Error> {
+        let mut run = self.state.run()?;
+        run.fire(find_input(&run, name)?);
+        Ok(())
+    }
+
+    /// The value of an input of the running state machine.
+    pub fn input(&self, name: &str) -> Option<&InputValue> {
+        self.state.machine.as_ref().and(self.state.inputs.as_ref())?.find(&self.rig().0, name)
+    }
+
+    /// Queues a pointer event for the listeners of the running state machine, if there is one.
+    ///
+    /// The position is in skeleton space; [`Artboard::to_skeleton`](crate::Artboard::to_skeleton) converts to it.
+    pub fn pointer(&mut self, event: Pointer, x: f64, y: f64) {
+        if let Some(machine) = &mut self.state.machine {
+            machine.queue_pointer(event, [x, y]);
+        }
+    }
+
+    /// If a state machine runs, the name of each of its layers with that of the layer's state: `"exit"` once the layer
+    /// has ended, and none before it has begun.
+    pub fn active_states(&self) -> Option<impl Iterator<Item = (&str, Option<&str>)>> {
+        let (machine, inputs) = self.state.machine.as_ref().zip(self.state.inputs.as_ref())?;
+        Some(machine.active_states(&self.rig().0.machines[inputs.machine]))
+    }
+}
+
+/// # Sound
+impl<H: ScriptHost> Instance<H> {
+    /// Mutes or unmutes a bus, and tells whether it is muted now. `None`, `""` and `"master"` mean the master.
+    ///
+    /// This queues an [`AudioCommand::Mix`](crate::AudioCommand::Mix), and sets the input that owns the bus's mute.
+    pub fn set_bus_muted(&mut self, bus: Option<&str>, mute: Mute) -> Result<bool, Error> {
+        let (bus, state) = (self.find_bus(bus)?, &mut self.state);
+        if let Ok(mut run) = state.run() {
+            return Ok(run.set_muted(bus, mute));
+        }
+        let muted = mute.applied_to(state.outbox.mutes[bus]);
+        voices::set_muted(&state.rig.0, bus, muted, &mut state.outbox);
+        Ok(muted)
+    }
+
+    /// Whether a bus is muted.
+    pub fn is_bus_muted(&self, bus: Option<&str>) -> Result<bool, Error> {
+        Ok(self.state.outbox.mutes[self.find_bus(bus)?])
+    }
+
+    fn find_bus(&self, bus: Option<&str>) -> Result<BusId, Error> {
+        let audio = &self.rig().0.audio;
+        let known = audio.mix.buses.iter().map(|bus| &*bus.name);
+        match bus {
+            None | Some("" | "master") => Ok(BusId::master()),
+            Some(name) => {
+                audio.bus_directory.find(name).ok_or_else(|| Error::not_found("bus", name, known))
+            }
+        }
+    }
+}
+
+fn find_input(run: &Run<'_>, name: &str) -> Result<InputId, Error> {
+    let inputs = &run.definition.inputs;
+    inputs.directory.find(name).ok_or_else(|| {
+        Error::not_found("input", name, inputs.info.iter().map(|input| &*input.name))
+    })
+}

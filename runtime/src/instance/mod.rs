@@ -1,0 +1,176 @@
+//! The handle through which a host plays a rig.
+
+#[cfg(feature = "parallel")]
+pub mod batch;
+mod control;
+mod interaction;
+mod lookup;
+mod output;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+pub use self::lookup::Lookup;
+pub use self::output::{Bone, Slot};
+use crate::animation::tracks::Tracks;
+use crate::draw::builder::Buffers;
+use crate::machine::inputs::InputValues;
+use crate::machine::scripts::{Engine, Scripts};
+use crate::machine::{Machine, Run};
+use crate::outbox::Outbox;
+use crate::pose::{BoneOverrides, Pose};
+use crate::text::Template;
+use crate::{Error, NoScripts, Rig, ScriptHost, SlotId};
+
+/// One playing copy of a [`Rig`].
+///
+/// It is driven either by animations on tracks or by one of the document's state machines. Calls that change it take
+/// effect in the pose at the next [`advance`](Self::advance). Things are called by their name or their id.
+///
+/// Without scripts, an instance is `Send` and `Clone`, and a clone goes on to the same bits as the original. So a game
+/// can save a state, roll back to it and replay:
+///
+/// ```
+/// # use openbone_runtime::{Instance, Rig};
+/// # let rig = Rig::from_bytes(include_bytes!("../../examples/lamp.obone"))?;
+/// let mut lamp = Instance::new(&rig);
+/// lamp.play("sway", true)?;
+/// let mut saved = lamp.clone();
+///
+/// lamp.advance(0.25)?;
+/// saved.advance(0.25)?;
+/// assert_eq!(lamp.bone("head")?, saved.bone("head")?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Instance<H: ScriptHost = NoScripts> {
+    state: State,
+    scripts: Scripts<H>,
+}
+
+/// All of an instance but its scripts.
+#[derive(Clone)]
+struct State {
+    rig: Rig,
+    pose: Pose,
+    tracks: Tracks,
+    machine: Option<Machine>,
+    /// Those of the running machine, or else of the last one.
+    inputs: Option<InputValues>,
+    outbox: Outbox,
+    bone_overrides: BoneOverrides,
+    templates: BTreeMap<SlotId, Template>,
+    draw_buffers: Buffers,
+    /// Whether `draw_buffers` show the state as it is.
+    is_drawn: bool,
+}
+
+impl Instance {
+    /// An instance in the setup pose, which ignores the document's scripts.
+    pub fn new(rig: &Rig) -> Self {
+        Self::with_scripts(rig, NoScripts)
+    }
+}
+
+impl<H: ScriptHost> Instance<H> {
+    /// An instance in the setup pose, whose state machines run their scripts in `host`.
+    ///
+    /// ```
+    /// # #[cfg(feature = "scripting")] {
+    /// # use openbone_runtime::{Instance, QuickJs, Rig};
+    /// # let rig = Rig::from_bytes(include_bytes!("../../examples/lamp.obone"))?;
+    /// let mut lamp = Instance::with_scripts(&rig, QuickJs::default());
+    /// lamp.use_state_machine("main")?;
+    /// lamp.advance(0.0)?;
+    /// // The document's script greets when it starts.
+    /// assert_eq!(&*lamp.drain_events().next().unwrap().name, "hello");
+    /// # }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn with_scripts(rig: &Rig, host: H) -> Self {
+        Self { state: State::new(rig), scripts: Scripts::new(host) }
+    }
+
+    /// The rig that it plays.
+    pub fn rig(&self) -> &Rig {
+        &self.state.rig
+    }
+
+    /// Moves on by `dt` seconds, and poses the skeleton. A `dt` of 0 only poses it, and one below 0 takes animations
+    /// back while physics and particles stand still.
+    ///
+    /// It builds no draw list, so an instance that is off screen costs less.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::StepNotFinite`] leaves the instance as it was. After [`Error::Limit`], the step was taken without some
+    /// of its events.
+    pub fn advance(&mut self, dt: f64) -> Result<(), Error> {
+        self.state.advance(&mut self.scripts, dt)
+    }
+}
+
+impl State {
+    fn new(rig: &Rig) -> Self {
+        Self {
+            rig: rig.clone(),
+            pose: Pose::new(&rig.0),
+            tracks: Tracks::default(),
+            machine: None,
+            inputs: None,
+            outbox: Outbox::new(&rig.0),
+            bone_overrides: BoneOverrides::new(),
+            templates: BTreeMap::new(),
+            draw_buffers: Buffers::default(),
+            is_drawn: false,
+        }
+    }
+
+    fn advance(&mut self, engine: &mut dyn Engine, dt: f64) -> Result<(), Error> {
+        if !dt.is_finite() {
+            return Err(Error::StepNotFinite(dt));
+        }
+        self.is_drawn = false;
+        let Self { rig: Rig(rig), pose, tracks, machine, inputs, outbox, bone_overrides, .. } =
+            self;
+        outbox.begin_step(rig);
+        if let Some(mut run) = Run::new(rig, machine, inputs, pose, outbox) {
+            run.advance(engine, dt, bone_overrides);
+        } else {
+            tracks.advance(rig, dt, outbox);
+            pose.reset(rig);
+            tracks.apply(pose, rig);
+            pose.override_bones(bone_overrides);
+            pose.solve(rig, dt);
+        }
+        outbox.end_step(rig).map_err(Error::Limit)
+    }
+
+    /// The running state machine, to be changed.
+    fn run(&mut self) -> Result<Run<'_>, Error> {
+        self.is_drawn = false;
+        let Self { rig: Rig(rig), machine, inputs, pose, outbox, .. } = self;
+        Run::new(rig, machine, inputs, pose, outbox).ok_or(Error::NoStateMachine)
+    }
+
+    fn leave_machine(&mut self, engine: &mut dyn Engine) {
+        if let Some(mut machine) = self.machine.take() {
+            machine.stop_sounds(&mut self.outbox);
+            engine.unload_all();
+        }
+    }
+}
+
+impl Clone for Instance {
+    fn clone(&self) -> Self {
+        Self { state: self.state.clone(), scripts: Scripts::new(NoScripts) }
+    }
+}
+
+impl<H: ScriptHost> fmt::Debug for Instance<H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Instance")
+            .field("rig", self.rig())
+            .field("skin", &self.skin())
+            .finish_non_exhaustive()
+    }
+}

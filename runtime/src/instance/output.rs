@@ -1,0 +1,172 @@
+//! Reading an instance: its pose, what to draw, and what happened.
+
+use super::{Instance, Lookup, State};
+use crate::draw::builder::Scene;
+use crate::draw::hit;
+use crate::ids::Id;
+use crate::rig::attachment::Kind;
+use crate::{
+    Affine, AudioCommand, BoneId, BoundingBoxes, Color, DrawList, Error, Event, Report, ScriptHost,
+    SlotId, Transform,
+};
+
+/// A bone in the current pose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bone {
+    /// From the bone's space to skeleton space, with the placement and the constraints in it.
+    pub world: Affine,
+    /// The pose in its parent's space, before constraints.
+    pub local: Transform,
+    /// False for a bone that belongs to another skin. Its world matrix is then the last one it had.
+    pub active: bool,
+}
+
+/// A slot in the current pose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Slot<'a> {
+    /// The attachment name that it has on, whether or not a skin has such an attachment.
+    pub attachment: Option<&'a str>,
+    /// The tint.
+    pub color: Color,
+    /// For a two-colour tint, what an image's black becomes.
+    pub dark: Option<Color>,
+}
+
+/// # Drawing
+impl<H: ScriptHost> Instance<H> {
+    /// What to draw for the current pose. It is built at the first call after a change.
+    ///
+    /// ```
+    /// # use openbone_runtime::{Instance, Rig};
+    /// # let rig = Rig::from_bytes(include_bytes!("../../examples/lamp.obone"))?;
+    /// # let mut lamp = Instance::new(&rig);
+    /// let mut triangles = 0;
+    /// for item in lamp.draw_list() {
+    ///     // Bind `item.texture()`, set `item.blend()` and `item.color()`, and submit these:
+    ///     let (vertices, uvs, indices) = (item.vertices(), item.uvs(), item.indices());
+    ///     triangles += indices.len() / 3;
+    /// }
+    /// assert_eq!(triangles, 32);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn draw_list(&mut self) -> DrawList<'_> {
+        self.state.draw_list()
+    }
+}
+
+/// # The pose
+impl<H: ScriptHost> Instance<H> {
+    /// One bone.
+    pub fn bone(&self, bone: impl Lookup<BoneId>) -> Result<Bone, Error> {
+        Ok(self.state.bone(bone.look_up(self.rig())?))
+    }
+
+    /// Every bone, in the order of [`Rig::bones`](crate::Rig::bones).
+    pub fn bones(&self) -> impl ExactSizeIterator<Item = Bone> {
+        BoneId::all(self.rig().bones().len()).map(|bone| self.state.bone(bone))
+    }
+
+    /// One slot.
+    pub fn slot(&self, slot: impl Lookup<SlotId>) -> Result<Slot<'_>, Error> {
+        Ok(self.state.slot(slot.look_up(self.rig())?))
+    }
+
+    /// Every slot, in the order of [`Rig::slots`](crate::Rig::slots).
+    pub fn slots(&self) -> impl ExactSizeIterator<Item = Slot<'_>> {
+        SlotId::all(self.rig().slots().len()).map(|slot| self.state.slot(slot))
+    }
+
+    /// If a slot shows a point attachment, the matrix whose origin is that point and whose x axis is its direction.
+    pub fn point(&self, slot: impl Lookup<SlotId>) -> Result<Option<Affine>, Error> {
+        let (slot, rig, pose) = (slot.look_up(self.rig())?, &self.rig().0, &self.state.pose);
+        Ok(
+            match pose.attachment(slot).map(|attachment| &rig.wardrobe.attachments[attachment].kind)
+            {
+                Some(Kind::Point(placement)) => {
+                    Some(pose.bones.world[rig.slots.info[slot].bone] * *placement)
+                }
+                _ => None,
+            },
+        )
+    }
+
+    /// The bounding-box attachments that slots show now, for collision queries.
+    pub fn bounding_boxes(&self) -> BoundingBoxes {
+        BoundingBoxes::new(&self.rig().0, &self.state.pose)
+    }
+
+    /// The area in which listeners take a slot to be hit: a bounding box of the slot, even if it shows something else,
+    /// or failing that the outline of what it shows.
+    pub fn hit_polygon(&self, slot: impl Lookup<SlotId>) -> Result<Option<Vec<[f32; 2]>>, Error> {
+        let mut polygon = Vec::new();
+        Ok(hit::area(&self.rig().0, &self.state.pose, slot.look_up(self.rig())?, &mut polygon)
+            .then_some(polygon))
+    }
+
+    /// Whether a point is in the [hit area](Self::hit_polygon) of a slot whose bone is active.
+    pub fn hit_test(&self, slot: impl Lookup<SlotId>, x: f64, y: f64) -> Result<bool, Error> {
+        Ok(hit::test(
+            &self.rig().0,
+            &self.state.pose,
+            slot.look_up(self.rig())?,
+            [x, y],
+            &mut Vec::new(),
+        ))
+    }
+}
+
+/// # What happened
+///
+/// Each of these queues holds what came since it was last drained, oldest first. One that is never drained does not
+/// grow for ever: see [`Limits::backlog`](crate::Limits::backlog).
+impl<H: ScriptHost> Instance<H> {
+    /// Takes the events that keys, listeners and scripts fired.
+    pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> {
+        self.state.outbox.events.drain(..)
+    }
+
+    /// Takes the commands for the host's audio library.
+    pub fn drain_audio(&mut self) -> impl ExactSizeIterator<Item = AudioCommand> {
+        self.state.outbox.audio.drain(..)
+    }
+
+    /// Takes the state machine's reports.
+    pub fn drain_reports(&mut self) -> impl ExactSizeIterator<Item = Report> {
+        self.state.outbox.reports.drain(..)
+    }
+}
+
+impl State {
+    fn draw_list(&mut self) -> DrawList<'_> {
+        let (rig, pose) = (&*self.rig.0, &self.pose);
+        if !std::mem::replace(&mut self.is_drawn, true) {
+            self.draw_buffers.build(Scene {
+                rig,
+                pose,
+                templates: &self.templates,
+                inputs: self.inputs.as_ref(),
+            });
+        }
+        DrawList::new(rig, pose, &self.draw_buffers)
+    }
+
+    fn bone(&self, bone: BoneId) -> Bone {
+        let bones = &self.pose.bones;
+        Bone {
+            world: bones.world[bone],
+            local: bones.local[bone],
+            active: self.pose.outfit.active_bones[bone],
+        }
+    }
+
+    fn slot(&self, slot: SlotId) -> Slot<'_> {
+        let slots = &self.pose.slots;
+        Slot {
+            attachment: self.pose.attachment_name(&self.rig.0, slot),
+            color: slots.colors[slot],
+            dark: slots.darks[slot],
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The values of a machine's inputs, and the mutes that they own.
+
+use super::Run;
+use crate::audio::voices;
+use crate::ids::{BusId, InputId, MachineId};
+use crate::rig::RigData;
+use crate::rig::layer::{Condition, Test};
+use crate::rig::machine::StateMachine;
+use crate::{InputKind, InputValue, Mute, Report};
+
+#[derive(Clone, Debug)]
+pub(crate) struct InputValues {
+    pub machine: MachineId,
+    /// By [cell](crate::InputInfo::cell). A trigger's is always false.
+    pub(super) values: Vec<InputValue>,
+    is_fired: Vec<bool>,
+}
+
+impl InputValues {
+    pub fn new(rig: &RigData, machine: MachineId) -> Self {
+        let inputs = &rig.machines[machine].inputs.info;
+        let mut values = vec![InputValue::Bool(false); inputs.len()];
+        for input in inputs {
+            values[input.cell] = input.default.clone();
+        }
+        Self { machine, values, is_fired: vec![false; inputs.len()] }
+    }
+
+    /// The value of the input with this id or name.
+    pub fn find(&self, rig: &RigData, name: &str) -> Option<&InputValue> {
+        let inputs = &rig.machines[self.machine].inputs;
+        Some(&self.values[inputs.info[inputs.directory.find(name)?].cell])
+    }
+
+    pub(super) fn clear_triggers(&mut self) {
+        self.is_fired.fill(false);
+    }
+
+    /// Keeps the triggers of a transition that was taken from taking another.
+    pub(super) fn consume(&mut self, conditions: &[Condition]) {
+        conditions.iter().for_each(|condition| self.is_fired[condition.input] = false);
+    }
+
+    pub(super) fn holds(&self, condition: &Condition) -> bool {
+        let value = &self.values[condition.input];
+        match (&condition.test, value) {
+            (Test::Fired, _) => self.is_fired[condition.input],
+            (Test::Text { text, is_equal }, InputValue::Text(value)) => {
+                (value == text) == *is_equal
+            }
+            (Test::Text { text, is_equal }, _) => (value.to_string() == **text) == *is_equal,
+            // Numbers this close are equal. They are unequal too.
+            (Test::Equal(InputValue::Number(other)), InputValue::Number(value))
+                if (value - other).abs() < 1e-9 =>
+            {
+                true
+            }
+            (Test::Equal(other), _) => value == other,
+            (Test::NotEqual(other), _) => value != other,
+            (Test::Less(other), _) => value.to_number() < *other,
+            (Test::LessOrEqual(other), _) => value.to_number() <= *other,
+            (Test::Greater(other), _) => value.to_number() > *other,
+            (Test::GreaterOrEqual(other), _) => value.to_number() >= *other,
+        }
+    }
+
+    /// Hands the numbers to sliders and sequences.
+    pub(super) fn publish(&self, definition: &StateMachine, variables: &mut [Option<f64>]) {
+        for input in &definition.inputs.info {
+            if let InputValue::Number(number) = self.values[input.cell] {
+                variables[input.variable] = Some(number);
+            }
+        }
+    }
+}
+
+impl Run<'_> {
+    /// Converts `value` to the input's type as JavaScript would. A number that is not finite is ignored.
+    pub fn set_input(&mut self, input: InputId, value: &InputValue) {
+        let info = &self.definition.inputs.info[input];
+        let value = match (info.kind, value) {
+            (InputKind::Trigger, _) => return self.fire(input),
+            (InputKind::Text, InputValue::Text(_)) => value.clone(),
+            (InputKind::Text, _) => value.to_string().into(),
+            (InputKind::Bool, InputValue::Text(text)) => (&**text == "true").into(),
+            (InputKind::Bool, _) => value.is_truthy().into(),
+            (InputKind::Number, _) => match value.to_number() {
+                number if number.is_finite() => number.into(),
+                _ => return,
+            },
+        };
+        if self.inputs.values[info.cell] == value {
+            return;
+        }
+        self.inputs.values[info.cell] = value.clone();
+        if let Some(bus) = info.mutes {
+            voices::set_muted(self.rig, bus, value.is_truthy(), self.outbox);
+        }
+        self.outbox.reports.push(Report::InputChange { name: info.name.clone(), value });
+    }
+
+    pub fn fire(&mut self, input: InputId) {
+        let info = &self.definition.inputs.info[input];
+        self.inputs.is_fired[info.cell] = true;
+        self.outbox
+            .reports
+            .push(Report::InputChange { name: info.name.clone(), value: true.into() });
+    }
+
+    /// Goes through the input that owns the bus's mute, if there is one, so that the two agree.
+    pub fn set_muted(&mut self, bus: BusId, mute: Mute) -> bool {
+        let muted = mute.applied_to(self.outbox.mutes[bus]);
+        match self.definition.inputs.mute_owners.get(&bus) {
+            Some(&owner) if self.inputs.values[owner] != muted.into() => {
+                self.set_input(owner, &muted.into())
+            }
+            _ => voices::set_muted(self.rig, bus, muted, self.outbox),
+        }
+        muted
+    }
+
+    /// At the start, a bus and the input that owns its mute are both on if either is.
+    pub(super) fn adopt_mutes(&mut self) {
+        for input in &self.definition.inputs.info {
+            let (Some(bus), value) = (input.mutes, &mut self.inputs.values[input.cell]) else {
+                continue;
+            };
+            if value.is_truthy() {
+                voices::set_muted(self.rig, bus, true, self.outbox);
+            } else if self.outbox.mutes[bus] {
+                *value = true.into();
+            }
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! One layer of a running machine: which state it is in, how it gets to the next, and what it plays.
+
+use super::Run;
+use super::inputs::InputValues;
+use super::scripts::{Engine, Handle};
+use crate::animation::apply::{self, FadeOut, Weight};
+use crate::animation::playhead::Playhead;
+use crate::ids::{AnimationId, StateId};
+use crate::pose::Pose;
+use crate::rig::RigData;
+use crate::rig::layer::{Layer, Motion, State, Transition};
+use crate::{Report, js};
+
+/// A layer takes at most this many transitions in one step.
+const MAX_HOPS: usize = 4;
+/// The seconds of the cross-fade to a state's `onComplete`.
+const ON_COMPLETE_MIX: f64 = 0.1;
+
+/// One stay in a state.
+#[derive(Clone, Copy, Debug)]
+struct Visit {
+    state: StateId,
+    playhead: Playhead,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct LayerState {
+    current: Option<Visit>,
+    /// The state that is fading out.
+    previous: Option<Visit>,
+    mix_time: f64,
+    mix_duration: f64,
+    has_exited: bool,
+    /// Those of the current state, loaded afresh for this visit.
+    pub scripts: Vec<Handle>,
+}
+
+/// The animations that a state plays just now: the first, and the second over it by `t`.
+#[derive(Clone, Copy, Default)]
+struct Pair {
+    animations: [Option<AnimationId>; 2],
+    t: f64,
+}
+
+impl Pair {
+    fn of(state: &State, inputs: &InputValues) -> Self {
+        match &state.motion {
+            Motion::Animation(animation) => Self { animations: [*animation, None], t: 0.0 },
+            Motion::Blend(input, points) => {
+                let value = input.map_or(0.0, |input| inputs.values[input].to_number());
+                let last = points[points.len() - 1];
+                let around =
+                    points.windows(2).find(|pair| (pair[0].value..=pair[1].value).contains(&value));
+                match around {
+                    _ if value >= last.value => Self { animations: [last.animation, None], t: 0.0 },
+                    Some([low, high]) => Self {
+                        animations: [low.animation, high.animation],
+                        t: (value - low.value) / js::or(high.value - low.value, 1.0),
+                    },
+                    _ => Self { animations: [points[0].animation, None], t: 0.0 },
+                }
+            }
+            Motion::Wait(_) | Motion::Exit => Self::default(),
+        }
+    }
+
+    /// The one whose events fire and whose length counts.
+    fn stronger(self) -> Option<AnimationId> {
+        self.animations[usize::from(self.t >= 0.5)]
+    }
+}
+
+impl Visit {
+    /// How many times the state's animation has played through.
+    fn progress(&self, layer: &Layer, inputs: &InputValues, rig: &RigData) -> f64 {
+        let state = &layer.states[self.state];
+        let animation = match state.motion {
+            Motion::Wait(animation) => animation,
+            _ => Pair::of(state, inputs).stronger(),
+        };
+        let duration = animation.map_or(0.0, |animation| rig.animations[animation].duration);
+        if duration > 0.0 { self.playhead.time / duration } else { 1.0 }
+    }
+
+    fn apply(
+        &self,
+        layer: &Layer,
+        inputs: &InputValues,
+        pose: &mut Pose,
+        rig: &RigData,
+        weight: Weight,
+    ) {
+        let state = &layer.states[self.state];
+        let Pair { animations: [first, second], t } = Pair::of(state, inputs);
+        let second = second.filter(|_| second != first && t > 0.0);
+        for (animation, weight) in [(first, weight), (second, weight.scaled(t))] {
+            if let Some(animation) = animation {
+                let time = rig.animations[animation].local_time(self.playhead.time, state.looping);
+                apply::blend(pose, rig, animation, time, weight);
+            }
+        }
+    }
+}
+
+impl LayerState {
+    pub fn name<'a>(&self, layer: &'a Layer) -> Option<&'a str> {
+        if self.has_exited {
+            Some("exit")
+        } else {
+            self.current.map(|visit| &*layer.states[visit.state].name)
+        }
+    }
+
+    pub fn apply(&self, layer: &Layer, inputs: &InputValues, pose: &mut Pose, rig: &RigData) {
+        let mix = if self.mix_duration > 0.0 {
+            js::min(1.0, self.mix_time / self.mix_duration)
+        } else {
+            1.0
+        };
+        match (self.previous, self.current) {
+            (Some(previous), Some(current)) => {
+                let into = Pair::of(&layer.states[current.state], inputs).animations;
+                let fade_out = Some(FadeOut { into, alpha: 1.0 - mix });
+                previous.apply(layer, inputs, pose, rig, Weight { alpha: 1.0, fade_out });
+                current.apply(layer, inputs, pose, rig, Weight::new(mix));
+            }
+            (Some(previous), None) => {
+                previous.apply(layer, inputs, pose, rig, Weight::new(1.0 - mix))
+            }
+            (None, Some(current)) => current.apply(layer, inputs, pose, rig, Weight::new(1.0)),
+            (None, None) => {}
+        }
+    }
+
+    /// The first transition that can be taken: of the state's own, or else of those from any other state.
+    fn open_transition<'a>(
+        &self,
+        layer: &'a Layer,
+        inputs: &InputValues,
+        rig: &RigData,
+    ) -> Option<&'a Transition> {
+        let state = self.current.map(|visit| visit.state);
+        let own = state.into_iter().flat_map(|state| &layer.states[state].transitions);
+        let from_any = layer.from_any.iter().filter(|transition| Some(transition.to) != state);
+        own.chain(from_any).find(|transition| {
+            let is_early = |(visit, time): (Visit, f64)| visit.progress(layer, inputs, rig) < time;
+            !self.current.zip(transition.exit_time).is_some_and(is_early)
+                && transition.conditions.iter().all(|condition| inputs.holds(condition))
+        })
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn take_transitions(&mut self, engine: &mut dyn Engine, index: usize) {
+        let layer = &self.definition.layers[index];
+        for _ in 0..MAX_HOPS {
+            let state = &self.machine.layers[index];
+            if state.has_exited {
+                return;
+            }
+            let Some(transition) = state.open_transition(layer, self.inputs, self.rig) else {
+                if let Some(visit) = state.current
+                    && let Some(next) = layer.states[visit.state].on_complete
+                    && visit.progress(layer, self.inputs, self.rig) >= 1.0
+                {
+                    self.enter(engine, index, next, ON_COMPLETE_MIX);
+                }
+                return;
+            };
+            self.enter(engine, index, transition.to, transition.duration);
+            self.inputs.consume(&transition.conditions);
+        }
+    }
+
+    /// Leaves a layer's state for `next`, with a cross-fade of `mix` seconds. A fade that is under way is cut short.
+    pub(super) fn enter(&mut self, engine: &mut dyn Engine, index: usize, next: StateId, mix: f64) {
+        let layer = &self.definition.layers[index];
+        let left = self.machine.layers[index].current;
+        if let Some(visit) = left {
+            self.machine.layers[index].scripts.drain(..).for_each(|script| engine.unload(script));
+            self.machine.voices.stop_loops(self.rig, visit.playhead.owner, mix, self.outbox);
+            self.perform(engine, &layer.states[visit.state].on_exit, None);
+        }
+
+        let (definition, owner) = (&layer.states[next], self.machine.voices.new_owner());
+        let state = &mut self.machine.layers[index];
+        state.has_exited = matches!(definition.motion, Motion::Exit);
+        state.current =
+            (!state.has_exited).then(|| Visit { state: next, playhead: Playhead::new(owner) });
+        state.previous = left.filter(|_| mix > 0.0);
+        (state.mix_time, state.mix_duration) = (0.0, mix);
+        if !state.has_exited {
+            self.perform(engine, &definition.on_enter, Some(owner));
+            for &script in &definition.scripts {
+                if let Some(handle) = self.load_script(engine, script) {
+                    self.machine.layers[index].scripts.push(handle);
+                    self.call_script(engine, handle, "onStart");
+                }
+            }
+        }
+        let from = left.map(|visit| layer.states[visit.state].name.clone());
+        self.outbox.reports.push(Report::StateChange {
+            layer: layer.name.clone(),
+            from,
+            to: definition.name.clone(),
+        });
+    }
+
+    /// Moves a layer's states on in time. Only the current one fires its keys.
+    pub(super) fn advance_layer(&mut self, index: usize, dt: f64) {
+        let Self { rig, definition, machine, inputs, outbox, .. } = self;
+        let (layer, state) = (&definition.layers[index], &mut machine.layers[index]);
+        for visit in [&mut state.current, &mut state.previous].into_iter().flatten() {
+            visit.playhead.advance(dt * layer.states[visit.state].speed);
+        }
+        if let Some(Visit { state, playhead }) = state.current.filter(|_| dt > 0.0)
+            && let Some(animation) = Pair::of(&layer.states[state], inputs).stronger()
+        {
+            let playing = (&rig.animations[animation], layer.states[state].looping);
+            playhead.pass_keys(rig, playing, &mut machine.voices, outbox, |_, id, event| {
+                machine.pending.push((event.clone(), Some(id)));
+            });
+        }
+        if state.previous.is_some() {
+            state.mix_time += dt;
+            if state.mix_time >= state.mix_duration {
+                state.previous = None;
+            }
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! A running state machine.
+
+mod action;
+mod binding;
+pub(crate) mod inputs;
+mod layer;
+mod ob;
+pub(crate) mod pointer;
+pub(crate) mod scripts;
+
+use std::collections::BTreeMap;
+
+use self::inputs::InputValues;
+use self::layer::LayerState;
+use self::ob::SlotOverride;
+use self::pointer::PointerState;
+use self::scripts::{Engine, Handle};
+use crate::audio::voices::Voices;
+use crate::ids::{EmitterId, EventId, MachineId, ScriptId, SlotId};
+use crate::outbox::Outbox;
+use crate::pose::{BoneOverrides, Pose};
+use crate::rig::RigData;
+use crate::rig::machine::StateMachine;
+use crate::{Event, Pointer};
+
+/// The state of a machine, but for its inputs: texts go on showing those after the machine is left.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Machine {
+    has_started: bool,
+    /// The seconds that it has run.
+    time: f64,
+    layers: Vec<LayerState>,
+    pointer: PointerState,
+    voices: Voices,
+    /// The scripts of the machine itself, which get every hook.
+    scripts: Vec<Handle>,
+    /// Those, and the ones that listeners have called.
+    loaded: BTreeMap<ScriptId, Handle>,
+    /// What scripts set. It lasts until they set it again.
+    bone_overrides: BoneOverrides,
+    slot_overrides: BTreeMap<SlotId, SlotOverride>,
+    /// The emitters that listeners and states switched on or off.
+    emitters: BTreeMap<EmitterId, bool>,
+    /// Events wait here until the step has been posed. Those from keys come with their id.
+    pending: Vec<(Event, Option<EventId>)>,
+}
+
+impl Machine {
+    pub fn new(rig: &RigData, id: MachineId) -> Self {
+        let definition = &rig.machines[id];
+        Self {
+            layers: vec![LayerState::default(); definition.layers.len()],
+            pointer: PointerState::new(definition),
+            ..Self::default()
+        }
+    }
+
+    pub fn queue_pointer(&mut self, event: Pointer, position: [f64; 2]) {
+        self.pointer.queue.push((event, position));
+    }
+
+    pub fn stop_sounds(&mut self, outbox: &mut Outbox) {
+        self.voices.stop_all(outbox);
+    }
+
+    pub fn clear_overrides(&mut self) {
+        self.bone_overrides.clear();
+        self.slot_overrides.clear();
+    }
+
+    /// Each layer's name, and that of its state.
+    pub fn active_states<'a>(
+        &'a self,
+        definition: &'a StateMachine,
+    ) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
+        self.layers
+            .iter()
+            .zip(&definition.layers)
+            .map(|(state, layer)| (&*layer.name, state.name(layer)))
+    }
+}
+
+/// A machine together with all that it acts on, for the time of one call.
+pub(crate) struct Run<'a> {
+    rig: &'a RigData,
+    pub definition: &'a StateMachine,
+    machine: &'a mut Machine,
+    inputs: &'a mut InputValues,
+    pose: &'a mut Pose,
+    outbox: &'a mut Outbox,
+}
+
+impl<'a> Run<'a> {
+    /// None unless a machine is running.
+    pub fn new(
+        rig: &'a RigData,
+        machine: &'a mut Option<Machine>,
+        inputs: &'a mut Option<InputValues>,
+        pose: &'a mut Pose,
+        outbox: &'a mut Outbox,
+    ) -> Option<Self> {
+        let (machine, inputs) = machine.as_mut().zip(inputs.as_mut())?;
+        Some(Self { rig, definition: &rig.machines[inputs.machine], machine, inputs, pose, outbox })
+    }
+
+    /// Takes one step. `host_overrides` go over whatever the machine does to the bones.
+    pub fn advance(&mut self, engine: &mut dyn Engine, dt: f64, host_overrides: &BoneOverrides) {
+        if !std::mem::replace(&mut self.machine.has_started, true) {
+            self.start(engine);
+        }
+        self.machine.time += dt;
+        self.machine.voices.advance(dt);
+        self.handle_pointer(engine);
+        self.call_all_scripts(engine, "onUpdate", || ob::number(dt));
+
+        for layer in 0..self.machine.layers.len() {
+            self.take_transitions(engine, layer);
+        }
+        self.inputs.clear_triggers();
+        for layer in 0..self.machine.layers.len() {
+            self.advance_layer(layer, dt);
+        }
+
+        self.write_pose();
+        self.pose.override_bones(host_overrides);
+        self.pose.solve(self.rig, dt);
+        self.deliver_events(engine);
+    }
+
+    fn start(&mut self, engine: &mut dyn Engine) {
+        self.adopt_mutes();
+        for &script in &self.definition.scripts {
+            if let Some(handle) = self.shared_script(engine, script) {
+                self.machine.scripts.push(handle);
+                self.call_script(engine, handle, "onStart");
+            }
+        }
+        for (index, layer) in self.definition.layers.iter().enumerate() {
+            if let Some(entry) = layer.entry {
+                self.enter(engine, index, entry, 0.0);
+            }
+        }
+    }
+
+    /// Layers, then what scripts and actions set, then bindings: each goes over the one before.
+    fn write_pose(&mut self) {
+        let Self { rig, definition, machine, inputs, pose, .. } = self;
+        pose.reset(rig);
+        for (state, layer) in machine.layers.iter().zip(&definition.layers) {
+            state.apply(layer, inputs, pose, rig);
+        }
+        pose.override_bones(&machine.bone_overrides);
+        for (&slot, changes) in &machine.slot_overrides {
+            changes.apply(slot, &mut pose.slots);
+        }
+        for (&emitter, &emitting) in &machine.emitters {
+            pose.particles.controls[emitter].emitting = Some(emitting);
+        }
+        inputs.publish(definition, &mut pose.variables);
+        for binding in &definition.bindings {
+            binding::apply(binding, inputs, pose);
+        }
+    }
+
+    /// What a script emits in answer to an event waits for the next step.
+    fn deliver_events(&mut self, engine: &mut dyn Engine) {
+        let (rig, count) = (self.rig, self.machine.pending.len());
+        for index in 0..count {
+            let (event, key) = self.machine.pending[index].clone();
+            self.call_all_scripts(engine, "onEvent", || {
+                ob::event(&event, key.map(|id| &rig.events[id]))
+            });
+            self.outbox.events.push(event);
+        }
+        self.machine.pending.drain(..count);
+    }
+}

@@ -1,0 +1,244 @@
+//! The `ob` object of scripts. Everything crosses as JSON, and is converted as JavaScript would.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::Run;
+use crate::ids::{InputId, SlotId};
+use crate::pose::slots::SlotPoses;
+use crate::rig::read::meaning;
+use crate::rig::skeleton::Shown;
+use crate::rig::sound::EventType;
+use crate::{
+    BoneProperty, Color, Event, InputKind, InputValue, Pointer, Report, ScriptApi, ScriptError, js,
+    json_text,
+};
+
+/// What a script set on a slot.
+#[derive(Clone, Debug, Default)]
+pub(super) struct SlotOverride {
+    color: Option<Color>,
+    shown: Option<Shown>,
+    /// The text of a [`Shown::Unknown`].
+    unknown_name: Option<Arc<str>>,
+}
+
+impl SlotOverride {
+    pub fn apply(&self, slot: SlotId, slots: &mut SlotPoses) {
+        slots.colors[slot] = self.color.unwrap_or(slots.colors[slot]);
+        slots.shown[slot] = self.shown.unwrap_or(slots.shown[slot]);
+        if let Some(name) = &self.unknown_name {
+            slots.unknown_names.insert(slot, name.clone());
+        }
+    }
+}
+
+impl ScriptApi for Run<'_> {
+    fn call(&mut self, method: &str, args_json: &str) -> Result<Option<String>, ScriptError> {
+        let args = parse_args(args_json)
+            .map_err(|cause| ScriptError::new(format!("ob.{method}: {cause}")))?;
+        let name = args.first().and_then(Value::as_str);
+        let adds_to_the_step = matches!(method, "setInput" | "fire" | "log");
+        if adds_to_the_step && !self.outbox.admit() {
+            return Err(ScriptError::new(format!("ob.{method}: over the `events_per_step` limit")));
+        }
+        let answer = match method {
+            "time" => Some(number(self.machine.time)),
+            "input" => name.and_then(|name| self.inputs.find(self.rig, name)).map(input_to_json),
+            "bone" => Some(name.and_then(|name| self.describe_bone(name)).unwrap_or_default()),
+            "pointer" => {
+                let ([x, y], down) = (self.machine.pointer.position, self.machine.pointer.is_down);
+                Some(json!({ "x": number(x), "y": number(y), "down": down }))
+            }
+            _ => return self.obey(method, args).map(|()| None),
+        };
+        Ok(answer.map(|answer| answer.to_string()))
+    }
+}
+
+impl Run<'_> {
+    /// The methods that return nothing.
+    fn obey(&mut self, method: &str, args: Vec<Value>) -> Result<(), ScriptError> {
+        let (name, argument) = (args.first().and_then(Value::as_str), args.get(1));
+        match method {
+            "setInput" => {
+                let input = self.named_input(args.first())?;
+                self.set_input(
+                    input,
+                    &json_to_input(self.definition.inputs.info[input].kind, argument),
+                );
+            }
+            "fire" => self.fire(self.named_input(args.first())?),
+            "emit" => self.emit_from_script(
+                &args.first().map_or_else(|| "undefined".to_owned(), to_text),
+                argument,
+            )?,
+            "setBone" => name
+                .zip(argument)
+                .into_iter()
+                .for_each(|(bone, changes)| self.change_bone(bone, changes)),
+            "slot" => name
+                .zip(argument)
+                .into_iter()
+                .for_each(|(slot, changes)| self.change_slot(slot, changes)),
+            "log" => self.outbox.reports.push(Report::Log { args }),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn named_input(&self, name: Option<&Value>) -> Result<InputId, ScriptError> {
+        let input = name
+            .and_then(Value::as_str)
+            .and_then(|name| self.definition.inputs.directory.find(name));
+        input.ok_or_else(|| {
+            ScriptError::new(format!("no input named {}", name.unwrap_or(&Value::Null)))
+        })
+    }
+
+    /// The event need not be one of the document's.
+    fn emit_from_script(&mut self, name: &str, payload: Option<&Value>) -> Result<(), ScriptError> {
+        if payload.is_some_and(Value::is_null) {
+            return Err(ScriptError::new("ob.emit: the payload is null"));
+        }
+        let (kind, name) = (self.rig.event_directory.find(name), Arc::<str>::from(name));
+        let defaults = kind.map(|kind| &self.rig.events[kind]);
+        let given =
+            |key| payload.and_then(|payload| payload.get(key)).filter(|value| !value.is_null());
+        let event = Event {
+            id: defaults.map_or(&name, |kind| &kind.id).clone(),
+            name,
+            time: self.machine.time,
+            int: given("int").map(to_number).or(defaults.map(|kind| kind.int)).unwrap_or(0.0),
+            float: given("float").map(to_number).or(defaults.map(|kind| kind.float)).unwrap_or(0.0),
+            string: given("string")
+                .map(|text| to_text(text).into())
+                .or(defaults.map(|kind| kind.string.clone()))
+                .unwrap_or_default(),
+            animation: Arc::default(),
+        };
+        self.emit(event, kind);
+        Ok(())
+    }
+
+    fn describe_bone(&self, name: &str) -> Option<Value> {
+        let bone = self.rig.bones.directory.find(name)?;
+        let (local, world) = (&self.pose.bones.local[bone], &self.pose.bones.world[bone]);
+        Some(json!({
+            "x": number(local.x),
+            "y": number(local.y),
+            "rotation": number(local.rotation),
+            "scaleX": number(local.scale_x),
+            "scaleY": number(local.scale_y),
+            "worldX": number(world.x),
+            "worldY": number(world.y),
+            "worldRotation": number(world.rotation()),
+        }))
+    }
+
+    fn change_bone(&mut self, name: &str, changes: &Value) {
+        let Some(bone) = self.rig.bones.directory.find(name) else { return };
+        let bone = self.rig.bones.info[bone].canonical;
+        for (key, value) in changes.as_object().into_iter().flatten() {
+            if let Some(property) = meaning(BoneProperty::WORDS, key) {
+                self.machine.bone_overrides.insert((bone, property), to_number(value));
+            }
+        }
+    }
+
+    fn change_slot(&mut self, name: &str, changes: &Value) {
+        let Some(slot) = self.rig.slots.directory.find(name) else { return };
+        let slot = self.rig.slots.info[slot].canonical;
+        let current = self.machine.slot_overrides.entry(slot).or_default();
+        if let Some(color) = changes.get("color") {
+            current.color = color.as_str().filter(|color| !color.is_empty()).map(Color::from_hex);
+        }
+        match changes.get("attachment") {
+            None => {}
+            Some(Value::Null) => current.shown = Some(Shown::Nothing),
+            Some(name) => {
+                let (name, entries) = (to_text(name), &self.rig.entries);
+                let entry = entries.of_slot(slot).find(|&entry| *entries.list[entry].name == name);
+                current.shown = Some(entry.map_or(Shown::Unknown, Shown::Entry));
+                current.unknown_name = entry.is_none().then(|| name.into());
+            }
+        }
+    }
+}
+
+fn parse_args(json: &str) -> Result<Vec<Value>, String> {
+    let json = json_text(json.as_bytes()).map_err(|error| error.to_string())?;
+    serde_json::from_str(&json).map_err(|error| error.to_string())
+}
+
+/// A number as `JSON.stringify` passes it on: -0 as 0, and null unless it is finite.
+pub(super) fn number(value: f64) -> Value {
+    (value + 0.0).into()
+}
+
+/// The argument of `onPointer`.
+pub(super) fn pointer_event(event: Pointer, [x, y]: [f64; 2]) -> Value {
+    json!({ "type": event.as_str(), "x": number(x), "y": number(y) })
+}
+
+/// The argument of `onEvent`. An event from a key comes with its `kind`, and then names its sound.
+pub(super) fn event(event: &Event, kind: Option<&EventType>) -> Value {
+    let fields = [
+        ("name", Some(json!(*event.name))),
+        ("id", Some(json!(*event.id))),
+        ("time", Some(number(event.time))),
+        ("int", Some(number(event.int))),
+        ("float", Some(number(event.float))),
+        ("string", Some(json!(*event.string))),
+        ("audio", kind.and_then(|kind| kind.audio.as_deref()).map(Value::from)),
+        ("volume", kind.and_then(|kind| kind.volume).map(number)),
+        ("animation", Some(json!(*event.animation))),
+    ];
+    fields.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+}
+
+fn input_to_json(value: &InputValue) -> Value {
+    match value {
+        InputValue::Bool(value) => json!(value),
+        InputValue::Number(value) => number(*value),
+        InputValue::Text(text) => json!(**text),
+    }
+}
+
+/// A value that an input of this `kind` converts as it would the script's.
+fn json_to_input(kind: InputKind, value: Option<&Value>) -> InputValue {
+    match value {
+        None => InputKind::undefined(),
+        Some(Value::Null) => kind.null(),
+        Some(Value::Bool(value)) => (*value).into(),
+        Some(value @ Value::Number(_)) => to_number(value).into(),
+        Some(Value::Array(_) | Value::Object(_)) if kind == InputKind::Bool => true.into(),
+        Some(value) => to_text(value).into(),
+    }
+}
+
+/// JavaScript's `Number(value)`.
+fn to_number(value: &Value) -> f64 {
+    match value {
+        Value::Null => 0.0,
+        Value::Bool(value) => f64::from(*value),
+        Value::Number(number) => number.as_f64().unwrap_or(f64::NAN),
+        _ => js::string_to_number(&to_text(value)),
+    }
+}
+
+/// JavaScript's `String(value)`.
+fn to_text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Number(_) => js::number_to_string(to_number(value)),
+        Value::Null | Value::Bool(_) => value.to_string(),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| if item.is_null() { String::new() } else { to_text(item) })
+            .collect::<Vec<_>>()
+            .join(","),
+        Value::Object(_) => "[object Object]".to_owned(),
+    }
+}

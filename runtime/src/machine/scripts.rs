@@ -1,0 +1,164 @@
+//! Loading a machine's scripts and calling their hooks.
+
+use serde_json::Value;
+
+use super::Run;
+use crate::ids::ScriptId;
+use crate::rig::machine::Script;
+use crate::{Report, ScriptApi, ScriptError, ScriptHost};
+
+/// A loaded script.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Handle(usize);
+
+/// A [`ScriptHost`] without its types, so that the state machine is compiled once for all hosts.
+pub(crate) trait Engine {
+    /// None if this engine runs no scripts.
+    fn load(
+        &mut self,
+        script: &Script,
+        api: &mut dyn ScriptApi,
+    ) -> Option<Result<Handle, ScriptError>>;
+
+    /// Calls a function if the script has it, and only then asks for the JSON of its arguments.
+    fn call(
+        &mut self,
+        script: Handle,
+        function: &str,
+        args: &dyn Fn() -> String,
+        api: &mut dyn ScriptApi,
+    ) -> Result<(), ScriptError>;
+
+    fn unload(&mut self, script: Handle);
+
+    fn unload_all(&mut self);
+}
+
+/// A host with the scripts that it has loaded.
+pub(crate) struct Scripts<H: ScriptHost> {
+    // Before the host, so that they are dropped first.
+    loaded: Vec<Option<H::Script>>,
+    host: H,
+}
+
+impl<H: ScriptHost> Scripts<H> {
+    pub fn new(host: H) -> Self {
+        Self { loaded: Vec::new(), host }
+    }
+}
+
+impl<H: ScriptHost> Engine for Scripts<H> {
+    fn load(
+        &mut self,
+        script: &Script,
+        api: &mut dyn ScriptApi,
+    ) -> Option<Result<Handle, ScriptError>> {
+        H::ENABLED.then(|| {
+            let script = self.host.load(&script.name, &script.code, api)?;
+            let place = self.loaded.iter().position(Option::is_none).unwrap_or_else(|| {
+                self.loaded.push(None);
+                self.loaded.len() - 1
+            });
+            self.loaded[place] = Some(script);
+            Ok(Handle(place))
+        })
+    }
+
+    fn call(
+        &mut self,
+        script: Handle,
+        function: &str,
+        args: &dyn Fn() -> String,
+        api: &mut dyn ScriptApi,
+    ) -> Result<(), ScriptError> {
+        if let Some(script) = &mut self.loaded[script.0]
+            && self.host.has(script, function, api)?
+        {
+            self.host.call(script, function, &args(), api)?;
+        }
+        Ok(())
+    }
+
+    fn unload(&mut self, script: Handle) {
+        self.loaded[script.0] = None;
+    }
+
+    fn unload_all(&mut self) {
+        self.loaded.clear();
+    }
+}
+
+impl Run<'_> {
+    fn report<T>(&mut self, result: Result<T, ScriptError>) -> Option<T> {
+        result
+            .map_err(|error| self.outbox.reports.push(Report::Error { message: error.to_string() }))
+            .ok()
+    }
+
+    /// Runs a script's top level in a sandbox of its own.
+    pub(super) fn load_script(
+        &mut self,
+        engine: &mut dyn Engine,
+        script: ScriptId,
+    ) -> Option<Handle> {
+        let loaded = engine.load(&self.rig.scripts[script], self)?;
+        self.report(loaded)
+    }
+
+    /// The one sandbox of a script that the machine and its listeners use. One that fails to load is tried again.
+    pub(super) fn shared_script(
+        &mut self,
+        engine: &mut dyn Engine,
+        script: ScriptId,
+    ) -> Option<Handle> {
+        if let Some(&handle) = self.machine.loaded.get(&script) {
+            return Some(handle);
+        }
+        let handle = self.load_script(engine, script)?;
+        self.machine.loaded.insert(script, handle);
+        Some(handle)
+    }
+
+    /// Calls a function without arguments, if the script has it.
+    pub(super) fn call_script(&mut self, engine: &mut dyn Engine, script: Handle, function: &str) {
+        let result = engine.call(script, function, &|| "[]".to_owned(), self);
+        self.report(result);
+    }
+
+    fn call_hook(
+        &mut self,
+        engine: &mut dyn Engine,
+        script: Handle,
+        hook: &str,
+        argument: &impl Fn() -> Value,
+    ) {
+        let result = engine.call(script, hook, &|| format!("[{}]", argument()), self);
+        self.report(result);
+    }
+
+    pub(super) fn call_machine_scripts(
+        &mut self,
+        engine: &mut dyn Engine,
+        hook: &str,
+        argument: impl Fn() -> Value,
+    ) {
+        for index in 0..self.machine.scripts.len() {
+            self.call_hook(engine, self.machine.scripts[index], hook, &argument);
+        }
+    }
+
+    /// The machine's scripts, then those of each layer's state.
+    pub(super) fn call_all_scripts(
+        &mut self,
+        engine: &mut dyn Engine,
+        hook: &str,
+        argument: impl Fn() -> Value,
+    ) {
+        self.call_machine_scripts(engine, hook, &argument);
+        for layer in 0..self.machine.layers.len() {
+            for index in 0..self.machine.layers[layer].scripts.len() {
+                self.call_hook(engine, self.machine.layers[layer].scripts[index], hook, &argument);
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! 2D affine matrices.
+
+use std::ops::Mul;
+
+use super::{TO_DEGREES, TO_RADIANS, wrap_degrees};
+use crate::js;
+
+/// A 2D affine transform. It maps `(u, v)` to `(a·u + b·v + x, c·u + d·v + y)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+// Stored column by column, so that a point's two coordinates are computed in one vector register.
+#[repr(C)]
+pub struct Affine {
+    /// The x of the x axis.
+    pub a: f64,
+    /// The y of the x axis.
+    pub c: f64,
+    /// The x of the y axis.
+    pub b: f64,
+    /// The y of the y axis.
+    pub d: f64,
+    /// The x of the origin.
+    pub x: f64,
+    /// The y of the origin.
+    pub y: f64,
+}
+
+impl Affine {
+    /// The transform that changes nothing.
+    pub const IDENTITY: Self = Self { a: 1.0, b: 0.0, c: 0.0, d: 1.0, x: 0.0, y: 0.0 };
+
+    /// `[a, b, c, d, x, y]`.
+    pub fn to_array(self) -> [f64; 6] {
+        [self.a, self.b, self.c, self.d, self.x, self.y]
+    }
+
+    /// Where the origin goes.
+    #[inline]
+    pub fn origin(&self) -> [f64; 2] {
+        [self.x, self.y]
+    }
+
+    /// Transforms a point.
+    #[inline]
+    pub fn apply(&self, point: [f64; 2]) -> [f64; 2] {
+        let [x, y] = self.apply_linear(point);
+        [x + self.x, y + self.y]
+    }
+
+    /// The opposite transform. A matrix that has none is treated as if its determinant were 1e-9.
+    #[inline]
+    pub fn inverse(&self) -> Self {
+        let determinant = js::or(self.determinant(), 1e-9);
+        let [a, b, c, d] = [self.d, -self.b, -self.c, self.a].map(|value| value / determinant);
+        Self { a, b, c, d, x: -(a * self.x + b * self.y), y: -(c * self.x + d * self.y) }
+    }
+
+    /// The direction of the x axis, in degrees counter-clockwise.
+    #[inline]
+    pub fn rotation(&self) -> f64 {
+        js::atan2(self.c, self.a) * TO_DEGREES
+    }
+
+    /// The length of the x axis.
+    #[inline]
+    pub fn scale_x(&self) -> f64 {
+        js::hypot(self.a, self.c)
+    }
+
+    /// The length of the y axis.
+    #[inline]
+    pub fn scale_y(&self) -> f64 {
+        js::hypot(self.b, self.d)
+    }
+
+    /// Transforms a direction.
+    #[inline]
+    pub(crate) fn apply_linear(&self, [u, v]: [f64; 2]) -> [f64; 2] {
+        [self.a * u + self.b * v, self.c * u + self.d * v]
+    }
+
+    #[inline]
+    pub(crate) fn determinant(&self) -> f64 {
+        self.a * self.d - self.b * self.c
+    }
+
+    /// How many degrees the axes are from a right angle.
+    pub(crate) fn shear(&self) -> f64 {
+        wrap_degrees((js::atan2(self.d, self.b) - js::atan2(self.c, self.a)) * TO_DEGREES - 90.0)
+    }
+
+    /// Turns the y axis to the given [shear](Self::shear).
+    pub(crate) fn set_shear(&mut self, degrees: f64) {
+        let length = self.scale_y();
+        let (sin, cos) = js::sin_cos(js::atan2(self.c, self.a) + (90.0 + degrees) * TO_RADIANS);
+        self.b = cos * length;
+        self.d = sin * length;
+    }
+
+    /// Turns both axes about the origin.
+    #[inline]
+    pub(crate) fn rotate(&mut self, degrees: f64) {
+        let radians = degrees * TO_RADIANS;
+        if radians != 0.0 {
+            let (sin, cos) = js::sin_cos(radians);
+            let turn = |x: f64, y: f64| (cos * x - sin * y, sin * x + cos * y);
+            (self.a, self.c) = turn(self.a, self.c);
+            (self.b, self.d) = turn(self.b, self.d);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn stretch_x(&mut self, factor: f64) {
+        self.a *= factor;
+        self.c *= factor;
+    }
+
+    #[inline]
+    pub(crate) fn stretch_y(&mut self, factor: f64) {
+        self.b *= factor;
+        self.d *= factor;
+    }
+}
+
+/// `parent * child` applies `child` first.
+impl Mul for Affine {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, child: Self) -> Self {
+        let [a, c] = self.apply_linear([child.a, child.c]);
+        let [b, d] = self.apply_linear([child.b, child.d]);
+        let [x, y] = self.apply([child.x, child.y]);
+        Self { a, b, c, d, x, y }
+    }
+}

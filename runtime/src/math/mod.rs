@@ -1,0 +1,78 @@
+//! Angles, matrices, colours and polygons.
+//!
+//! Every expression here keeps the reference's order of operations. Regrouping a sum or a product changes the last bit.
+
+mod affine;
+mod color;
+pub(crate) mod polygon;
+mod transform;
+
+pub use affine::Affine;
+pub use color::Color;
+pub(crate) use transform::{Axes, Inherit};
+pub use transform::{BoneProperty, Transform};
+
+/// Radians in a degree.
+pub(crate) const TO_RADIANS: f64 = std::f64::consts::PI / 180.0;
+/// Degrees in a radian.
+pub(crate) const TO_DEGREES: f64 = 180.0 / std::f64::consts::PI;
+
+/// The same angle in (-180, 180].
+#[inline]
+pub(crate) fn wrap_degrees(degrees: f64) -> f64 {
+    // Within one turn the remainder is the number itself, and `%` is a slow library call.
+    let degrees = if degrees.abs() < 360.0 { degrees } else { degrees % 360.0 };
+    if degrees > 180.0 {
+        degrees - 360.0
+    } else if degrees <= -180.0 {
+        degrees + 360.0
+    } else {
+        degrees
+    }
+}
+
+#[inline]
+pub(crate) fn lerp(from: f64, to: f64, t: f64) -> f64 {
+    from + (to - from) * t
+}
+
+/// Like [`lerp`], the short way round.
+#[inline]
+pub(crate) fn lerp_degrees(from: f64, to: f64, t: f64) -> f64 {
+    from + wrap_degrees(to - from) * t
+}
+
+/// `value` brought into [0, period). The sum in the middle rounds, so this is not `rem_euclid`.
+#[inline]
+pub(crate) fn cycle(value: f64, period: f64) -> f64 {
+    (value % period + period) % period
+}
+
+/// The whole steps in `count`, forgiving a sum that fell just short of the next one.
+#[inline]
+pub(crate) fn whole_steps(count: f64) -> f64 {
+    (count + 1e-6).floor()
+}
+
+/// A point rounded to float32, as every vertex is stored.
+#[inline]
+pub(crate) fn narrow([x, y]: [f64; 2]) -> [f32; 2] {
+    [x as f32, y as f32]
+}
+
+#[inline]
+pub(crate) fn widen(point: [f32; 2]) -> [f64; 2] {
+    point.map(f64::from)
+}
+
+/// The way from one point to another.
+#[inline]
+pub(crate) fn between(from: [f64; 2], to: [f64; 2]) -> [f64; 2] {
+    [to[0] - from[0], to[1] - from[1]]
+}
+
+/// `origin` plus `[x, y]` turned by the angle whose sine and cosine are given.
+#[inline]
+pub(crate) fn place(origin: [f64; 2], (sin, cos): (f64, f64), [x, y]: [f64; 2]) -> [f64; 2] {
+    [origin[0] + x * cos - y * sin, origin[1] + x * sin + y * cos]
+}

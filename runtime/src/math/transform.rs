@@ -1,0 +1,184 @@
+//! A bone's local pose, and the way from it to a world matrix and back.
+
+use std::ops::{Index, IndexMut};
+
+use super::{Affine, TO_DEGREES, TO_RADIANS, wrap_degrees};
+use crate::js;
+
+/// A bone's pose in its parent's space. Angles are in degrees, counter-clockwise.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Transform {
+    /// The position along the parent's x axis.
+    pub x: f64,
+    /// The position along the parent's y axis.
+    pub y: f64,
+    /// Turns both axes.
+    pub rotation: f64,
+    /// The length of the x axis.
+    pub scale_x: f64,
+    /// The length of the y axis.
+    pub scale_y: f64,
+    /// Turns the x axis alone.
+    pub shear_x: f64,
+    /// Turns the y axis alone.
+    pub shear_y: f64,
+}
+
+/// One field of a [`Transform`], which it indexes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs, reason = "the fields of `Transform` say it")]
+pub enum BoneProperty {
+    X,
+    Y,
+    Rotation,
+    ScaleX,
+    ScaleY,
+    ShearX,
+    ShearY,
+}
+
+impl BoneProperty {
+    pub(crate) const WORDS: &[(&str, Self)] = &[
+        ("x", Self::X),
+        ("y", Self::Y),
+        ("rotation", Self::Rotation),
+        ("scaleX", Self::ScaleX),
+        ("scaleY", Self::ScaleY),
+        ("shearX", Self::ShearX),
+        ("shearY", Self::ShearY),
+    ];
+}
+
+macro_rules! field {
+    ($transform:ident, $property:ident, $($borrow:tt)+) => {
+        match $property {
+            BoneProperty::X => $($borrow)+ $transform.x,
+            BoneProperty::Y => $($borrow)+ $transform.y,
+            BoneProperty::Rotation => $($borrow)+ $transform.rotation,
+            BoneProperty::ScaleX => $($borrow)+ $transform.scale_x,
+            BoneProperty::ScaleY => $($borrow)+ $transform.scale_y,
+            BoneProperty::ShearX => $($borrow)+ $transform.shear_x,
+            BoneProperty::ShearY => $($borrow)+ $transform.shear_y,
+        }
+    };
+}
+
+impl Index<BoneProperty> for Transform {
+    type Output = f64;
+
+    #[inline]
+    fn index(&self, property: BoneProperty) -> &f64 {
+        field!(self, property, &)
+    }
+}
+
+impl IndexMut<BoneProperty> for Transform {
+    #[inline]
+    fn index_mut(&mut self, property: BoneProperty) -> &mut f64 {
+        field!(self, property, &mut)
+    }
+}
+
+/// What a bone takes from its parent besides its position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Inherit {
+    Normal,
+    OnlyTranslation,
+    NoRotation,
+    NoScale,
+}
+
+/// The directions of a bone's x and y axes, with the angles in radians that they were computed from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Axes {
+    pub angles: [f64; 2],
+    pub sines: [f64; 2],
+    pub cosines: [f64; 2],
+}
+
+impl Axes {
+    pub fn new(angles: [f64; 2]) -> Self {
+        let [x, y] = angles.map(js::sin_cos);
+        Self { angles, sines: [x.0, y.0], cosines: [x.1, y.1] }
+    }
+
+    /// Whether these are the axes at `angles`. The sine of -0 is not that of 0, so bits are compared.
+    #[inline]
+    pub fn are_at(&self, angles: [f64; 2]) -> bool {
+        let same = |axis: usize| self.angles[axis].to_bits() == angles[axis].to_bits();
+        same(0) & same(1)
+    }
+}
+
+impl Transform {
+    /// The angles of the x and y axes, in radians.
+    #[inline]
+    pub(crate) fn angles(&self) -> [f64; 2] {
+        [
+            (self.rotation + self.shear_x) * TO_RADIANS,
+            (self.rotation + 90.0 + self.shear_y) * TO_RADIANS,
+        ]
+    }
+
+    /// The local matrix. `axes` must be those at [`Self::angles`].
+    #[inline]
+    pub(crate) fn matrix(&self, axes: &Axes) -> Affine {
+        Affine {
+            a: axes.cosines[0] * self.scale_x,
+            c: axes.sines[0] * self.scale_x,
+            b: axes.cosines[1] * self.scale_y,
+            d: axes.sines[1] * self.scale_y,
+            x: self.x,
+            y: self.y,
+        }
+    }
+
+    /// Takes the values that put the bone at `world`. Shear x stays; so does all but the position, unless the bone
+    /// inherits normally.
+    pub(crate) fn solve(&mut self, parent: &Affine, world: &Affine, inherit: Inherit) {
+        let local = parent.inverse() * *world;
+        (self.x, self.y) = (local.x, local.y);
+        if inherit == Inherit::Normal {
+            let rotation = local.rotation() - self.shear_x;
+            self.rotation = wrap_degrees(rotation);
+            self.scale_x = local.scale_x();
+            self.scale_y = local.scale_y();
+            self.shear_y = wrap_degrees(js::atan2(local.d, local.b) * TO_DEGREES - 90.0 - rotation);
+        }
+    }
+}
+
+impl Inherit {
+    pub const WORDS: &[(&str, Self)] = &[
+        ("normal", Self::Normal),
+        ("onlyTranslation", Self::OnlyTranslation),
+        ("noRotation", Self::NoRotation),
+        ("noScale", Self::NoScale),
+    ];
+
+    /// The world matrix of a bone, from its parent's and its local one.
+    #[inline]
+    pub fn compose(self, parent: &Affine, local: Affine) -> Affine {
+        if self == Self::Normal { *parent * local } else { self.compose_partly(parent, local) }
+    }
+
+    fn compose_partly(self, parent: &Affine, mut local: Affine) -> Affine {
+        let [x, y] = parent.apply([local.x, local.y]);
+        match self {
+            Self::NoRotation => {
+                local.stretch_x(parent.scale_x());
+                local.stretch_y(parent.scale_y());
+            }
+            Self::NoScale => {
+                let (width, height) =
+                    (js::or(parent.scale_x(), 1.0), js::or(parent.scale_y(), 1.0));
+                let (a, c, b, d) =
+                    (parent.a / width, parent.c / width, parent.b / height, parent.d / height);
+                local = Affine { a, b, c, d, ..*parent } * local;
+            }
+            Self::Normal | Self::OnlyTranslation => {}
+        }
+        Affine { x, y, ..local }
+    }
+}

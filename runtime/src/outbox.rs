@@ -1,0 +1,135 @@
+//! What an instance has to tell its host: events, audio commands and reports.
+
+use std::sync::Arc;
+
+use crate::rig::RigData;
+use crate::rig::sound::EventType;
+use crate::{AudioCommand, InputValue, LimitExceeded};
+
+/// An event that an animation's key, a listener or a script fired.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// The name.
+    pub name: Arc<str>,
+    /// The id in the document.
+    pub id: Arc<str>,
+    /// The key's time in its animation. From a listener or a script, the seconds that the state machine has run.
+    pub time: f64,
+    /// The first number of the payload. Editors put an integer here.
+    pub int: f64,
+    /// The second number of the payload.
+    pub float: f64,
+    /// The text of the payload.
+    pub string: Arc<str>,
+    /// The name of the animation whose key it is. Empty from a listener or a script.
+    pub animation: Arc<str>,
+}
+
+impl Event {
+    pub(crate) fn new(kind: &EventType, time: f64, animation: Arc<str>) -> Self {
+        let EventType { name, id, int, float, string, .. } = kind;
+        Self {
+            name: name.clone(),
+            id: id.clone(),
+            time,
+            int: *int,
+            float: *float,
+            string: string.clone(),
+            animation,
+        }
+    }
+}
+
+/// Something that happened in a state machine.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Report {
+    /// A layer entered a state.
+    StateChange {
+        /// The layer's name.
+        layer: Arc<str>,
+        /// The state that it left, if it was in one.
+        from: Option<Arc<str>>,
+        /// The state that it entered.
+        to: Arc<str>,
+    },
+    /// An input took another value, or was fired.
+    InputChange {
+        /// The input's name.
+        name: Arc<str>,
+        /// The new value. True when it was fired.
+        value: InputValue,
+    },
+    /// A script called `ob.log` or `console.log`.
+    Log {
+        /// The arguments.
+        args: Vec<serde_json::Value>,
+    },
+    /// A script did not load, threw, or ran out of its budget. The state machine goes on.
+    Error {
+        /// The script's name and the cause.
+        message: String,
+    },
+}
+
+/// The queues that the host drains, and the count that keeps one step from flooding them.
+#[derive(Clone, Debug)]
+pub(crate) struct Outbox {
+    pub events: Vec<Event>,
+    pub audio: Vec<AudioCommand>,
+    pub reports: Vec<Report>,
+    /// Whether each bus is muted, as the host has been told.
+    pub mutes: Vec<bool>,
+    /// How many sounds were ever started.
+    pub voices_started: u64,
+    /// How many more events the step may fire. None once it wanted more than that.
+    room: Option<usize>,
+}
+
+impl Outbox {
+    pub fn new(rig: &RigData) -> Self {
+        Self {
+            events: Vec::new(),
+            audio: Vec::new(),
+            reports: Vec::new(),
+            mutes: rig.audio.mutables.iter().map(|bus| bus.starts_muted).collect(),
+            voices_started: 0,
+            room: Some(rig.limits.events_per_step),
+        }
+    }
+
+    pub fn begin_step(&mut self, rig: &RigData) {
+        self.room = Some(rig.limits.events_per_step);
+        let backlog = rig.limits.backlog;
+        trim(&mut self.events, backlog);
+        trim(&mut self.audio, backlog);
+        trim(&mut self.reports, backlog);
+    }
+
+    /// Fails if the step was refused an event.
+    pub fn end_step(&self, rig: &RigData) -> Result<(), LimitExceeded> {
+        self.room
+            .map(drop)
+            .ok_or(LimitExceeded { name: "events_per_step", max: rig.limits.events_per_step })
+    }
+
+    /// Counts one event against the step's limit, and tells whether it may be fired.
+    pub fn admit(&mut self) -> bool {
+        self.room = self.room.and_then(|room| room.checked_sub(1));
+        self.room.is_some()
+    }
+
+    /// Tells whether `count` more events would be admitted. If not, the step has gone over its limit.
+    pub fn has_room_for(&mut self, count: usize) -> bool {
+        self.room = self.room.filter(|&room| room >= count);
+        self.room.is_some()
+    }
+}
+
+/// Drops the older half of a queue that has outgrown `backlog`, since its host evidently never reads it.
+fn trim<T>(queue: &mut Vec<T>, backlog: usize) {
+    if queue.len() > backlog {
+        queue.drain(..queue.len() - backlog / 2);
+    }
+}

@@ -1,0 +1,226 @@
+//! The births, motion and deaths of one emitter's particles.
+
+use std::f64::consts::PI;
+
+use super::random::{Rng, hash};
+use super::{Controls, STEP};
+use crate::ids::AttachmentId;
+use crate::math::{lerp, place};
+use crate::rig::emitter::{EmitterSettings, EmitterShape};
+use crate::{Affine, js};
+
+const MAX_PREWARM_STEPS: u16 = 600;
+/// How far rounding may have moved a time in the cycle.
+const EPSILON: f64 = 1e-9;
+
+/// In world space, or in the bone's for a local emitter.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Particle {
+    pub position: [f64; 2],
+    pub velocity: [f64; 2],
+    pub age: f64,
+    pub lifetime: f64,
+    /// At birth and at death.
+    pub sizes: [f64; 2],
+    pub rotations: [f64; 2],
+    pub angular_velocity: f64,
+}
+
+impl Particle {
+    fn travel(&mut self, seconds: f64) {
+        self.position[0] += self.velocity[0] * seconds;
+        self.position[1] += self.velocity[1] * seconds;
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Emitter {
+    /// None while the slot shows no particles.
+    attachment: Option<AttachmentId>,
+    /// Oldest first, which is the order in which they are drawn.
+    pub(super) particles: Vec<Particle>,
+    rng: Rng,
+    /// The seconds into the cycle.
+    cycle: f64,
+    /// The fraction of a particle that the stream still owes.
+    owed: f64,
+    was_emitting: bool,
+    /// Where the bone was at the last step. None before the first.
+    last_origin: Option<[f64; 2]>,
+}
+
+impl Emitter {
+    pub(super) fn runs(&self, attachment: AttachmentId) -> bool {
+        self.attachment == Some(attachment)
+    }
+
+    pub(super) fn stop(&mut self) {
+        self.attachment = None;
+    }
+
+    /// Slots with other names get other particles from the same attachment.
+    pub(super) fn start(
+        &mut self,
+        attachment: AttachmentId,
+        settings: &EmitterSettings,
+        slot_name: &str,
+    ) {
+        let mut particles = std::mem::take(&mut self.particles);
+        particles.clear();
+        particles.reserve(settings.quads);
+        let rng = Rng::new(settings.seed ^ hash(slot_name));
+        *self = Self { attachment: Some(attachment), particles, rng, ..Self::default() };
+    }
+
+    pub(super) fn rewind(&mut self) {
+        self.was_emitting = false;
+    }
+
+    pub(super) fn step(
+        &mut self,
+        settings: &EmitterSettings,
+        bone: &Affine,
+        controls: Controls,
+        mut requested: f64,
+    ) {
+        let rate = controls
+            .emitting
+            .unwrap_or(settings.emitting)
+            .then(|| controls.rate.unwrap_or(settings.rate));
+        let prewarms =
+            self.last_origin.is_none() && rate.is_some() && settings.prewarm && settings.looping;
+        let extra_steps = if prewarms {
+            ((settings.duration / STEP - 1e-6).ceil() as u16).min(MAX_PREWARM_STEPS)
+        } else {
+            0
+        };
+        for _ in 0..=extra_steps {
+            self.age(settings);
+            let (in_bursts, streamed) =
+                self.run_cycle(settings, rate, std::mem::take(&mut requested));
+            self.emit(settings, bone, in_bursts, streamed);
+        }
+    }
+
+    fn age(&mut self, settings: &EmitterSettings) {
+        let fall = settings.gravity * STEP;
+        self.particles.retain_mut(|particle| {
+            particle.age += STEP;
+            particle.velocity = [particle.velocity[0], particle.velocity[1] - fall]
+                .map(|part| part * settings.damping);
+            particle.travel(STEP);
+            particle.age < particle.lifetime
+        });
+    }
+
+    /// Moves the cycle on by a step, unless there is no `rate`. Gives the particles due in bursts and in the stream.
+    fn run_cycle(
+        &mut self,
+        settings: &EmitterSettings,
+        rate: Option<f64>,
+        requested: f64,
+    ) -> (f64, f64) {
+        let was_emitting = std::mem::replace(&mut self.was_emitting, rate.is_some());
+        if !was_emitting {
+            (self.cycle, self.owed) = (0.0, 0.0);
+        }
+        let Some(rate) = rate.filter(|_| settings.looping || self.cycle < settings.duration) else {
+            return (requested, 0.0);
+        };
+        self.owed += js::max(0.0, rate) * STEP;
+        let streamed = self.owed.floor();
+        self.owed -= streamed;
+
+        let (start, end) = (self.cycle, self.cycle + STEP);
+        let (is_over, excess) = (end >= settings.duration - EPSILON, end - settings.duration);
+        let is_due = |time: f64| {
+            let in_this_cycle = time >= start - EPSILON && time < end - EPSILON;
+            let in_the_next = is_over && settings.looping && time < excess - EPSILON;
+            time <= settings.duration + EPSILON && (in_this_cycle || in_the_next)
+        };
+        let due = settings.bursts.iter().filter(|burst| is_due(burst.time));
+        self.cycle = match (is_over, settings.looping) {
+            (false, _) => end,
+            (true, true) => js::max(0.0, excess),
+            (true, false) => settings.duration,
+        };
+        (due.fold(requested, |sum, burst| sum + burst.count), streamed)
+    }
+
+    /// Bursts come first when room is short. A fractional count is rounded up.
+    fn emit(&mut self, settings: &EmitterSettings, bone: &Affine, in_bursts: f64, streamed: f64) {
+        let room = js::max(0.0, settings.max_particles - self.particles.len() as f64);
+        let in_bursts = js::min(in_bursts, room);
+        let streamed = js::min(streamed, room - in_bursts);
+        for _ in 0..in_bursts.ceil() as usize {
+            self.spawn(settings, bone, 0.0);
+        }
+        // The stream is spread over the step's time, and along the way that the bone went in it.
+        let last = self.last_origin.replace(bone.origin()).unwrap_or(bone.origin());
+        let along = |last: f64, now: f64, t| lerp(if last.is_nan() { now } else { last }, now, t);
+        for number in 1..=streamed.ceil() as usize {
+            let t = number as f64 / streamed;
+            let bone =
+                Affine { x: along(last[0], bone.x, t), y: along(last[1], bone.y, t), ..*bone };
+            self.spawn(settings, &bone, (1.0 - t) * STEP);
+        }
+    }
+
+    /// The order of the random draws in here is part of the format.
+    fn spawn(&mut self, settings: &EmitterSettings, bone: &Affine, age: f64) {
+        let rng = &mut self.rng;
+        let (offset, direction) = launch(settings, rng);
+        let speed = rng.pick(settings.speed);
+        let (sin, cos) = js::sin_cos(direction);
+        let (mut position, mut velocity) =
+            (place(settings.position, settings.turn, offset), [cos * speed, sin * speed]);
+        if !settings.is_local {
+            // The bone turns the velocity, but does not scale it.
+            position = bone.apply(position);
+            let turned = bone.apply_linear(velocity);
+            let length = js::hypot(turned[0], turned[1]);
+            velocity = turned.map(|part| if length > 1e-9 { part / length * speed } else { 0.0 });
+        }
+        let mut particle = Particle {
+            position,
+            velocity,
+            age: 0.0,
+            lifetime: js::max(1e-3, rng.pick(settings.lifetime)),
+            sizes: [rng.pick(settings.start_size), rng.pick(settings.end_size)],
+            rotations: [rng.pick(settings.start_rotation), rng.pick(settings.end_rotation)],
+            angular_velocity: rng.pick(settings.angular_velocity),
+        };
+        if age > 0.0 {
+            particle.age = age;
+            particle.velocity[1] -= settings.gravity * age;
+            particle.travel(age);
+        }
+        if particle.age < particle.lifetime {
+            self.particles.push(particle);
+        }
+    }
+}
+
+/// Where a particle starts, along and across the emitter's direction, and the angle at which it flies off.
+fn launch(settings: &EmitterSettings, rng: &mut Rng) -> ([f64; 2], f64) {
+    // This draw is taken even where the shape has no use for it.
+    let stray = rng.around_zero(settings.spread);
+    let (offset, stray) = match settings.shape {
+        EmitterShape::Point => ([0.0; 2], stray),
+        EmitterShape::Circle { radius } => {
+            let angle = rng.next_unit() * PI * 2.0;
+            let distance = rng.next_unit().sqrt() * radius;
+            let (sin, cos) = js::sin_cos(angle);
+            ([cos * distance, sin * distance], angle)
+        }
+        EmitterShape::Box { width, height } => {
+            let across = rng.around_zero(width / 2.0);
+            ([rng.around_zero(height / 2.0), across], stray)
+        }
+        EmitterShape::Cone { radius } => {
+            let across = rng.around_zero(radius);
+            ([0.0, across], if radius > 0.0 { across / radius * settings.spread } else { stray })
+        }
+    };
+    (offset, settings.direction + stray)
+}

@@ -1,0 +1,119 @@
+//! Particle emitters, simulated in fixed steps with a seeded generator.
+
+mod emitter;
+mod quads;
+pub(crate) mod random;
+
+use self::emitter::Emitter;
+use crate::ids::{AttachmentId, EmitterId};
+use crate::math::whole_steps;
+use crate::pose::slots::SlotPoses;
+use crate::rig::RigData;
+use crate::rig::attachment::Kind;
+use crate::rig::outfit::Outfit;
+use crate::{Affine, js};
+
+/// The seconds of one simulation step.
+pub(crate) const STEP: f64 = 1.0 / 60.0;
+/// A frame simulates at most this many steps. The rest of a long one is dropped.
+const MAX_STEPS: u8 = 30;
+
+/// What timelines and state machines set on an emitter for this frame, in place of the attachment's own values.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Controls {
+    pub emitting: Option<bool>,
+    pub rate: Option<f64>,
+}
+
+/// The particles of one instance. The lists go by emitter id.
+#[derive(Clone, Debug)]
+pub(crate) struct Particles {
+    pub controls: Vec<Controls>,
+    emitters: Vec<Emitter>,
+    /// How many particles were asked for since the last step.
+    requested: Vec<f64>,
+    /// The seconds since the last step. Particles are drawn that far ahead of it.
+    pub ahead: f64,
+}
+
+impl Particles {
+    pub fn new(rig: &RigData) -> Self {
+        let count = rig.wardrobe.emitters;
+        Self {
+            controls: vec![Controls::default(); count],
+            emitters: vec![Emitter::default(); count],
+            requested: vec![0.0; count],
+            ahead: 0.0,
+        }
+    }
+
+    pub fn reset_controls(&mut self) {
+        self.controls.fill(Controls::default());
+    }
+
+    /// Removes every particle. The emitters start afresh at the next step.
+    pub fn clear(&mut self) {
+        self.emitters.iter_mut().for_each(Emitter::stop);
+        self.requested.fill(0.0);
+        self.ahead = 0.0;
+    }
+
+    /// Adds `count` particles to the next step.
+    pub fn request(&mut self, emitter: EmitterId, count: f64) {
+        if count > 0.0 {
+            self.requested[emitter] += count;
+        }
+    }
+
+    /// Starts an emitter's cycle again, with its bursts. Its particles stay.
+    pub fn rewind(&mut self, emitter: EmitterId) {
+        self.emitters[emitter].rewind();
+    }
+
+    /// A slot's emitter, if it was last stepped for this attachment.
+    pub fn emitter(&self, emitter: EmitterId, attachment: AttachmentId) -> Option<&Emitter> {
+        Some(&self.emitters[emitter]).filter(|emitter| emitter.runs(attachment))
+    }
+
+    pub fn advance(
+        &mut self,
+        rig: &RigData,
+        dt: f64,
+        outfit: &Outfit,
+        slots: &SlotPoses,
+        worlds: &[Affine],
+    ) {
+        if self.emitters.is_empty() {
+            return;
+        }
+        let time = self.ahead + dt;
+        let due = whole_steps(time / STEP);
+        for _ in 0..(due as u8).min(MAX_STEPS) {
+            self.step(rig, outfit, slots, worlds);
+        }
+        self.ahead = js::max(0.0, js::min(STEP, time - due * STEP));
+    }
+
+    fn step(&mut self, rig: &RigData, outfit: &Outfit, slots: &SlotPoses, worlds: &[Affine]) {
+        for &slot in &rig.wardrobe.emitting_slots {
+            let info = &rig.slots.info[slot];
+            // On an inactive bone, an emitter is frozen.
+            let Some(id) = info.emitter.filter(|_| outfit.active_bones[info.bone]) else {
+                continue;
+            };
+            let emitter = &mut self.emitters[id];
+            let shown = outfit
+                .attachment(slots.shown[slot])
+                .map(|shown| (shown, &rig.wardrobe.attachments[shown].kind));
+            let Some((attachment, Kind::Particles(settings))) = shown else {
+                emitter.stop();
+                continue;
+            };
+            if !emitter.runs(attachment) {
+                emitter.start(attachment, settings, &info.name);
+            }
+            emitter.step(settings, &worlds[info.bone], self.controls[id], self.requested[id]);
+        }
+        self.requested.fill(0.0);
+    }
+}

@@ -1,0 +1,89 @@
+//! What slots show, in which colours and in which order.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::Color;
+use crate::ids::{EntryId, Id, SlotId};
+use crate::rig::RigData;
+use crate::rig::mesh::Mesh;
+use crate::rig::skeleton::Shown;
+use crate::rig::timeline::Move;
+
+#[derive(Clone, Debug)]
+pub(crate) struct SlotPoses {
+    pub colors: Vec<Color>,
+    /// What an image's black becomes.
+    pub darks: Vec<Option<Color>>,
+    pub shown: Vec<Shown>,
+    /// The text of each [`Shown::Unknown`].
+    pub unknown_names: BTreeMap<SlotId, Arc<str>>,
+    pub deforms: Vec<Deform>,
+    /// The frame counters that timelines keyed.
+    pub counters: Vec<Option<f64>>,
+    /// Back to front.
+    pub order: Vec<SlotId>,
+    /// The places of `order` that may hold another slot than in the setup pose.
+    moved: Vec<SlotId>,
+}
+
+/// Offsets for the vertices of one attachment, x and y in turn. Those that it lacks are 0.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Deform {
+    pub is_keyed: bool,
+    pub offsets: Vec<f64>,
+}
+
+impl SlotPoses {
+    pub fn new(rig: &RigData) -> Self {
+        Self {
+            colors: rig.slots.setup_colors.clone(),
+            darks: rig.slots.setup_darks.clone(),
+            shown: rig.setup_shown.clone(),
+            unknown_names: BTreeMap::new(),
+            deforms: vec![Deform::default(); rig.entries.deforms],
+            counters: vec![None; rig.entries.counters],
+            order: SlotId::all(rig.slots.info.len()).collect(),
+            moved: Vec::new(),
+        }
+    }
+
+    pub fn reset(&mut self, rig: &RigData) {
+        self.colors.copy_from_slice(&rig.slots.setup_colors);
+        self.darks.copy_from_slice(&rig.slots.setup_darks);
+        self.shown.copy_from_slice(&rig.setup_shown);
+        self.deforms.iter_mut().for_each(|deform| deform.is_keyed = false);
+        self.counters.fill(None);
+        self.reorder(&[]);
+    }
+
+    /// Sets the draw order to that of the setup pose with these changes.
+    pub fn reorder(&mut self, moves: &[Move]) {
+        for place in self.moved.drain(..) {
+            self.order[place] = place;
+        }
+        for &Move { place, slot } in moves {
+            self.order[place] = slot;
+            self.moved.push(place);
+        }
+    }
+
+    /// The deform offsets of a mesh that `slot` shows.
+    pub fn offsets(&self, rig: &RigData, slot: SlotId, mesh: &Mesh) -> &[f64] {
+        let keyed = |entry: EntryId| {
+            let deform = &self.deforms[rig.entries.list[entry].deform?];
+            (deform.is_keyed && is_keyable(rig, slot)).then_some(&*deform.offsets)
+        };
+        mesh.linked.and_then(keyed).or_else(|| keyed(mesh.entry)).unwrap_or_default()
+    }
+
+    /// The frame counter that a timeline keyed for a sequence that `slot` shows.
+    pub fn counter(&self, rig: &RigData, slot: SlotId, entry: EntryId) -> Option<f64> {
+        self.counters[rig.entries.list[entry].counter?].filter(|_| is_keyable(rig, slot))
+    }
+}
+
+/// Slots that share an id share their attachments, but timelines reach only the last of them.
+fn is_keyable(rig: &RigData, slot: SlotId) -> bool {
+    rig.slots.info[slot].canonical == slot
+}

@@ -1,0 +1,310 @@
+//! What a slot can show, with everything that no pose changes worked out.
+
+use std::sync::Arc;
+
+use super::atlas::{Crop, QUAD_INDICES, QUAD_UVS};
+use super::emitter::EmitterSettings;
+use super::mesh::Mesh;
+use super::outline::{self, Quad};
+use super::read::Result;
+use super::skin::SkinReader;
+use crate::format::Node;
+use crate::ids::{EntryId, FaceId, SlotId, VariableId};
+use crate::math::polygon;
+use crate::text::Template;
+use crate::{Affine, Color, js};
+
+#[derive(Debug)]
+pub(crate) struct Attachment {
+    pub name: Arc<str>,
+    pub kind: Kind,
+}
+
+#[derive(Debug)]
+pub(crate) enum Kind {
+    Region(Region),
+    Mesh(Box<TexturedMesh>),
+    Shape(Box<Shape>),
+    Sequence(Box<Sequence>),
+    Text(Box<TextBox>),
+    Particles(Box<EmitterSettings>),
+    Clipping(Box<Clipping>),
+    BoundingBox(Box<Mesh>),
+    Path {
+        knots: Box<Mesh>,
+        is_closed: bool,
+    },
+    Point(Affine),
+    /// A type from a later version of the format. It draws nothing.
+    Unknown,
+}
+
+#[derive(Debug)]
+pub(crate) struct Region {
+    pub quad: Quad,
+    pub color: Color,
+    pub face: FaceId,
+    pub crop: Crop,
+}
+
+#[derive(Debug)]
+pub(crate) struct TexturedMesh {
+    pub mesh: Mesh,
+    /// How many of the first vertices form the outline.
+    pub hull: usize,
+    pub color: Color,
+    pub face: FaceId,
+}
+
+#[derive(Debug)]
+pub(crate) struct Shape {
+    pub outline: Vec<[f64; 2]>,
+    pub fill: Color,
+    pub stroke: Option<Stroke>,
+    pub face: FaceId,
+}
+
+/// A line along a shape's outline.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stroke {
+    /// The colour.
+    pub color: Color,
+    /// The width in skeleton units. Bones do not scale it.
+    pub width: f64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Clipping {
+    pub outline: Vec<[f64; 2]>,
+    pub indices: Vec<u16>,
+    /// The last slot that is clipped.
+    pub end: Option<SlotId>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Sequence {
+    pub quad: Quad,
+    pub color: Color,
+    /// None for a frame that has nothing to show.
+    pub frames: Vec<Option<(FaceId, Crop)>>,
+    pub fps: f64,
+    pub offset: f64,
+    pub mode: SequenceMode,
+    /// Where a timeline would key the frame counter.
+    pub entry: EntryId,
+    pub input: Option<VariableId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum SequenceMode {
+    Loop,
+    Once,
+    PingPong,
+    HoldLast,
+}
+
+#[derive(Debug)]
+pub(crate) struct TextBox {
+    pub quad: Quad,
+    /// From the middle of the box to the slot's bone.
+    pub placement: Affine,
+    pub template: Template,
+    pub style: TextStyle,
+    pub face: FaceId,
+}
+
+/// How a text is set.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TextStyle {
+    /// Font families in order of preference, separated by commas as in CSS.
+    pub font: Arc<str>,
+    /// The font size, in the units of the box.
+    pub size: f64,
+    /// The CSS weight, from 100 to 900.
+    pub weight: f64,
+    /// Where lines sit between the sides of the box. Together they are centred vertically.
+    pub align: Align,
+    /// The width of the box.
+    pub width: f64,
+    /// The height of the box.
+    pub height: f64,
+    /// The colour of the letters, before the draw item's tint.
+    pub fill: Color,
+    /// The colour of the outline behind the letters, before the draw item's tint.
+    pub outline: Option<Color>,
+    /// How far the outline reaches beyond the letters.
+    pub outline_width: f64,
+}
+
+/// Where the lines of a text sit in its box.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Align {
+    Left,
+    Center,
+    Right,
+}
+
+impl Align {
+    /// The format's word for it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Left => "left",
+            Self::Center => "center",
+            Self::Right => "right",
+        }
+    }
+}
+
+impl<'a> SkinReader<'a, '_> {
+    /// Reads the attachment that a skin has under `key` on `slot`.
+    pub(super) fn attachment(
+        &mut self,
+        node: Node<'a>,
+        slot: SlotId,
+        key: &'a str,
+    ) -> Result<Attachment> {
+        let name = node.get("name").optional_text()?.unwrap_or(key);
+        let kind = match node.get("type").text()? {
+            "region" => Kind::Region(self.region(node)?),
+            "mesh" => Kind::Mesh(Box::new(self.textured_mesh(node, slot, name)?)),
+            "shape" => Kind::Shape(Box::new(self.shape(node)?)),
+            "sequence" => Kind::Sequence(Box::new(self.sequence(node, slot, name)?)),
+            "text" => Kind::Text(Box::new(self.text_box(node)?)),
+            "particles" => Kind::Particles(Box::new(self.emitter(node)?)),
+            "clipping" => Kind::Clipping(Box::new(self.clipping(node)?)),
+            "boundingBox" => Kind::BoundingBox(Box::new(self.mesh(node, slot, name)?)),
+            "path" => Kind::Path {
+                knots: Box::new(self.mesh(node, slot, name)?),
+                is_closed: node.get("closed").flag(),
+            },
+            "point" => Kind::Point(outline::placement(node)?),
+            _ => Kind::Unknown,
+        };
+        Ok(Attachment { name: name.into(), kind })
+    }
+
+    fn region(&mut self, node: Node<'a>) -> Result<Region> {
+        let (face, crop) = self.atlas.region(self.atlas.image_ids.resolve(node.get("image"))?);
+        Ok(Region {
+            quad: outline::image_quad(node)?,
+            color: node.get("color").color()?,
+            face,
+            crop,
+        })
+    }
+
+    fn textured_mesh(
+        &mut self,
+        node: Node<'a>,
+        slot: SlotId,
+        name: &'a str,
+    ) -> Result<TexturedMesh> {
+        let mut mesh = self.mesh(node, slot, name)?;
+        let linked = node.get("linked");
+        if linked.get("deform").flag() {
+            mesh.linked =
+                linked.get("mesh").optional_text()?.map(|parent| self.entries.entry(slot, parent));
+        }
+        let indices = node.get("triangles").map_list(|index| match index.required_number()? {
+            value if (0.0..65_536.0).contains(&value) => Ok(value as u16),
+            value => Err(index.error(format_args!("the index {value} does not fit in 16 bits"))),
+        })?;
+        let image = self.atlas.image_ids.resolve(node.get("image"))?;
+        let face = self.atlas.textured(image, &node.get("uvs").points()?, indices);
+        // A negative count is taken from the end.
+        let (hull, count) = (node.get("hull").number()?, mesh.len() as f64);
+        let hull = if hull < 0.0 { count + hull } else { js::min(hull, count) } as usize;
+        Ok(TexturedMesh {
+            mesh,
+            hull,
+            color: node.get("color").color()?,
+            face: self.atlas.add(face),
+        })
+    }
+
+    fn triangulate(&self, node: Node<'_>, outline: &[[f64; 2]]) -> Result<Vec<u16>> {
+        node.within(
+            "polygon_points",
+            self.limits.polygon_points.min(u16::MAX.into()),
+            outline.len(),
+        )?;
+        Ok(polygon::triangulate(outline))
+    }
+
+    fn shape(&mut self, node: Node<'a>) -> Result<Shape> {
+        let outline = outline::shape(node)?;
+        let indices = self.triangulate(node.get("points"), &outline)?;
+        let face = self.atlas.solid(&vec![[0.0; 2]; outline.len()], indices);
+        let width = node.get("strokeWidth").number_or_default(0.0)?;
+        let stroke = node
+            .get("stroke")
+            .optional_color()?
+            .filter(|_| width != 0.0)
+            .map(|color| Stroke { color, width });
+        Ok(Shape { outline, fill: node.get("fill").color()?, stroke, face: self.atlas.add(face) })
+    }
+
+    fn clipping(&self, node: Node<'a>) -> Result<Clipping> {
+        let outline = node.get("vertices").points()?;
+        let indices = self.triangulate(node.get("vertices"), &outline)?;
+        Ok(Clipping { outline, indices, end: self.slot_ids.resolve(node.get("end"))? })
+    }
+
+    fn sequence(&mut self, node: Node<'a>, slot: SlotId, name: &'a str) -> Result<Sequence> {
+        use SequenceMode::{HoldLast, Loop, Once, PingPong};
+        let modes = [("once", Once), ("pingPong", PingPong), ("holdLast", HoldLast)];
+        let [fps, offset] = node.numbers_at(["fps", "offset"])?;
+        Ok(Sequence {
+            quad: outline::image_quad(node)?,
+            color: node.get("color").color()?,
+            frames: node.get("frames").map_objects(|frame| self.atlas.frame(frame))?,
+            fps,
+            offset,
+            mode: node.get("mode").word(&modes)?.unwrap_or(Loop),
+            entry: self.entries.entry(slot, name),
+            input: self.variable_ids.resolve(node.get("input"))?,
+        })
+    }
+
+    fn text_box(&mut self, node: Node<'a>) -> Result<TextBox> {
+        let [width, height] = node.numbers_at(["width", "height"])?;
+        let outline_width = node.get("outlineWidth").number_or_default(0.0)?;
+        let aligns = [Align::Left, Align::Right].map(|align| (align.as_str(), align));
+        let face = self.atlas.textured(None, &QUAD_UVS, QUAD_INDICES.into());
+        Ok(TextBox {
+            quad: outline::text_quad(node)?,
+            placement: outline::placement(node)?,
+            template: Template::parse(node.get("text").text()?),
+            style: TextStyle {
+                font: node.get("font").shared_text()?,
+                size: node.get("size").number()?,
+                weight: node.get("weight").number_or(400.0)?,
+                align: node.get("align").word(&aligns)?.unwrap_or(Align::Center),
+                width,
+                height,
+                fill: node.get("color").color()?,
+                outline: node.get("outline").optional_color()?.filter(|_| outline_width != 0.0),
+                outline_width,
+            },
+            face: self.atlas.add(face),
+        })
+    }
+}
+
+impl Kind {
+    /// About how many vertices it takes to pose this once.
+    pub(super) fn cost(&self) -> usize {
+        match self {
+            Self::Region(region) => region.crop.as_ref().map_or(4, |crop| crop.len()),
+            Self::Mesh(textured) => textured.mesh.cost(),
+            Self::BoundingBox(mesh) | Self::Path { knots: mesh, .. } => mesh.cost(),
+            Self::Shape(shape) => shape.outline.len(),
+            Self::Clipping(clipping) => clipping.outline.len(),
+            Self::Particles(emitter) => emitter.quads * 4,
+            Self::Sequence(_) | Self::Text(_) | Self::Point(_) | Self::Unknown => 4,
+        }
+    }
+}

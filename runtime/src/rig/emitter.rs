@@ -1,0 +1,196 @@
+//! The settings of a particles attachment.
+
+use std::cmp::Ordering;
+
+use super::atlas::{Face, QUAD_INDICES, QUAD_UVS};
+use super::read::Result;
+use super::skeleton::Blend;
+use super::skin::SkinReader;
+use crate::format::Node;
+use crate::ids::FaceId;
+use crate::math::TO_RADIANS;
+use crate::particles::STEP;
+use crate::{Color, js};
+
+/// An emitter draws only its oldest particles beyond this many, which is as far as 16-bit indices go.
+const MAX_QUADS: usize = 16_383;
+
+/// Each particle draws its own value from between these two.
+pub(crate) type Range = [f64; 2];
+
+#[derive(Debug)]
+pub(crate) struct EmitterSettings {
+    pub emitting: bool,
+    pub rate: f64,
+    pub bursts: Vec<Burst>,
+    pub max_particles: f64,
+    pub duration: f64,
+    pub looping: bool,
+    pub prewarm: bool,
+    pub seed: u32,
+
+    pub shape: EmitterShape,
+    pub position: [f64; 2],
+    /// In radians, with its sine and cosine in `turn`.
+    pub direction: f64,
+    pub turn: (f64, f64),
+    /// How far a particle may stray from `direction` to either side, in radians.
+    pub spread: f64,
+    /// Whether particles move with the bone after their birth.
+    pub is_local: bool,
+
+    pub lifetime: Range,
+    pub speed: Range,
+    pub start_size: Range,
+    pub end_size: Range,
+    pub start_rotation: Range,
+    pub end_rotation: Range,
+    pub angular_velocity: Range,
+    pub gravity: f64,
+    /// What one step leaves of the velocity.
+    pub damping: f64,
+
+    /// Sorted by time, and never empty.
+    pub gradient: Vec<Stop>,
+    pub blend: Blend,
+    /// For sparks, the seconds of travel by which they are drawn out.
+    pub streak: Option<f64>,
+    /// Has room for `quads` quads. None when the image is missing.
+    pub face: Option<FaceId>,
+    pub quads: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Burst {
+    pub time: f64,
+    pub count: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum EmitterShape {
+    Point,
+    Circle { radius: f64 },
+    Box { width: f64, height: f64 },
+    Cone { radius: f64 },
+}
+
+/// The colour at one fraction of a particle's life.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stop {
+    pub t: f64,
+    pub color: Color,
+}
+
+impl<'a> SkinReader<'a, '_> {
+    /// The format gives every field of an emitter a default.
+    pub(super) fn emitter(&mut self, node: Node<'a>) -> Result<EmitterSettings> {
+        let number = |key, default| node.get(key).number_or(default);
+        let flag =
+            |key, default| if node.get(key).is_absent() { default } else { node.get(key).flag() };
+        let range = |key, default| read_range(node.get(key), default);
+
+        let max_particles = number("maxParticles", 200.0)?;
+        let capacity = max_particles.ceil() as usize;
+        self.particles = self.particles.saturating_add(capacity);
+        node.get("maxParticles").within("particles", self.limits.particles, self.particles)?;
+        // Fractional counts round up twice, once for bursts and once for the stream.
+        let quads = capacity.saturating_add(1).min(MAX_QUADS);
+
+        let bursts = node.get("bursts");
+        bursts.within("bursts", self.limits.bursts, bursts.list()?.len())?;
+        let direction = number("rotation", 90.0)? * TO_RADIANS;
+        let drag = number("drag", 0.0)?;
+        let look = node.get("look").text()?;
+        Ok(EmitterSettings {
+            emitting: flag("emitting", true),
+            rate: number("rate", 20.0)?,
+            bursts: bursts.map_objects(read_burst)?,
+            max_particles,
+            duration: number("duration", 1.0)?,
+            looping: flag("loop", true),
+            prewarm: flag("prewarm", false),
+            seed: js::to_uint32(number("seed", 1.0)?),
+            shape: match node.get("shape").text()? {
+                "circle" => EmitterShape::Circle { radius: number("radius", 10.0)? },
+                "box" => EmitterShape::Box {
+                    width: number("width", 40.0)?,
+                    height: number("height", 40.0)?,
+                },
+                "cone" => EmitterShape::Cone { radius: number("radius", 10.0)? },
+                _ => EmitterShape::Point,
+            },
+            position: [number("x", 0.0)?, number("y", 0.0)?],
+            direction,
+            turn: js::sin_cos(direction),
+            spread: number("angle", 30.0)? / 2.0 * TO_RADIANS,
+            is_local: node.get("space").text()? == "local",
+            lifetime: range("lifetime", [0.8, 1.2])?,
+            speed: range("speed", [80.0, 120.0])?,
+            start_size: range("startSize", [10.0, 14.0])?,
+            end_size: range("endSize", [2.0, 4.0])?,
+            start_rotation: range("startRotation", [0.0, 0.0])?,
+            end_rotation: range("endRotation", [0.0, 0.0])?,
+            angular_velocity: range("angularVelocity", [0.0, 0.0])?,
+            gravity: number("gravity", 0.0)?,
+            damping: if drag > 0.0 { js::exp(-drag * STEP) } else { 1.0 },
+            gradient: read_gradient(node.get("colors"))?,
+            blend: Blend::read(node.get("blend"))?,
+            streak: (look == "spark").then(|| number("stretch", 0.05)).transpose()?,
+            face: self.particle_face(node, look, quads)?,
+            quads,
+        })
+    }
+
+    fn particle_face(
+        &mut self,
+        node: Node<'a>,
+        look: &str,
+        quads: usize,
+    ) -> Result<Option<FaceId>> {
+        let uvs = QUAD_UVS.repeat(quads);
+        let indices = (0..quads as u16)
+            .flat_map(|quad| QUAD_INDICES.map(|corner| quad * 4 + corner))
+            .collect();
+        let face = match look {
+            "image" => {
+                let image = self.atlas.image_ids.resolve(node.get("image"))?;
+                image.map(|image| self.atlas.textured(Some(image), &uvs, indices))
+            }
+            "square" => Some(self.atlas.solid(&uvs, indices)),
+            _ => Some(self.atlas.textured(Some(self.atlas.particle_dot()), &uvs, indices)),
+        };
+        Ok(face.map(|face| self.atlas.add(Face { is_shared_by_particles: true, ..face })))
+    }
+}
+
+fn read_range(node: Node<'_>, default: Range) -> Result<Range> {
+    match *node.numbers()? {
+        [low, high, ..] => Ok([low, high]),
+        _ if node.is_absent() => Ok(default),
+        _ => Err(node.error("expected two numbers, the least and the greatest value")),
+    }
+}
+
+fn read_burst(node: Node<'_>) -> Result<Burst> {
+    let [time, count] = node.numbers_at(["time", "count"])?;
+    if count < 0.0 {
+        // It would make room for particles beyond `maxParticles`, without bound.
+        return Err(node.get("count").error("a burst cannot have a negative count"));
+    }
+    Ok(Burst { time, count })
+}
+
+fn read_gradient(list: Node<'_>) -> Result<Vec<Stop>> {
+    let opaque = Stop { t: 0.0, color: Color::WHITE };
+    if list.is_absent() {
+        return Ok(vec![opaque, Stop { t: 1.0, color: Color { a: 0.0, ..Color::WHITE } }]);
+    }
+    let mut stops = list.map_objects(|stop| {
+        Ok(Stop { t: stop.get("t").required_number()?, color: stop.get("color").color()? })
+    })?;
+    stops.sort_by(|a, b| a.t.partial_cmp(&b.t).unwrap_or(Ordering::Equal));
+    if stops.is_empty() {
+        stops.push(opaque);
+    }
+    Ok(stops)
+}

@@ -1,0 +1,87 @@
+//! Vertices that bones and deform keys move: those of meshes, paths and bounding boxes.
+
+use super::read::Result;
+use super::skin::SkinReader;
+use crate::format::Node;
+use crate::ids::{BoneId, EntryId, SlotId};
+
+#[derive(Debug)]
+pub(crate) struct Mesh {
+    pub binding: Binding,
+    /// Whose deform offsets move it.
+    pub entry: EntryId,
+    /// The parent of a linked mesh. Its offsets, when keyed, take the place of the mesh's own.
+    pub linked: Option<EntryId>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Binding {
+    /// Points in the space of the slot's bone.
+    Rigid(Vec<[f64; 2]>),
+    Weighted(Weights),
+}
+
+#[derive(Debug)]
+pub(crate) struct Weights {
+    /// Vertex by vertex.
+    pub influences: Vec<Influence>,
+    /// How many influences each vertex has.
+    pub counts: Vec<u32>,
+}
+
+/// One bone's pull on a vertex.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Influence {
+    /// Where the vertex lies in that bone's space.
+    pub position: [f64; 2],
+    pub weight: f64,
+    pub bone: BoneId,
+}
+
+impl Mesh {
+    pub fn len(&self) -> usize {
+        match &self.binding {
+            Binding::Rigid(points) => points.len(),
+            Binding::Weighted(weights) => weights.counts.len(),
+        }
+    }
+
+    pub fn influences(&self) -> &[Influence] {
+        match &self.binding {
+            Binding::Rigid(_) => &[],
+            Binding::Weighted(weights) => &weights.influences,
+        }
+    }
+
+    pub(super) fn cost(&self) -> usize {
+        self.len().max(self.influences().len())
+    }
+}
+
+impl<'a> SkinReader<'a, '_> {
+    pub(super) fn mesh(&mut self, node: Node<'a>, slot: SlotId, name: &'a str) -> Result<Mesh> {
+        let (vertices, weights) = (node.get("vertices"), node.get("weights"));
+        let count = vertices.list()?.len() / 2;
+        vertices.within("mesh_vertices", self.limits.indexable_vertices(), count)?;
+        let binding = if weights.is_unset() {
+            Binding::Rigid(vertices.points()?)
+        } else {
+            Binding::Weighted(self.weights(weights, count, self.slots[slot].bone)?)
+        };
+        Ok(Mesh { binding, entry: self.entries.entry(slot, name), linked: None })
+    }
+
+    /// An influence whose bone is missing falls to `slot_bone`.
+    fn weights(&self, list: Node<'a>, count: usize, slot_bone: BoneId) -> Result<Weights> {
+        let mut weights = Weights { influences: Vec::new(), counts: vec![0; count] };
+        for (count, vertex) in weights.counts.iter_mut().zip(list.list()?) {
+            for influence in vertex.objects()? {
+                let [x, y, weight] = influence.numbers_at(["x", "y", "weight"])?;
+                let bone = self.bone_ids.resolve(influence.get("bone"))?.unwrap_or(slot_bone);
+                weights.influences.push(Influence { position: [x, y], weight, bone });
+                *count += 1;
+            }
+        }
+        Ok(weights)
+    }
+}

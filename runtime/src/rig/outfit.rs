@@ -1,0 +1,65 @@
+//! What follows from the choice of a skin.
+
+use super::constraint::Constraints;
+use super::skeleton::{Bones, Shown};
+use super::skin::{Entries, Skin, Wardrobe};
+use crate::ids::{AttachmentId, SkinId};
+
+/// The attachments, bones and constraints that exist while one skin, or none, is set.
+#[derive(Debug)]
+pub(crate) struct Outfit {
+    pub skin: Option<SkinId>,
+    /// For each entry: the skin's attachment, or else the default skin's.
+    pub attachments: Vec<Option<AttachmentId>>,
+    pub active_bones: Vec<bool>,
+    pub active_constraints: Vec<bool>,
+}
+
+impl Outfit {
+    pub fn new(
+        skin: Option<SkinId>,
+        wardrobe: &Wardrobe,
+        entries: &Entries,
+        bones: &Bones,
+        constraints: &Constraints,
+    ) -> Self {
+        let skins = &wardrobe.skins;
+        let worn = skin.map(|skin| &skins[skin]);
+        let mut attachments = vec![None; entries.list.len()];
+        for &(entry, attachment) in
+            skins.first().into_iter().chain(worn).flat_map(|skin| &skin.attachments)
+        {
+            attachments[entry] = Some(attachment);
+        }
+
+        let mut active_bones = vec![true; bones.info.len()];
+        let mut active_constraints = vec![true; constraints.setup.len()];
+        let mut switch = |skin: &Skin, is_on| {
+            skin.bones.iter().for_each(|&bone| active_bones[bone] = is_on);
+            skin.constraints.iter().for_each(|&constraint| active_constraints[constraint] = is_on);
+        };
+        skins.iter().for_each(|skin| switch(skin, false));
+        worn.into_iter().for_each(|skin| switch(skin, true));
+
+        if skins.iter().any(|skin| skin.lists_bones) {
+            for (index, bone) in bones.info.iter().enumerate() {
+                let has_active_parent =
+                    !bone.is_orphan && bone.parent.is_none_or(|parent| active_bones[parent]);
+                active_bones[index] = has_active_parent && active_bones[bone.canonical];
+            }
+            for constraint in &constraints.in_order {
+                let mut bones = constraint.bones.iter().chain([&constraint.target]);
+                active_constraints[constraint.id] &= bones.all(|&bone| active_bones[bone]);
+            }
+        }
+        Self { skin, attachments, active_bones, active_constraints }
+    }
+
+    #[inline]
+    pub fn attachment(&self, shown: Shown) -> Option<AttachmentId> {
+        match shown {
+            Shown::Entry(entry) => self.attachments[entry],
+            Shown::Nothing | Shown::Unknown => None,
+        }
+    }
+}

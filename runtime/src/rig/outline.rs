@@ -1,0 +1,97 @@
+//! The outlines of quads and shapes, in the space of their slot's bone.
+
+use std::f64::consts::PI;
+
+use super::read::Result;
+use crate::format::Node;
+use crate::math::{TO_RADIANS, place};
+use crate::{Affine, js};
+
+/// Top left, top right, bottom right and bottom left.
+pub(crate) type Quad = [[f64; 2]; 4];
+
+const ELLIPSE_SEGMENTS: u8 = 32;
+const CORNER_SEGMENTS: u8 = 8;
+
+/// The attachment's own rotation and position as a matrix.
+pub(super) fn placement(attachment: Node<'_>) -> Result<Affine> {
+    let [x, y, rotation] = attachment.numbers_at(["x", "y", "rotation"])?;
+    let (sin, cos) = js::sin_cos(rotation * TO_RADIANS);
+    Ok(Affine { a: cos, b: -sin, c: sin, d: cos, x, y })
+}
+
+/// Turns and moves `points` by the attachment's own rotation and position. That rounds otherwise than applying its matrix.
+fn put_in_place(attachment: Node<'_>, points: &mut [[f64; 2]]) -> Result<()> {
+    let Affine { a: cos, c: sin, x, y, .. } = placement(attachment)?;
+    for point in points {
+        *point = place([x, y], (sin, cos), *point);
+    }
+    Ok(())
+}
+
+fn half_size(attachment: Node<'_>) -> Result<[f64; 2]> {
+    Ok(attachment.numbers_at(["width", "height"])?.map(|side| side / 2.0))
+}
+
+fn centred([x, y]: [f64; 2]) -> Quad {
+    [[-x, y], [x, y], [x, -y], [-x, -y]]
+}
+
+pub(super) fn text_quad(text: Node<'_>) -> Result<Quad> {
+    let mut quad = centred(half_size(text)?);
+    put_in_place(text, &mut quad)?;
+    Ok(quad)
+}
+
+/// The quad of a region or a sequence: scaled, then skewed, then put in place.
+pub(super) fn image_quad(image: Node<'_>) -> Result<Quad> {
+    let ([width, height], [scale_x, scale_y]) =
+        (half_size(image)?, image.numbers_at(["scaleX", "scaleY"])?);
+    let mut quad = centred([width * scale_x, height * scale_y]);
+    let slope = |key| image.get(key).number_or_default(0.0).map(|skew| js::tan(skew * TO_RADIANS));
+    let (slope_x, slope_y) = (slope("skewX")?, slope("skewY")?);
+    if slope_x != 0.0 || slope_y != 0.0 {
+        quad = quad.map(|[x, y]| [x + slope_x * y, y + slope_y * x]);
+    }
+    put_in_place(image, &mut quad)?;
+    Ok(quad)
+}
+
+pub(super) fn shape(shape: Node<'_>) -> Result<Vec<[f64; 2]>> {
+    let mut points = match shape.get("shape").text()? {
+        "rect" => rectangle(half_size(shape)?, shape.get("radius").number_or_default(0.0)?),
+        "ellipse" => ellipse(half_size(shape)?),
+        _ => shape.get("points").points()?,
+    };
+    put_in_place(shape, &mut points)?;
+    Ok(points)
+}
+
+/// Counter-clockwise: from the bottom left corner when sharp, from the bottom right one when rounded.
+fn rectangle([x, y]: [f64; 2], radius: f64) -> Vec<[f64; 2]> {
+    let radius = js::min(js::min(radius, x), y);
+    if radius <= 0.0 {
+        return centred([x, -y]).to_vec();
+    }
+    let (left, right, bottom, top) = (-x + radius, x - radius, -y + radius, y - radius);
+    let arc = |([x, y], start): ([f64; 2], f64)| {
+        (0..=CORNER_SEGMENTS).map(move |step| {
+            let (sin, cos) = js::sin_cos(
+                (start + 90.0 * f64::from(step) / f64::from(CORNER_SEGMENTS)) * TO_RADIANS,
+            );
+            [x + cos * radius, y + sin * radius]
+        })
+    };
+    [([right, bottom], -90.0), ([right, top], 0.0), ([left, top], 90.0), ([left, bottom], 180.0)]
+        .into_iter()
+        .flat_map(arc)
+        .collect()
+}
+
+fn ellipse([x, y]: [f64; 2]) -> Vec<[f64; 2]> {
+    let point = |step| {
+        let (sin, cos) = js::sin_cos(f64::from(step) / f64::from(ELLIPSE_SEGMENTS) * PI * 2.0);
+        [cos * x, sin * y]
+    };
+    (0..ELLIPSE_SEGMENTS).map(point).collect()
+}

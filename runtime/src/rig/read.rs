@@ -1,0 +1,189 @@
+//! Typed reads of a document's values.
+//!
+//! These accept what the reference plays. So a missing list is empty, a missing number is NaN and `null` is 0, as in
+//! JavaScript's arithmetic. A value of the wrong type is an error.
+
+use std::sync::Arc;
+
+use crate::format::{Node, Value};
+use crate::{Color, LimitExceeded, LoadError};
+
+pub(super) type Result<T> = std::result::Result<T, LoadError>;
+
+/// The meaning of `word` in a table of the format's words.
+pub(crate) fn meaning<T: Copy>(words: &[(&str, T)], word: &str) -> Option<T> {
+    words.iter().find(|(known, _)| *known == word).map(|&(_, meaning)| meaning)
+}
+
+impl<'a> Node<'a> {
+    #[cold]
+    pub(super) fn expected(self, what: &str) -> LoadError {
+        let found = match self.value() {
+            Value::Absent => return self.error(format_args!("missing; expected {what}")),
+            Value::Null => "null",
+            Value::Bool(_) => "a boolean",
+            Value::Number(_) => "a number",
+            Value::String(_) => "a string",
+            Value::Array => "an array",
+            Value::Object => "an object",
+        };
+        self.error(format_args!("expected {what}, found {found}"))
+    }
+
+    pub(super) fn within(self, limit: &'static str, max: usize, found: usize) -> Result<()> {
+        LimitExceeded::check(limit, max, found).map_err(|exceeded| self.over_limit(exceeded))
+    }
+
+    pub(super) fn is_absent(self) -> bool {
+        matches!(self.value(), Value::Absent)
+    }
+
+    /// Absent or `null`.
+    pub(super) fn is_unset(self) -> bool {
+        matches!(self.value(), Value::Absent | Value::Null)
+    }
+
+    /// JavaScript's truth value.
+    pub(super) fn flag(self) -> bool {
+        match self.value() {
+            Value::Absent | Value::Null => false,
+            Value::Bool(value) => value,
+            Value::Number(value) => value != 0.0 && !value.is_nan(),
+            Value::String(text) => !text.is_empty(),
+            Value::Array | Value::Object => true,
+        }
+    }
+
+    pub(super) fn optional_flag(self) -> Option<bool> {
+        (!self.is_unset()).then(|| self.flag())
+    }
+
+    /// A number without which nothing sensible could be played.
+    pub(super) fn required_number(self) -> Result<f64> {
+        match self.value() {
+            Value::Number(value) => Ok(value),
+            Value::Null => Ok(0.0),
+            Value::Bool(value) => Ok(f64::from(value)),
+            _ => Err(self.expected("a number")),
+        }
+    }
+
+    pub(super) fn number(self) -> Result<f64> {
+        self.number_or(f64::NAN)
+    }
+
+    pub(super) fn number_or(self, if_absent: f64) -> Result<f64> {
+        if self.is_absent() { Ok(if_absent) } else { self.required_number() }
+    }
+
+    pub(super) fn optional_number(self) -> Result<Option<f64>> {
+        if self.is_unset() { Ok(None) } else { self.required_number().map(Some) }
+    }
+
+    /// A number for which `null` means the default too.
+    pub(super) fn number_or_default(self, default: f64) -> Result<f64> {
+        Ok(self.optional_number()?.unwrap_or(default))
+    }
+
+    /// The numbers under the given keys.
+    pub(super) fn numbers_at<const N: usize>(self, keys: [&'static str; N]) -> Result<[f64; N]> {
+        let mut values = [0.0; N];
+        for (value, key) in values.iter_mut().zip(keys) {
+            *value = self.get(key).number()?;
+        }
+        Ok(values)
+    }
+
+    pub(super) fn numbers(self) -> Result<Vec<f64>> {
+        self.map_list(Self::required_number)
+    }
+
+    /// A flat list of coordinates as points. A lone last number is dropped.
+    pub(super) fn points(self) -> Result<Vec<[f64; 2]>> {
+        Ok(self.numbers()?.as_chunks().0.to_vec())
+    }
+
+    pub(super) fn optional_text(self) -> Result<Option<&'a str>> {
+        match self.value() {
+            Value::String(text) => Ok(Some(text)),
+            Value::Absent | Value::Null => Ok(None),
+            _ => Err(self.expected("a string")),
+        }
+    }
+
+    /// A string, which is empty when unset.
+    pub(super) fn text(self) -> Result<&'a str> {
+        Ok(self.optional_text()?.unwrap_or_default())
+    }
+
+    /// A string of which the empty one means none.
+    pub(super) fn nonempty_text(self) -> Result<Option<&'a str>> {
+        Ok(self.optional_text()?.filter(|text| !text.is_empty()))
+    }
+
+    pub(super) fn shared_text(self) -> Result<Arc<str>> {
+        self.text().map(Arc::from)
+    }
+
+    /// One of the format's words, or none for any other.
+    pub(super) fn word<T: Copy>(self, words: &[(&str, T)]) -> Result<Option<T>> {
+        Ok(meaning(words, self.text()?))
+    }
+
+    pub(super) fn optional_color(self) -> Result<Option<Color>> {
+        Ok(self.nonempty_text()?.map(Color::from_hex))
+    }
+
+    /// A colour, which is white when unset.
+    pub(super) fn color(self) -> Result<Color> {
+        Ok(self.optional_text()?.map_or(Color::WHITE, Color::from_hex))
+    }
+
+    pub(super) fn list(self) -> Result<impl ExactSizeIterator<Item = Node<'a>> + Clone> {
+        match self.value() {
+            Value::Array | Value::Absent | Value::Null => Ok(self.items()),
+            _ => Err(self.expected("an array")),
+        }
+    }
+
+    /// A list whose items are all objects.
+    pub(super) fn objects(self) -> Result<impl ExactSizeIterator<Item = Node<'a>> + Clone> {
+        let items = self.list()?;
+        items.clone().try_for_each(|item| item.object().map(drop))?;
+        Ok(items)
+    }
+
+    pub(super) fn object(self) -> Result<Self> {
+        if matches!(self.value(), Value::Object) {
+            Ok(self)
+        } else {
+            Err(self.expected("an object"))
+        }
+    }
+
+    /// An object, or an unset value that reads like an empty one.
+    pub(super) fn optional_object(self) -> Result<Self> {
+        if self.is_unset() { Ok(self) } else { self.object() }
+    }
+
+    pub(super) fn map_list<T>(self, mut read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
+        let items = self.list()?;
+        let mut values = Vec::with_capacity(items.len());
+        for item in items {
+            values.push(read(item)?);
+        }
+        Ok(values)
+    }
+
+    pub(super) fn map_objects<T>(self, mut read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
+        self.map_list(|item| read(item.object()?))
+    }
+
+    /// Like [`Self::map_objects`], without the items for which `read` gives none.
+    pub(super) fn filter_objects<T>(
+        self,
+        mut read: impl FnMut(Self) -> Result<Option<T>>,
+    ) -> Result<Vec<T>> {
+        self.objects()?.filter_map(|item| read(item).transpose()).collect()
+    }
+}
