@@ -17,4 +17,6 @@ pub mod record;
 pub mod recording;
 pub mod report;
 pub mod suite;
+pub mod summary;
 pub mod validate;
+pub mod vectors;

@@ -186,7 +186,11 @@ impl Run<'_> {
         kept: &mut Option<Box<dyn Port>>,
         case: &SuiteCase,
     ) -> Result<CaseResult, CheckError> {
-        let port = match kept.take().map_or_else(|| self.start(spec), Ok) {
+        let port = match kept
+            .take()
+            .filter(|port| port.is_running())
+            .map_or_else(|| self.start(spec), Ok)
+        {
             Ok(port) => kept.insert(port),
             Err(error @ PortError::Unavailable(_)) => return Err(CheckError::Port(error)),
             Err(error) => {

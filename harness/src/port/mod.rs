@@ -1,5 +1,6 @@
 //! Ports: the runtimes that the harness drives.
 
+mod builtin;
 mod process;
 mod protocol;
 mod reference;
@@ -8,6 +9,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use builtin::Builtin;
+pub(crate) use builtin::script_host;
 pub use process::{ProcessPort, ProcessSpec, kill_ports_and_exit};
 pub use protocol::{PROTOCOL, requests, serve};
 
@@ -29,6 +32,11 @@ pub trait Port {
 
     /// The time that it takes to advance by `dt` and build the draw list, `frames` times.
     fn bench(&mut self, dt: f64, frames: usize) -> Result<Duration, PortError>;
+
+    /// False once it was ended for misbehaving, until [`Self::load`] starts it anew.
+    fn is_running(&self) -> bool {
+        true
+    }
 }
 
 /// How to get a port. Each thread opens one of its own.
@@ -45,11 +53,7 @@ impl PortSpec {
     /// Starts the port.
     pub fn open(&self) -> Result<Box<dyn Port>, PortError> {
         Ok(match self {
-            Self::Builtin => {
-                return Err(PortError::Unavailable(
-                    "the built-in runtime is not written yet".into(),
-                ));
-            }
+            Self::Builtin => Box::new(Builtin::new()),
             Self::Process(spec) => Box::new(ProcessPort::start(spec.clone())?),
         })
     }

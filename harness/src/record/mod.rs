@@ -1,5 +1,9 @@
 //! Makes recordings: the cases of a document, and their samples.
 
+mod derive;
+
+pub use derive::derive_cases;
+
 use crate::feature;
 use crate::plan::Plan;
 use crate::port::{Load, Port};

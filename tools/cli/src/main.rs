@@ -27,10 +27,12 @@ enum Command {
     Check(check::Args),
     Diff(diff::Args),
     Record(record::Args),
+    Serve(serve::Args),
     Suite(suite::Args),
     FuzzPort(fuzz_port::Args),
     Validate(validate::Args),
     Convert(convert::Args),
+    Inspect(inspect::Args),
     Bench(bench::Args),
 }
 
@@ -39,10 +41,12 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Record(args) => record::run(args),
+        Command::Serve(args) => serve::run(args),
         Command::Suite(args) => suite::run(args),
         Command::FuzzPort(args) => fuzz_port::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Convert(args) => convert::run(args),
+        Command::Inspect(args) => inspect::run(args),
         Command::Bench(args) => bench::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -199,6 +199,10 @@ impl Port for ProcessPort {
         &self.info
     }
 
+    fn is_running(&self) -> bool {
+        self.child.is_some()
+    }
+
     fn load(&mut self, load: &Load<'_>) -> Result<(), PortError> {
         if self.child.is_none() {
             self.child = Some(self.spec.start()?.0);

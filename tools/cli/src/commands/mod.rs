@@ -5,6 +5,8 @@ pub mod check;
 pub mod convert;
 pub mod diff;
 pub mod fuzz_port;
+pub mod inspect;
 pub mod record;
+pub mod serve;
 pub mod suite;
 pub mod validate;

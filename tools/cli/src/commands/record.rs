@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use openbone_harness::record::{confirm_refusals, record};
+use openbone_harness::record::{confirm_refusals, derive_cases, record};
 use openbone_harness::recording::Recording;
 use openbone_harness::suite::{self, Suite};
 use openbone_runtime::Document;
@@ -63,7 +63,6 @@ fn derive(args: &Args, bytes: &[u8]) -> Result<Recording> {
     let mut recording =
         Recording::new(fixture, suite::document_path(&args.document, args.output.as_deref()));
     recording.recorded_by = Some(String::new());
-    Document::from_bytes(bytes)?;
-    anyhow::ensure!(!recording.cases.is_empty(), "--cases is needed");
+    recording.cases = derive_cases(&Document::from_bytes(bytes)?)?;
     Ok(recording)
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use openbone_harness::vectors;
 
 use crate::io;
 
@@ -35,8 +36,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn export(dir: &Path, force: bool) -> Result<ExitCode> {
-    let files =
-        openbone_conformance::FILES.iter().copied().map(|(path, bytes)| (dir.join(path), bytes));
+    let vectors = vectors::files();
+    let vectors = vectors.iter().map(|(path, text)| (path.as_str(), text.as_bytes()));
+    let files = openbone_conformance::FILES
+        .iter()
+        .copied()
+        .chain(vectors)
+        .map(|(path, bytes)| (dir.join(path), bytes));
     let files: Vec<(PathBuf, &[u8])> = files.collect();
     for (path, bytes) in files.iter().filter(|_| !force) {
         let same = fs::read(path).map_or(true, |old| old == *bytes);

@@ -1,0 +1,221 @@
+//! Takes a sample of our runtime, with its fields in the order that recordings have.
+
+use openbone_runtime::{
+    AudioCommand, BoundingBoxes, Color, DrawItem, Event, InputValue, Instance, Report, ScriptHost,
+    Text,
+};
+use serde_json::Value;
+
+use crate::json::object;
+use crate::recording::number::to_value as number;
+use crate::recording::{Queries, Sample};
+
+pub(super) fn take<H: ScriptHost>(
+    instance: &mut Instance<H>,
+    detail: bool,
+    queries: Option<(&Queries, &[BoundingBoxes])>,
+) -> Sample {
+    let bones = instance.bones().map(|bone| numbers(&bone.world.to_array())).collect();
+    let slots = instance
+        .slots()
+        .map(|slot| vec![slot.attachment.into(), rgba(slot.color), slot.dark.map(rgb).into()]);
+    let slots = slots.collect();
+    let list = instance.draw_list();
+    let draw = list.iter().map(|item| draw_item(&item, detail)).collect();
+    let masks = list.masks().map(|mask| {
+        object([("vertices", floats(mask.vertices)), ("indices", mask.indices.into())])
+    });
+    let masks = masks.collect();
+    let events = instance.drain_events().map(event).collect();
+    let audio = instance.drain_audio().map(audio_command).collect();
+    let reports = instance.drain_reports().map(report).collect();
+
+    let mut fields = vec![
+        ("bones", bones),
+        ("slots", slots),
+        ("draw", draw),
+        ("events", events),
+        ("audio", audio),
+    ];
+    fields.extend(instance.active_states().map(|layers| ("states", states(layers))));
+    fields.extend(queries.map(|(queries, others)| ("bounds", bounds(instance, queries, others))));
+    if detail {
+        fields.extend([("masks", masks), ("reports", reports)]);
+    }
+    Sample(object(fields))
+}
+
+fn draw_item(item: &DrawItem<'_>, detail: bool) -> Value {
+    let mut fields = vec![
+        ("slot", item.slot_name().into()),
+        ("attachment", item.attachment_name().into()),
+        ("type", item.kind().as_str().into()),
+        ("blend", item.blend().as_str().into()),
+        ("texture", item.texture().map(|texture| &*texture.id).into()),
+        ("vertices", floats(item.vertices())),
+        ("uvs", floats(item.uvs())),
+        ("indices", item.indices().into()),
+        ("color", rgba(item.color())),
+    ];
+    fields.extend(item.dark().map(|dark| ("dark", rgb(dark))));
+    fields.extend(item.vertex_colors().map(|colors| ("colors", floats(colors))));
+    fields.extend(item.mask().map(|mask| ("clip", mask.into())));
+    fields.extend(item.text().map(|text| ("text", text.content.into())));
+    if detail {
+        let stroke = item
+            .stroke()
+            .map(|stroke| object([("color", rgba(stroke.color)), ("width", number(stroke.width))]));
+        fields.extend(stroke.map(|stroke| ("stroke", stroke)));
+        fields.extend(item.text().map(|text| ("style", style(&text))));
+    }
+    object(fields)
+}
+
+fn style(text: &Text<'_>) -> Value {
+    let style = text.style;
+    object([
+        ("font", (*style.font).into()),
+        ("size", number(style.size)),
+        ("weight", number(style.weight)),
+        ("align", style.align.as_str().into()),
+        ("width", number(style.width)),
+        ("height", number(style.height)),
+        ("fill", rgba(style.fill)),
+        ("outline", style.outline.map(rgba).into()),
+        ("outlineWidth", number(style.outline_width)),
+        ("matrix", numbers(&text.matrix.to_array())),
+    ])
+}
+
+fn event(event: Event) -> Value {
+    object([
+        ("name", (*event.name).into()),
+        ("time", number(event.time)),
+        ("int", number(event.int)),
+        ("float", number(event.float)),
+        ("string", (*event.string).into()),
+    ])
+}
+
+fn audio_command(command: AudioCommand) -> Value {
+    let id = |voice| ("id", format!("{voice:?}").into());
+    match command {
+        AudioCommand::Play(play) => object([
+            ("type", "play".into()),
+            id(play.voice),
+            ("sound", (*play.sound).into()),
+            ("asset", (*play.asset).into()),
+            ("bus", play.bus.as_deref().into()),
+            ("volume", number(play.volume)),
+            ("rate", number(play.rate)),
+            ("loop", play.looping.into()),
+            ("fadeIn", number(play.fade_in)),
+            ("source", play.source.to_string().into()),
+        ]),
+        AudioCommand::Stop { voice, fade } => {
+            object([("type", "stop".into()), id(voice), ("fade", number(fade))])
+        }
+        AudioCommand::Fade { voice, volume, duration } => object([
+            ("type", "fade".into()),
+            id(voice),
+            ("volume", number(volume)),
+            ("duration", number(duration)),
+        ]),
+        AudioCommand::Mix { bus, muted } => object([
+            ("type", "mix".into()),
+            ("bus", bus.as_deref().into()),
+            ("muted", muted.into()),
+        ]),
+    }
+}
+
+fn report(report: Report) -> Value {
+    match report {
+        Report::StateChange { layer, from, to } => object([
+            ("type", "stateChange".into()),
+            ("layer", (*layer).into()),
+            ("from", from.as_deref().into()),
+            ("to", (*to).into()),
+        ]),
+        Report::InputChange { name, value } => {
+            let value = match value {
+                InputValue::Bool(flag) => flag.into(),
+                InputValue::Number(value) => number(value),
+                InputValue::Text(text) => (*text).into(),
+            };
+            object([("type", "inputChange".into()), ("name", (*name).into()), ("value", value)])
+        }
+        Report::Log { args } => object([("type", "log".into()), ("args", args.into())]),
+        Report::Error { .. } => object([("type", "error".into())]),
+        // No recording has a kind that is newer than this code, so it shows as a difference.
+        other => format!("{other:?}").into(),
+    }
+}
+
+fn states<'a>(layers: impl Iterator<Item = (&'a str, Option<&'a str>)>) -> Value {
+    let mut layers: Vec<_> = layers.map(|(layer, state)| (layer, state.into())).collect();
+    // A JavaScript object lists the keys that are array indices first.
+    layers.sort_by_key(|&(layer, _)| {
+        layer.parse().ok().filter(|i: &u32| i.to_string() == layer).unwrap_or(u32::MAX)
+    });
+    object(layers)
+}
+
+fn bounds<H: ScriptHost>(
+    instance: &Instance<H>,
+    queries: &Queries,
+    others: &[BoundingBoxes],
+) -> Value {
+    let (rig, mine) = (instance.rig(), instance.bounding_boxes());
+    let boxes = mine.boxes().iter().map(|it| {
+        object([
+            ("slot", (*rig.slots()[it.slot.index()].name).into()),
+            ("attachment", (*it.attachment).into()),
+            ("vertices", floats(&it.vertices)),
+        ])
+    });
+    let aabb = mine.aabb();
+    let points = queries.points.iter().map(|&[x, y]| mine.containing(x, y).collect::<Value>());
+    let segments = queries
+        .segments
+        .iter()
+        .map(|&[a, b, c, d]| mine.touching_segment([a, b], [c, d]).collect::<Value>());
+    let aabbs = queries.aabbs.iter().map(|&[min_x, min_y, max_x, max_y]| {
+        aabb.is_some_and(|aabb| {
+            aabb.intersects(&openbone_runtime::Aabb { min_x, min_y, max_x, max_y })
+        })
+    });
+    object([
+        ("boxes", boxes.collect()),
+        (
+            "aabb",
+            aabb.map(|aabb| numbers(&[aabb.min_x, aabb.min_y, aabb.max_x, aabb.max_y])).into(),
+        ),
+        ("points", points.collect()),
+        ("segments", segments.collect()),
+        ("aabbs", aabbs.collect()),
+        (
+            "others",
+            others
+                .iter()
+                .map(|theirs| mine.first_overlap(theirs).map(|(a, b)| vec![a, b]))
+                .collect(),
+        ),
+    ])
+}
+
+fn numbers(values: &[f64]) -> Value {
+    values.iter().copied().map(number).collect()
+}
+
+fn floats<const N: usize>(values: &[[f32; N]]) -> Value {
+    values.as_flattened().iter().map(|&value| number(value.into())).collect()
+}
+
+fn rgba(color: Color) -> Value {
+    numbers(&color.to_array())
+}
+
+fn rgb(color: Color) -> Value {
+    numbers(&color.to_array()[..3])
+}
