@@ -62,7 +62,7 @@ mod simd;
 mod text;
 
 pub use animation::tracks::{Playback, TrackStatus};
-pub use audio::{AudioCommand, Mute, Play, VoiceId};
+pub use audio::{AudioCommand, Mixer, Mute, Output, Play, VoiceId};
 pub use draw::bounds::{Aabb, BoundingBox, BoundingBoxes};
 pub use draw::list::{DrawItem, DrawItems, DrawKind, DrawList, Mask, Text};
 pub use error::{Error, NotFound};
