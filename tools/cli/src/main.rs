@@ -3,6 +3,7 @@
 mod commands;
 mod io;
 mod port_args;
+mod stage_args;
 
 use std::process::ExitCode;
 
@@ -34,6 +35,8 @@ enum Command {
     Convert(convert::Args),
     Inspect(inspect::Args),
     Bench(bench::Args),
+    Render(render::Args),
+    Play(play::Args),
 }
 
 fn main() -> ExitCode {
@@ -48,6 +51,8 @@ fn main() -> ExitCode {
         Command::Convert(args) => convert::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Bench(args) => bench::run(args),
+        Command::Render(args) => render::run(args),
+        Command::Play(args) => play::run(args),
     };
     result.unwrap_or_else(|error| {
         io::note(format_args!("error: {error:#}"));

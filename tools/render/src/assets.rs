@@ -1,0 +1,198 @@
+//! Turns the `src` of an image, font or sound into bytes, without leaving the allowed folders.
+
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use data_url::DataUrl;
+
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// Where a document's images, fonts and sounds may come from. Nothing is fetched from a network.
+#[derive(Clone, Debug)]
+pub struct Assets {
+    /// What relative paths start from.
+    folder: Option<PathBuf>,
+    /// Canonical folders whose files may be read.
+    roots: Vec<PathBuf>,
+}
+
+/// The contents of an image, font or sound.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Asset {
+    /// The file, still encoded.
+    pub bytes: Vec<u8>,
+    /// What a `data:` URL declares, or what a file's extension suggests.
+    pub media_type: String,
+}
+
+/// Why an asset could not be used.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum AssetError {
+    /// The path leaves every allowed folder, by `..`, by being absolute or through a link.
+    #[error("{0:?} lies outside the document's folder")]
+    Outside(String),
+    /// The asset exceeds the limit that the text names.
+    #[error("{0}")]
+    TooLarge(String),
+    /// The `src` is a URL of another scheme than `data:`.
+    #[error("{0:?} is a URL, and nothing is fetched")]
+    Remote(String),
+    /// The file is absent or cannot be read.
+    #[error("cannot read {src:?}: {reason}")]
+    Unreadable {
+        /// The path as the document gives it.
+        src: String,
+        /// The system's own words.
+        reason: String,
+    },
+    /// The bytes are damaged, or in a format that is not supported.
+    #[error("cannot decode {src}: {reason}")]
+    Undecodable {
+        /// The quoted path, or words for a `data:` URL.
+        src: String,
+        /// The decoder's own words.
+        reason: String,
+    },
+}
+
+impl AssetError {
+    /// Whether a rule forbids the asset, as opposed to its being absent or damaged.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::Outside(_) | Self::TooLarge(_))
+    }
+
+    pub(crate) fn undecodable(src: &str, reason: impl ToString) -> Self {
+        let src =
+            if scheme(src).is_some() { "its data: URL".to_owned() } else { format!("{src:?}") };
+        Self::Undecodable { src, reason: reason.to_string().trim().to_owned() }
+    }
+}
+
+impl Assets {
+    /// Allows `data:` URLs and no file.
+    pub fn embedded_only() -> Self {
+        Self { folder: None, roots: Vec::new() }
+    }
+
+    /// Allows `data:` URLs, and the files in and below the folder that holds `document`.
+    pub fn beside(document: impl AsRef<Path>) -> Self {
+        let parent = document.as_ref().parent().filter(|parent| !parent.as_os_str().is_empty());
+        let folder = parent.unwrap_or(Path::new(".")).canonicalize().ok();
+        Self { roots: folder.iter().cloned().collect(), folder }
+    }
+
+    /// Also allows paths that lead into `root`. They stay relative to the document.
+    pub fn allow(mut self, root: impl AsRef<Path>) -> io::Result<Self> {
+        let root = root.as_ref().canonicalize()?;
+        if !root.is_dir() {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
+        self.roots.push(root);
+        Ok(self)
+    }
+
+    /// Reads the asset that `src` names.
+    pub fn read(&self, src: &str) -> Result<Asset, AssetError> {
+        match scheme(src) {
+            Some(scheme) if scheme.eq_ignore_ascii_case("data") => read_data_url(src),
+            Some(_) => Err(AssetError::Remote(src.to_owned())),
+            // A browser takes this for a host, and Windows for a network share.
+            None if src.replace('\\', "/").starts_with("//") => {
+                Err(AssetError::Remote(src.to_owned()))
+            }
+            None => self.read_file(src),
+        }
+    }
+
+    fn read_file(&self, src: &str) -> Result<Asset, AssetError> {
+        let unreadable = |reason: &str| AssetError::Unreadable {
+            src: src.to_owned(),
+            reason: reason.to_owned(),
+        };
+        let failed = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => unreadable("no such file"),
+            _ => unreadable(&error.to_string()),
+        };
+        let folder =
+            self.folder.as_ref().ok_or_else(|| unreadable("the document has no folder"))?;
+        if src.is_empty() {
+            return Err(unreadable("the path is empty"));
+        }
+        let path = locate(folder, src);
+        let real = path.canonicalize();
+        // A missing file is judged by its spelling, so the answer never tells what exists outside.
+        let judged = real.as_ref().map_or_else(|_| without_dots(&path), PathBuf::clone);
+        if !self.roots.iter().any(|root| judged.starts_with(root)) {
+            return Err(AssetError::Outside(src.to_owned()));
+        }
+        let real = real.map_err(failed)?;
+        let metadata = real.metadata().map_err(failed)?;
+        if !metadata.is_file() {
+            return Err(unreadable("not a regular file"));
+        }
+        if metadata.len() > MAX_FILE_BYTES {
+            let limit = MAX_FILE_BYTES >> 20;
+            return Err(AssetError::TooLarge(format!("{src:?} is larger than {limit} MiB")));
+        }
+        Ok(Asset {
+            bytes: fs::read(&real).map_err(failed)?,
+            media_type: media_type(&path).to_owned(),
+        })
+    }
+}
+
+/// The scheme of a URL. One letter is a Windows drive instead.
+fn scheme(src: &str) -> Option<&str> {
+    let (scheme, _) = src.trim_start().split_once(':')?;
+    let valid = scheme.len() > 1
+        && scheme.bytes().all(|b| b.is_ascii_alphanumeric() || b"+-.".contains(&b));
+    valid.then_some(scheme)
+}
+
+fn read_data_url(src: &str) -> Result<Asset, AssetError> {
+    let url = DataUrl::process(src).map_err(|error| AssetError::undecodable(src, error))?;
+    let (bytes, _) = url.decode_to_vec().map_err(|error| AssetError::undecodable(src, error))?;
+    let mime = url.mime_type();
+    Ok(Asset { bytes, media_type: format!("{}/{}", mime.type_, mime.subtype) })
+}
+
+/// Browsers load these paths as URLs, so documents that work there use `\` and `%20` too.
+fn locate(folder: &Path, src: &str) -> PathBuf {
+    let src = src.replace('\\', "/");
+    let literal = folder.join(&src);
+    let decoded = folder.join(&*percent_encoding::percent_decode_str(&src).decode_utf8_lossy());
+    if !literal.exists() && decoded.exists() { decoded } else { literal }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(plain.pop()),
+            Component::CurDir => {}
+            other => plain.push(other),
+        }
+    }
+    plain
+}
+
+fn media_type(path: &Path) -> &'static str {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    match extension.as_str() {
+        "png" => "image/png",
+        "jpg" | "jpeg" => "image/jpeg",
+        "webp" => "image/webp",
+        "gif" => "image/gif",
+        "svg" => "image/svg+xml",
+        "wav" => "audio/wav",
+        "mp3" => "audio/mpeg",
+        "ogg" | "oga" => "audio/ogg",
+        "ttf" => "font/ttf",
+        "otf" => "font/otf",
+        "woff" => "font/woff",
+        "woff2" => "font/woff2",
+        _ => "application/octet-stream",
+    }
+}

@@ -1,0 +1,126 @@
+//! Animated GIF: a palette for each frame, and only the pixels that changed.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io::Write;
+
+use color_quant::NeuQuant;
+use gif::{DisposalMethod, Encoder, Repeat};
+use rayon::prelude::*;
+
+use crate::frame::straight;
+use crate::{Error, Frame, View};
+
+/// The size of a palette, less the entry that stands for transparency.
+const COLORS: usize = 255;
+/// Bayer's matrix. Ordered dithering hides banding and, unlike error diffusion, does not crawl.
+const DITHER: [[i8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
+
+/// A colour, or `None` to let what is below show.
+type Dot = Option<[u8; 3]>;
+
+/// Writes a GIF that loops forever, one frame at a time. Alpha becomes all or nothing.
+pub struct GifWriter<W: Write> {
+    encoder: Encoder<W>,
+    size: [u16; 2],
+    fps: f64,
+    opaque: bool,
+    /// The previous frame of an opaque animation.
+    previous: Vec<Dot>,
+    count: u32,
+}
+
+impl<W: Write> GifWriter<W> {
+    /// Browsers slow a GIF down whose frames last less than 2/100 s.
+    pub const MAX_FPS: f64 = 50.0;
+
+    /// Starts a file of the size of `view`. `opaque` promises that no frame has a transparent
+    /// pixel, which lets each store only its changes.
+    pub fn new(out: W, view: &View, fps: f64, opaque: bool) -> Result<Self, Error> {
+        if fps > Self::MAX_FPS {
+            let limit = Self::MAX_FPS;
+            return Err(gif_error(format!(
+                "it shows at most {limit} frames a second, not {fps}; an APNG can"
+            )));
+        }
+        let size @ [width, height] = [view.width() as u16, view.height() as u16];
+        let mut encoder = Encoder::new(out, width, height, &[]).map_err(gif_error)?;
+        encoder.set_repeat(Repeat::Infinite).map_err(gif_error)?;
+        Ok(Self { encoder, size, fps, opaque, previous: Vec::new(), count: 0 })
+    }
+
+    /// Appends a frame.
+    pub fn push(&mut self, frame: &Frame) -> Result<(), Error> {
+        let [width, height] = self.size;
+        if [frame.width(), frame.height()] != self.size.map(u32::from) {
+            return Err(gif_error(format!("{frame:?} is not {width} x {height} pixels")));
+        }
+        let pixels = frame.pixels().iter().map(|&pixel| straight(pixel));
+        let mut dots: Vec<Dot> =
+            pixels.map(|[r, g, b, a]| (a >= 128).then_some([r, g, b])).collect();
+        if self.opaque {
+            let previous = std::mem::replace(&mut self.previous, dots.clone());
+            dots.iter_mut()
+                .zip(previous)
+                .filter(|(dot, before)| **dot == *before)
+                .for_each(|(dot, _)| *dot = None);
+        }
+        let (mut palette, indices) = exact(&dots).unwrap_or_else(|| quantised(&dots, width.into()));
+        palette.resize((COLORS + 1) * 3, 0);
+        let mut encoded =
+            gif::Frame::from_palette_pixels(width, height, indices, palette, Some(COLORS as u8));
+        encoded.dispose =
+            if self.opaque { DisposalMethod::Keep } else { DisposalMethod::Background };
+        // Rounding the running time, not each delay, keeps the whole at its true length.
+        let centiseconds = |frames: u32| (f64::from(frames) * 100.0 / self.fps).round();
+        encoded.delay = (centiseconds(self.count + 1) - centiseconds(self.count)) as u16;
+        self.count += 1;
+        self.encoder.write_frame(&encoded).map_err(gif_error)
+    }
+
+    /// Ends the file.
+    pub fn finish(self) -> Result<(), Error> {
+        self.encoder.into_inner().map_err(gif_error)?.flush().map_err(gif_error)
+    }
+}
+
+/// The palette and indices of a frame whose colours all fit.
+fn exact(dots: &[Dot]) -> Option<(Vec<u8>, Vec<u8>)> {
+    let mut colors = BTreeSet::new();
+    for &color in dots.iter().flatten() {
+        if colors.insert(color) && colors.len() > COLORS {
+            return None;
+        }
+    }
+    let colors: Vec<[u8; 3]> = colors.into_iter().collect();
+    let index =
+        |dot: &Dot| dot.and_then(|color| colors.binary_search(&color).ok()).unwrap_or(COLORS) as u8;
+    Some((colors.concat(), dots.iter().map(index).collect()))
+}
+
+fn quantised(dots: &[Dot], width: usize) -> (Vec<u8>, Vec<u8>) {
+    /// About how many pixels the quantiser learns from.
+    const SAMPLES: usize = 40_000;
+    const BAND_ROWS: usize = 32;
+    let mut visible: Vec<u8> =
+        dots.iter().flatten().flat_map(|&[r, g, b]| [r, g, b, 255]).collect();
+    if visible.len() / 4 < SAMPLES {
+        visible = visible.repeat(SAMPLES * 4 / visible.len());
+    }
+    let quantiser =
+        NeuQuant::new((visible.len() / 4 / SAMPLES).clamp(1, 30) as i32, COLORS, &visible);
+    let bands = dots.par_chunks(width * BAND_ROWS).flat_map_iter(|band| {
+        let mut known = HashMap::new();
+        let quantiser = &quantiser;
+        band.iter().enumerate().map(move |(i, dot)| {
+            let Some(color) = dot else { return COLORS as u8 };
+            let nudge = DITHER[i / width % 4][i % width % 4] / 2 - 4;
+            let [r, g, b] = color.map(|channel| channel.saturating_add_signed(nudge));
+            *known.entry([r, g, b]).or_insert_with(|| quantiser.index_of(&[r, g, b, 255]) as u8)
+        })
+    });
+    (quantiser.color_map_rgb(), bands.collect())
+}
+
+fn gif_error(cause: impl ToString) -> Error {
+    Error::encode("GIF", cause)
+}

@@ -1,0 +1,60 @@
+//! Writes frames as PNG, animated PNG and GIF.
+
+mod gif;
+
+use std::io::Write;
+
+pub use self::gif::GifWriter;
+use crate::{Error, Frame, View};
+
+/// A PNG file of `width` by `height` pixels, given as RGBA with straight alpha.
+pub fn encode_png(width: u32, height: u32, rgba: &[u8]) -> Result<Vec<u8>, Error> {
+    let mut file = Vec::new();
+    let written = rgba_encoder(&mut file, width, height).write_header().and_then(|mut writer| {
+        writer.write_image_data(rgba)?;
+        writer.finish()
+    });
+    written.map_err(|error| Error::encode("PNG", error))?;
+    Ok(file)
+}
+
+fn rgba_encoder<W: Write>(out: W, width: u32, height: u32) -> png::Encoder<'static, W> {
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_depth(png::BitDepth::Eight);
+    encoder
+}
+
+/// Writes an animated PNG that loops forever, one frame at a time and without loss.
+pub struct ApngWriter<W: Write> {
+    writer: png::Writer<W>,
+}
+
+impl<W: Write> ApngWriter<W> {
+    /// Starts a file of exactly `frames` frames of the size of `view`.
+    pub fn new(out: W, view: &View, frames: u32, fps: f64) -> Result<Self, Error> {
+        let mut encoder = rgba_encoder(out, view.width(), view.height());
+        encoder.validate_sequence(true);
+        // The delay is a ratio of 16-bit numbers; this one is exact for every whole rate.
+        let numerator = (f64::from(u16::MAX) / fps).clamp(1.0, 1000.0).floor();
+        encoder.set_animated(frames, 0).map_err(apng_error)?;
+        encoder
+            .set_frame_delay(numerator as u16, (numerator * fps).round() as u16)
+            .map_err(apng_error)?;
+        Ok(Self { writer: encoder.write_header().map_err(apng_error)? })
+    }
+
+    /// Appends a frame.
+    pub fn push(&mut self, frame: &Frame) -> Result<(), Error> {
+        self.writer.write_image_data(&frame.to_rgba()).map_err(apng_error)
+    }
+
+    /// Ends the file, which must have all its frames.
+    pub fn finish(self) -> Result<(), Error> {
+        self.writer.finish().map_err(apng_error)
+    }
+}
+
+fn apng_error(error: png::EncodingError) -> Error {
+    Error::encode("animated PNG", error)
+}

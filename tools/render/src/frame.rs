@@ -1,0 +1,59 @@
+//! A finished picture.
+
+use crate::raster::Pixel;
+use crate::{Error, View, encode_png};
+
+/// A picture in 8-bit RGBA with premultiplied alpha, row by row from the top left.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Frame {
+    width: u32,
+    height: u32,
+    pub(crate) pixels: Vec<Pixel>,
+}
+
+impl Frame {
+    pub(crate) fn filled(view: &View, color: Pixel) -> Self {
+        let (width, height) = (view.width(), view.height());
+        Self { width, height, pixels: vec![color; width as usize * height as usize] }
+    }
+
+    /// The width in pixels.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The height in pixels.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// Every pixel, premultiplied.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        &self.pixels
+    }
+
+    /// Every pixel with straight alpha, as image files store it.
+    pub fn to_rgba(&self) -> Vec<u8> {
+        self.pixels.iter().map(|&pixel| straight(pixel)).collect::<Vec<_>>().into_flattened()
+    }
+
+    /// The picture as a PNG file.
+    pub fn to_png(&self) -> Result<Vec<u8>, Error> {
+        encode_png(self.width, self.height, &self.to_rgba())
+    }
+}
+
+impl std::fmt::Debug for Frame {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Frame({} x {})", self.width, self.height)
+    }
+}
+
+pub(crate) fn straight(pixel @ [r, g, b, a]: Pixel) -> [u8; 4] {
+    let divide = |c: u8| ((u32::from(c) * 255 + u32::from(a) / 2) / u32::from(a)).min(255) as u8;
+    match a {
+        0 => [0; 4],
+        255 => pixel,
+        _ => [divide(r), divide(g), divide(b), a],
+    }
+}

@@ -1,0 +1,187 @@
+//! Paints layers of paths and textured triangles into a frame.
+//!
+//! Threads take whole rows, and a pixel's value depends on nothing but the layers over it, so the
+//! result is the same however the rows are shared out.
+
+mod coverage;
+mod pixel;
+mod sampler;
+mod triangle;
+
+use std::ops::Range;
+
+use openbone_runtime::Blend;
+use rayon::prelude::*;
+use tiny_skia_path::{Path, PathBuilder};
+
+use self::coverage::Coverage;
+pub(crate) use self::pixel::{Pixel, Tint, premultiply, solid};
+pub(crate) use self::sampler::{Image, Sampler};
+pub(crate) use self::triangle::Triangle;
+use crate::Frame;
+
+/// Few enough rows that a band stays in the cache while every layer passes over it.
+const BAND_ROWS: usize = 16;
+/// How many bytes of coverage are held at once.
+const BATCH_BYTES: usize = 64 << 20;
+
+/// One thing to draw, in pixel coordinates.
+pub(crate) struct Layer<'a> {
+    pub paint: Paint<'a>,
+    pub blend: Blend,
+    /// An index into the masks.
+    pub mask: Option<usize>,
+}
+
+pub(crate) enum Paint<'a> {
+    /// An anti-aliased, non-zero fill.
+    Path { path: Path, color: Pixel },
+    /// The pixels whose centres the triangles hold, white where there is no sampler.
+    Triangles { triangles: Vec<Triangle>, sampler: Option<Sampler<'a>> },
+}
+
+/// The closed path through `points`, if they are finite and more than one.
+pub(crate) fn polygon(points: &[[f32; 2]]) -> Option<Path> {
+    let (&[x, y], rest) = points.split_first()?;
+    let mut builder = PathBuilder::new();
+    builder.move_to(x, y);
+    rest.iter().for_each(|&[x, y]| builder.line_to(x, y));
+    builder.close();
+    builder.finish()
+}
+
+/// Paints `layers` in order. A mask that is `None` hides all that it clips.
+pub(crate) fn paint(frame: &mut Frame, mut layers: &[Layer], masks: &[Option<Path>]) {
+    let size = [frame.width() as usize, frame.height() as usize];
+    while !layers.is_empty() {
+        let (batch, rest) = layers.split_at(batch_len(layers, masks, size));
+        paint_batch(frame, batch, masks, size);
+        layers = rest;
+    }
+}
+
+/// How many layers fit [`BATCH_BYTES`]; at least one.
+fn batch_len(layers: &[Layer], masks: &[Option<Path>], size: [usize; 2]) -> usize {
+    let (mut bytes, mut last_mask) = (0, None);
+    let over = layers.iter().position(|layer| {
+        if let Paint::Path { path, .. } = &layer.paint {
+            bytes += Coverage::bytes(path, size);
+        }
+        if std::mem::replace(&mut last_mask, layer.mask) != layer.mask {
+            let mask = layer.mask.and_then(|index| masks[index].as_ref());
+            bytes += mask.map_or(0, |path| Coverage::bytes(path, size));
+        }
+        bytes > BATCH_BYTES
+    });
+    over.map_or(layers.len(), |index| index.max(1))
+}
+
+fn paint_batch(frame: &mut Frame, layers: &[Layer], masks: &[Option<Path>], size: [usize; 2]) {
+    let cover = |path: Option<&Path>| path.map(|path| Coverage::of(path, size)).unwrap_or_default();
+    let mut used = vec![None; masks.len()];
+    for index in layers.iter().filter_map(|layer| layer.mask) {
+        used[index] = masks[index].as_ref();
+    }
+    let masks: Vec<Coverage> = used.into_par_iter().map(cover).collect();
+    let shapes: Vec<Coverage> = layers
+        .par_iter()
+        .map(|layer| match &layer.paint {
+            Paint::Path { path, .. } => cover(Some(path)),
+            Paint::Triangles { .. } => Coverage::default(),
+        })
+        .collect();
+
+    let [width, _] = size;
+    frame.pixels.par_chunks_mut(width * BAND_ROWS).enumerate().for_each(|(index, pixels)| {
+        let top = index * BAND_ROWS;
+        let rows = top..top + pixels.len() / width;
+        let mut band = Band { pixels, width, rows, source: vec![[0; 4]; width] };
+        for (layer, shape) in layers.iter().zip(&shapes) {
+            let mask = layer.mask.map(|index| &masks[index]);
+            match &layer.paint {
+                Paint::Path { color, .. } => band.fill(shape, *color, layer.blend, mask),
+                Paint::Triangles { triangles, sampler } => {
+                    for triangle in triangles {
+                        band.triangle(triangle, sampler.as_ref(), layer.blend, mask);
+                    }
+                }
+            }
+        }
+    });
+}
+
+/// Some whole rows of a frame.
+struct Band<'a> {
+    pixels: &'a mut [Pixel],
+    width: usize,
+    rows: Range<usize>,
+    /// One row's worth of what is about to be blended in.
+    source: Vec<Pixel>,
+}
+
+impl Band<'_> {
+    fn fill(&mut self, shape: &Coverage, color: Pixel, blend: Blend, mask: Option<&Coverage>) {
+        for y in overlap(self.rows.clone(), shape.rows()) {
+            let columns = visible(shape.columns(y), y, mask);
+            if columns.is_empty() {
+                continue;
+            }
+            let coverage = shape.row(y, columns.clone());
+            if blend == Blend::Normal && mask.is_none() {
+                let target = &mut self.pixels[(y - self.rows.start) * self.width..][columns];
+                pixel::fill_over(target, color, coverage);
+            } else {
+                self.source[columns.clone()].fill(color);
+                pixel::attenuate(&mut self.source[columns.clone()], coverage);
+                self.blend(y, columns, blend, mask);
+            }
+        }
+    }
+
+    fn triangle(
+        &mut self,
+        triangle: &Triangle,
+        sampler: Option<&Sampler>,
+        blend: Blend,
+        mask: Option<&Coverage>,
+    ) {
+        for y in overlap(self.rows.clone(), triangle.rows.clone()) {
+            let columns = visible(overlap(triangle.columns(y), 0..self.width), y, mask);
+            if columns.is_empty() {
+                continue;
+            }
+            let source = &mut self.source[columns.clone()];
+            match sampler {
+                Some(sampler) => {
+                    sampler.sample_row(source, triangle.uv_at(columns.start, y), triangle.uv_steps)
+                }
+                None => source.fill([255; 4]),
+            }
+            triangle.tint.apply(source);
+            self.blend(y, columns, blend, mask);
+        }
+    }
+
+    fn blend(&mut self, y: usize, columns: Range<usize>, blend: Blend, mask: Option<&Coverage>) {
+        let source = &mut self.source[columns.clone()];
+        if let Some(mask) = mask {
+            pixel::attenuate(source, mask.row(y, columns.clone()));
+        }
+        pixel::blend(
+            &mut self.pixels[(y - self.rows.start) * self.width..][columns],
+            source,
+            blend,
+        );
+    }
+}
+
+fn visible(columns: Range<usize>, y: usize, mask: Option<&Coverage>) -> Range<usize> {
+    match mask {
+        Some(mask) => overlap(columns, mask.columns(y)),
+        None => columns,
+    }
+}
+
+fn overlap(a: Range<usize>, b: Range<usize>) -> Range<usize> {
+    a.start.max(b.start)..a.end.min(b.end)
+}

@@ -1,0 +1,176 @@
+//! Reads a texture along a row of pixels: filtering, wrapping and atlas rectangles.
+
+use openbone_runtime::{Filter, Rect, Texture, Wrap};
+
+use super::pixel::{HALVES, LANES, Pixel, gather, spread};
+
+/// Texel coordinates are fixed point, with this many bits of fraction.
+const FRACTION: u32 = 32;
+const ONE: i64 = 1 << FRACTION;
+/// The most samples along each axis of a pixel that stand in for a mipmap.
+const MAX_TAPS: f64 = 16.0;
+
+/// Decoded pixels, row by row; at least one.
+pub(crate) struct Image {
+    pub width: usize,
+    pub height: usize,
+    pub pixels: Vec<Pixel>,
+}
+
+impl Image {
+    pub fn square(side: usize, pixel: impl Fn(usize, usize) -> Pixel) -> Self {
+        let pixels = (0..side * side).map(|i| pixel(i % side, i / side)).collect();
+        Self { width: side, height: side, pixels }
+    }
+}
+
+/// The texels that may be read along one axis, and what lies past them.
+#[derive(Clone, Copy)]
+struct Axis {
+    first: i64,
+    last: i64,
+    wrap: Wrap,
+    /// The texels are one image of several, which ends where its rectangle does.
+    packed: bool,
+}
+
+impl Axis {
+    /// `part` is the start and length of an atlas rectangle, in a texture said to be `declared` long.
+    fn new(texels: usize, declared: f64, part: Option<(f64, f64)>, wrap: Wrap) -> Self {
+        let end = texels as i64 - 1;
+        let Some((start, length)) = part.filter(|_| wrap == Wrap::Clamp) else {
+            return Self { first: 0, last: end, wrap, packed: false };
+        };
+        let ratio = texels as f64 / declared;
+        let first = ((start * ratio).floor() as i64).clamp(0, end);
+        let last = (((start + length) * ratio).ceil() - 1.0) as i64;
+        Self { first, last: last.clamp(first, end), wrap, packed: true }
+    }
+
+    /// The texel to read for `index`; `None` for a transparent one.
+    fn resolve(self, index: i64) -> Option<usize> {
+        let length = self.last + 1;
+        let texel = match self.wrap {
+            Wrap::Repeat => index.rem_euclid(length),
+            Wrap::MirroredRepeat => {
+                let folded = index.rem_euclid(2 * length);
+                folded.min(2 * length - 1 - folded)
+            }
+            // One texel of slack repeats the edge, so that it filters as a loose image's does.
+            _ if self.packed && !(self.first - 1..=self.last + 1).contains(&index) => return None,
+            _ => index.clamp(self.first, self.last),
+        };
+        Some(texel as usize)
+    }
+}
+
+pub(crate) struct Sampler<'a> {
+    image: &'a Image,
+    axes: [Axis; 2],
+    min_filter: Filter,
+    mag_filter: Filter,
+}
+
+impl<'a> Sampler<'a> {
+    /// The file may be of another size than `texture` declares; `rect` is scaled to match.
+    pub fn new(image: &'a Image, texture: &Texture, rect: Option<Rect>) -> Self {
+        let x = Axis::new(image.width, texture.width, rect.map(|r| (r.x, r.width)), texture.wrap_x);
+        let y =
+            Axis::new(image.height, texture.height, rect.map(|r| (r.y, r.height)), texture.wrap_y);
+        Self { image, axes: [x, y], min_filter: texture.min_filter, mag_filter: texture.mag_filter }
+    }
+
+    /// Fills `row` with the samples from `uv` on. `steps` is the uv's change per pixel right and down.
+    pub(super) fn sample_row(&self, row: &mut [Pixel], uv: [f64; 2], steps: [[f64; 2]; 2]) {
+        let in_texels =
+            |[u, v]: [f64; 2]| [u * self.image.width as f64, v * self.image.height as f64];
+        let (start, steps) = (in_texels(uv), steps.map(in_texels));
+        let footprint = steps.map(|[x, y]| (x * x + y * y).sqrt());
+        // The slack keeps rounding noise from choosing the filter of an image drawn at its own size.
+        let shrunk = footprint[0].max(footprint[1]) > 1.001;
+        let filter = if shrunk { self.min_filter } else { self.mag_filter };
+        if shrunk && !matches!(filter, Filter::Nearest | Filter::Linear) {
+            self.averaged_row(row, start, steps, footprint);
+        } else if filter.is_nearest() {
+            walk(row, start, steps[0], |at| self.texel(at.map(|v| v >> FRACTION)));
+        } else {
+            walk(row, start, steps[0], |at| self.linear(at));
+        }
+    }
+
+    /// The mean over each pixel's footprint: what a mipmap approximates, without its bleeding
+    /// between the images of a page.
+    fn averaged_row(
+        &self,
+        row: &mut [Pixel],
+        start: [f64; 2],
+        steps: [[f64; 2]; 2],
+        footprint: [f64; 2],
+    ) {
+        let [across, down] =
+            footprint.map(|texels| ((texels - 0.001).min(MAX_TAPS).ceil() as u32).max(1));
+        let taps = across * down;
+        let offset = |tap: u32| {
+            let centred = |index: u32, of: u32| (f64::from(index) + 0.5) / f64::from(of) - 0.5;
+            let (s, t) = (centred(tap % across, across), centred(tap / across, down));
+            [0, 1].map(|i| fixed(s * steps[0][i] + t * steps[1][i]))
+        };
+        let offsets: Vec<[i64; 2]> = (0..taps).map(offset).collect();
+        walk(row, start, steps[0], |[x, y]| {
+            let mut sum = [taps / 2; 4];
+            for &[dx, dy] in &offsets {
+                let sample = self.linear([x.wrapping_add(dx), y.wrapping_add(dy)]);
+                sum = std::array::from_fn(|c| sum[c] + u32::from(sample[c]));
+            }
+            sum.map(|channel| (channel / taps) as u8)
+        });
+    }
+
+    fn texel(&self, [x, y]: [i64; 2]) -> Pixel {
+        match (self.axes[0].resolve(x), self.axes[1].resolve(y)) {
+            (Some(x), Some(y)) => self.image.pixels[y * self.image.width + x],
+            _ => [0; 4],
+        }
+    }
+
+    /// The four nearest texels, weighted in 256ths as a GPU does.
+    #[inline]
+    fn linear(&self, at: [i64; 2]) -> Pixel {
+        let [u, v] = at.map(|value| value.wrapping_add(ONE / 512 - ONE / 2) >> (FRACTION - 8));
+        let (x, y) = (u >> 8, v >> 8);
+        let [across, down] = &self.axes;
+        let [a, b, c, d] =
+            if (across.first..across.last).contains(&x) && (down.first..down.last).contains(&y) {
+                let width = self.image.width;
+                let texels = &self.image.pixels[y as usize * width + x as usize..][..width + 2];
+                [texels[0], texels[1], texels[width], texels[width + 1]]
+            } else {
+                self.edge_texels(x, y)
+            };
+        if a == b && c == d && a == c {
+            return a;
+        }
+        let mix = |p: u64, q: u64, t: i64| {
+            (p * (256 - (t as u64 & 255)) + q * (t as u64 & 255) + HALVES) >> 8 & LANES
+        };
+        gather(mix(mix(spread(a), spread(b), u), mix(spread(c), spread(d), u), v))
+    }
+
+    #[cold]
+    fn edge_texels(&self, x: i64, y: i64) -> [Pixel; 4] {
+        [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]].map(|at| self.texel(at))
+    }
+}
+
+fn fixed(texels: f64) -> i64 {
+    (texels * ONE as f64) as i64
+}
+
+#[inline]
+fn walk(row: &mut [Pixel], start: [f64; 2], step: [f64; 2], sample: impl Fn([i64; 2]) -> Pixel) {
+    let ([mut x, mut y], [dx, dy]) = (start.map(fixed), step.map(fixed));
+    for pixel in row {
+        *pixel = sample([x, y]);
+        (x, y) = (x.wrapping_add(dx), y.wrapping_add(dy));
+    }
+}

@@ -1,0 +1,113 @@
+//! Plays an instance at fixed steps, with scripted input.
+
+use std::collections::VecDeque;
+
+use openbone_runtime::{InputValue, Instance, NoScripts, Pointer, ScriptHost};
+
+use crate::Error;
+
+/// The length of a step in seconds, as in the conformance recordings.
+pub const STEP: f64 = 1.0 / 60.0;
+/// Times this close are the same instant.
+const INSTANT: f64 = 1e-9;
+
+/// What a host does to a state machine.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Action {
+    /// Sets the named input.
+    Set(String, InputValue),
+    /// Fires the named trigger.
+    Fire(String),
+    /// Moves, presses or releases the pointer at a point of skeleton space.
+    Pointer(Pointer, f64, f64),
+}
+
+/// An action and its moment.
+#[derive(Clone, Debug)]
+pub struct Cue {
+    /// Seconds from the start of the run.
+    pub time: f64,
+    /// What happens then.
+    pub action: Action,
+}
+
+/// An instance on its way through time.
+///
+/// Physics, particles and transitions depend on the steps that led to a moment. A run always steps
+/// to each multiple of [`STEP`], so such a moment looks the same however it was asked for.
+pub struct Run<H: ScriptHost = NoScripts> {
+    instance: Instance<H>,
+    cues: VecDeque<Cue>,
+    time: f64,
+    whole_steps: u64,
+}
+
+impl<H: ScriptHost> Run<H> {
+    /// Poses `instance` at time 0. Cues of the same time happen in the order given.
+    pub fn new(mut instance: Instance<H>, mut cues: Vec<Cue>) -> Result<Self, Error> {
+        cues.sort_by(|a, b| a.time.total_cmp(&b.time));
+        instance.advance(0.0)?;
+        let mut run = Self { instance, cues: cues.into(), time: 0.0, whole_steps: 0 };
+        run.apply_cues()?;
+        Ok(run)
+    }
+
+    /// The seconds played so far.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The instance, as of [`time`](Self::time).
+    pub fn instance(&self) -> &Instance<H> {
+        &self.instance
+    }
+
+    /// The instance, for its draw list, events and audio commands.
+    pub fn instance_mut(&mut self) -> &mut Instance<H> {
+        &mut self.instance
+    }
+
+    /// Steps until `time`. Events, audio commands and reports wait in the instance.
+    pub fn advance_to(&mut self, time: f64) -> Result<(), Error> {
+        while self.step_towards(time)? {}
+        Ok(())
+    }
+
+    /// Takes one step of at most [`STEP`] and returns true, unless `time` has been reached.
+    pub fn step_towards(&mut self, time: f64) -> Result<bool, Error> {
+        if !time.is_finite() || time <= self.time + INSTANT {
+            return Ok(false);
+        }
+        let stop = self.cues.front().map_or(time, |cue| cue.time.min(time));
+        let whole = (self.whole_steps + 1) as f64 * STEP;
+        let reaches_whole = stop >= whole - INSTANT;
+        let end = if reaches_whole { whole } else { stop };
+        let dt = end - self.time;
+        self.instance.advance(if dt > STEP - INSTANT { STEP } else { dt })?;
+        self.whole_steps += u64::from(reaches_whole);
+        self.time = end;
+        self.apply_cues()?;
+        Ok(true)
+    }
+
+    fn apply_cues(&mut self) -> Result<(), Error> {
+        let due = self
+            .cues
+            .iter()
+            .take_while(|cue| cue.time <= self.time + INSTANT || cue.time.is_nan())
+            .count();
+        for cue in self.cues.drain(..due) {
+            match cue.action {
+                Action::Set(name, value) => self.instance.set_input(&name, value)?,
+                Action::Fire(name) => self.instance.fire(&name)?,
+                Action::Pointer(pointer, x, y) => self.instance.pointer(pointer, x, y),
+            }
+        }
+        if due > 0 {
+            // So that a picture of this very moment shows their effect.
+            self.instance.advance(0.0)?;
+        }
+        Ok(())
+    }
+}
