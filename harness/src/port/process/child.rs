@@ -14,8 +14,9 @@ use crate::json;
 
 /// The longest line that is read, in bytes. A sample of 3,000 bones with their attachments has about 2 MB.
 pub(super) const MAX_LINE: usize = 64 << 20;
-const STDERR_BYTES: usize = 4096;
-const STDERR_LINES: usize = 15;
+const STDERR_BYTES: usize = 8192;
+/// Enough for a stack trace and the message above it.
+const STDERR_LINES: usize = 30;
 /// How long a process gets to finish what it is about to: to exit, or to empty its pipes.
 const GRACE: Duration = Duration::from_secs(1);
 /// How often a silent process is checked for having exited while a child of its own keeps the pipe open.

@@ -1,0 +1,72 @@
+//! `obone check --dumps` and `obone diff`.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{DOCUMENT, RECORDING, Sandbox, move_arm};
+
+const DUMP: &str = "dumps/lamp.json";
+const CHECK: [&str; 4] = ["check", "suite", "--dumps", "dumps"];
+
+#[test]
+fn a_rounded_dump_without_detail_passes_the_default_level_only() {
+    let sandbox = Sandbox::new();
+    sandbox.run(0, &["record", DOCUMENT, "-o", DUMP]);
+    sandbox
+        .run(0, &CHECK)
+        .says("3 cases compared without the detail fields")
+        .ends("3 passed, 0 failed");
+    sandbox.run(1, &[&CHECK[..], &["--exact"]].concat()).ends("0 passed, 3 failed");
+    sandbox.run(0, &["diff", DUMP, RECORDING, "--exact"]).says("the recording is rounded");
+}
+
+#[test]
+fn a_dump_needs_only_names_and_samples_in_any_order_and_encoding() {
+    let sandbox = Sandbox::new();
+    sandbox.edit(DUMP, |dump| {
+        let bare = |case: &Value| json!({ "samples": case["samples"], "name": case["name"] });
+        *dump = json!({ "cases": dump["cases"].as_array().unwrap().iter().rev().map(bare).collect::<Value>() });
+    });
+    let text = format!("\u{feff}\r\n{}\r\n", sandbox.read(DUMP));
+    sandbox.write(DUMP, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
+    sandbox.run(0, &[&CHECK[..], &["--exact"]].concat()).ends("3 passed, 0 failed");
+}
+
+#[test]
+fn whatever_is_missing_or_extra_fails() {
+    type Change = fn(&mut Vec<Value>);
+    let changes: [(Change, &str); 4] = [
+        (|cases| drop(cases.remove(0)), "the case is missing"),
+        (|cases| cases.push(json!({ "name": "more" })), "also has a case \"more\""),
+        (|cases| drop(cases[1]["samples"].as_array_mut().unwrap().pop()), "missing"),
+        (|cases| cases[1]["samples"] = json!("none"), "`samples`"),
+    ];
+    let sandbox = Sandbox::new();
+    for (change, message) in changes {
+        sandbox.edit(DUMP, |dump| change(dump["cases"].as_array_mut().unwrap()));
+        sandbox.run(1, &CHECK).says(message).ends("2 passed, 1 failed");
+    }
+    std::fs::remove_file(sandbox.path(DUMP)).unwrap();
+    sandbox.run(1, &CHECK).says("lamp.json").ends("0 passed, 3 failed");
+    sandbox.run(2, &["check", "suite", "--dumps", "nowhere"]).says("nowhere");
+}
+
+#[test]
+fn a_writers_usual_mistakes_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write(DUMP, sandbox.read(RECORDING).replace('.', ","));
+    sandbox.run(1, &CHECK).says("locale");
+    for word in ["NaN", "nan", "-inf", "Infinity"] {
+        sandbox.write(DUMP, sandbox.read(RECORDING).replace("\"t\":0,", &format!("\"t\":{word},")));
+        sandbox.run(1, &CHECK).says("as the string \"NaN\"");
+    }
+}
+
+#[test]
+fn diff_needs_no_document() {
+    let sandbox = Sandbox::new();
+    std::fs::remove_file(sandbox.path(DOCUMENT)).unwrap();
+    sandbox.edit(DUMP, |dump| move_arm(dump, 1e-9));
+    sandbox.run(0, &["diff", RECORDING, DUMP]).ends("3 passed, 0 failed");
+    sandbox.run(1, &["diff", RECORDING, DUMP, "--exact"]).ends("2 passed, 1 failed");
+    sandbox.run(2, &["diff", RECORDING, "gone.json"]).says("gone.json");
+}

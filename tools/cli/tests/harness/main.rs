@@ -1,0 +1,8 @@
+//! The commands of the harness, as a user runs them.
+
+mod check;
+mod documents;
+mod dumps;
+mod record;
+mod sandbox;
+mod shared;
