@@ -17,7 +17,9 @@ pub(super) struct Clip {
 
 /// Decodes the file that `src` named, if it has at most `room` frames.
 pub(super) fn decode(bytes: Vec<u8>, src: &str, room: usize) -> Result<Clip, AssetError> {
-    match read(bytes, room) {
+    // Where overflow is checked, the WAV reader panics at a header with an absurd channel count.
+    let outcome = std::panic::catch_unwind(|| read(bytes, room));
+    match outcome.unwrap_or(Err(Fault::DecodeError("impossible numbers in its header"))) {
         Ok(clip) if clip.frames.len() > room => Err(AssetError::TooLarge(
             "the document's sounds would take more than 1 GiB once decoded".to_owned(),
         )),
