@@ -1,12 +1,13 @@
 //! Checks OpenBone runtimes against recordings and against each other.
 //!
 //! ```text
-//! recording ──lower──▶ plan ──▶ port ──▶ samples ──compare──▶ differences ──▶ report
+//! recording ──lower──▶ plan ──▶ port ──▶ samples ──compare──▶ differences ──explain──▶ report
 //! ```
 
 pub mod bench;
 pub mod check;
 pub mod compare;
+mod explain;
 pub mod feature;
 pub mod fuzz_port;
 pub mod generate;

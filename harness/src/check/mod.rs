@@ -16,10 +16,10 @@ pub use result::{CaseResult, Divergence, Status};
 pub use select::{KnownFailures, Pattern, Shard};
 
 use crate::compare::Level;
-use crate::feature;
 use crate::port::{Load, Port, PortError, PortInfo, PortSpec};
 use crate::report::Report;
 use crate::suite::{FileError, SuiteCase};
+use crate::{explain, feature};
 
 /// After this many failures in a row to start a port, the remaining cases fail without another try.
 const START_ATTEMPTS: usize = 3;
@@ -177,6 +177,11 @@ impl Run<'_> {
         };
         result.duration = start.elapsed();
         self.options.known_failures.judge(&mut result);
+        if let (Status::Failed, Subject::Port(PortSpec::Process(_)), Some(port)) =
+            (result.status, self.subject, &mut worker.port)
+        {
+            explain::narrow(&mut result, port.as_mut());
+        }
         Ok(result)
     }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::compare::{Difference, Level, Quantity, compare};
+use crate::explain::Replay;
 use crate::recording::Sample;
 use crate::suite::SuiteCase;
 
@@ -67,6 +68,8 @@ pub struct Divergence {
     pub expected: Vec<Sample>,
     /// The port's.
     pub actual: Vec<Sample>,
+    /// What a replay against our runtime showed, if there was one.
+    pub(crate) replay: Option<Replay>,
 }
 
 impl CaseResult {
@@ -99,7 +102,8 @@ impl CaseResult {
         if !comparison.agrees() {
             result.status = Status::Failed;
             let (differences, count) = (comparison.differences, comparison.count);
-            result.divergence = Some(Divergence { differences, count, expected, actual });
+            result.divergence =
+                Some(Divergence { differences, count, expected, actual, replay: None });
         }
         Self { worst: comparison.worst, ..result }
     }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{Report, describe};
 use crate::check::{CaseResult, Status};
 use crate::compare::{Difference, Mismatch};
+use crate::explain::Explanation;
 use crate::recording::number;
 
 /// The version of the JSON report.
@@ -54,6 +55,7 @@ impl Report {
             case["rerun"] = self.rerun(result).into();
         }
         if let Some(divergence) = &result.divergence {
+            case["explanation"] = Explanation::of(result).map(|it| it.to_json()).into();
             case["differenceCount"] = divergence.count.into();
             case["differences"] =
                 divergence.differences.iter().take(LISTED_DIFFERENCES).map(difference).collect();

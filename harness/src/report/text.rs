@@ -5,10 +5,13 @@ use std::collections::BTreeMap;
 use super::{Report, cases};
 use crate::check::{CaseResult, Status};
 use crate::compare::Level;
+use crate::explain::{Explanation, cite};
 use crate::json;
 
-/// How many differences are shown of one case.
-const SHOWN_DIFFERENCES: usize = 5;
+/// From this many explained failures on, the report sums up their rules.
+const MANY_FAILURES: usize = 4;
+/// How many rules it names then.
+const COMMON_RULES: usize = 5;
 
 /// Why a case did not pass, in lines without indentation. Empty for one that did.
 pub fn describe(result: &CaseResult) -> String {
@@ -16,18 +19,7 @@ pub fn describe(result: &CaseResult) -> String {
     if result.status == Status::UnexpectedPass {
         lines.push("passes, but is listed as a known failure: take it off the list".into());
     }
-    if let Some(divergence) = &result.divergence {
-        let first =
-            divergence.differences.first().and_then(|first| divergence.expected.get(first.sample));
-        lines.extend(
-            first.and_then(|sample| sample.t()).map(|t| format!("first differs at t = {t:.4} s")),
-        );
-        lines
-            .extend(divergence.differences.iter().take(SHOWN_DIFFERENCES).map(ToString::to_string));
-        if divergence.count > SHOWN_DIFFERENCES {
-            lines.push(format!("and {} more", divergence.count - SHOWN_DIFFERENCES));
-        }
-    }
+    lines.extend(Explanation::of(result).iter().flat_map(Explanation::lines));
     lines.join("\n")
 }
 
@@ -37,8 +29,15 @@ impl Report {
         let level = if self.level == Level::Exact { "by bits" } else { "at the tolerances" };
         let title = format!("Checked {} {level}\n", json::printable(&self.port.name));
         let notes = self.notes().iter().map(|note| format!("note: {note}\n")).collect();
-        let sections =
-            [title, self.failures(), self.unsupported(), self.worst_errors(), notes, self.totals()];
+        let sections = [
+            title,
+            self.failures(),
+            self.common_rules(),
+            self.unsupported(),
+            self.worst_errors(),
+            notes,
+            self.totals(),
+        ];
         Vec::from_iter(sections.into_iter().filter(|section| !section.is_empty())).join("\n")
     }
 
@@ -60,6 +59,24 @@ impl Report {
                         .collect::<String>()
             });
         Vec::from_iter(groups).join("\n")
+    }
+
+    /// One mistake fails many cases, so the rule that most of them point at is where to start.
+    fn common_rules(&self) -> String {
+        let failed = self.results.iter().filter(|result| result.status == Status::Failed);
+        let explanations = Vec::from_iter(failed.filter_map(Explanation::of));
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        for rule in explanations.iter().flat_map(|it| &it.causes[0].rules) {
+            *counts.entry(rule).or_default() += 1;
+        }
+        let mut counts = Vec::from_iter(counts.into_iter().filter(|&(_, count)| count > 1));
+        if explanations.len() < MANY_FAILURES || counts.is_empty() {
+            return String::new();
+        }
+        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        let rows = counts.iter().take(COMMON_RULES);
+        let rows = rows.map(|&(rule, count)| format!("{:>11}  {}\n", cases(count), cite(&[rule])));
+        format!("The rules that most failures point at\n{}", String::from_iter(rows))
     }
 
     fn unsupported(&self) -> String {

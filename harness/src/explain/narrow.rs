@@ -1,0 +1,151 @@
+//! Finds the first step at which a port differs, by replaying a case on it and on our runtime.
+
+use std::collections::BTreeSet;
+
+use crate::check::{CaseResult, load_for};
+use crate::compare::{Difference, Level, compare};
+use crate::plan::Plan;
+use crate::port::{Builtin, Load, Port};
+use crate::recording::{Call, Sample, Step};
+
+/// How many samples one replay takes. A longer stretch is searched in rounds, each finer than the last.
+const PROBES: usize = 64;
+
+/// What a replay showed.
+#[derive(Clone, Debug)]
+pub(crate) enum Replay {
+    /// The port differed again.
+    Found(Box<Probe>),
+    /// This time the port was right.
+    Agreed,
+}
+
+/// The earliest point of a replay at which the port differed from our runtime.
+#[derive(Clone, Debug)]
+pub(crate) struct Probe {
+    /// The calls that lead there, without samples.
+    pub calls: Vec<Step>,
+    pub expected: Sample,
+    pub actual: Sample,
+    pub differences: Vec<Difference>,
+    /// It is the very point at which the recording first differs.
+    pub is_recorded: bool,
+}
+
+/// Replays a failed case up to its first wrong sample. Nothing is concluded if the port breaks down, or if our runtime
+/// does not match the recording itself. The verdict never changes.
+pub(crate) fn narrow(result: &mut CaseResult, port: &mut dyn Port) {
+    let replay = replay(result, port);
+    if let Some(divergence) = &mut result.divergence {
+        divergence.replay = replay;
+    }
+}
+
+fn replay(result: &CaseResult, port: &mut dyn Port) -> Option<Replay> {
+    let divergence = result.divergence.as_ref()?;
+    let sample = divergence.differences.first()?.sample;
+    let (plan, load) = (result.case.plan(), load_for(&result.case, port.info()).ok()?);
+    let ours = plan.play(&mut Builtin::new(), &load).ok()?;
+    compare(divergence.expected.get(..=sample)?, ours.get(..=sample)?, result.level)
+        .agrees()
+        .then_some(())?;
+
+    let calls = calls_before(&plan, sample);
+    // A point is a number of ticks: of calls, with each step of an advance counted as one.
+    let end: usize = calls.iter().map(ticks_in).sum();
+    let (mut right, mut wrong, mut found) = (0, end, Replay::Agreed);
+    loop {
+        let stride = (wrong - right).div_ceil(PROBES).max(1);
+        let points = probe_points(&calls, (right..wrong).step_by(stride).skip(1), wrong);
+        let Some((at, mut probe)) = first_wrong(&calls, &points, port, &load, result.level)? else {
+            return Some(found);
+        };
+        probe.is_recorded = points[at] == end;
+        found = Replay::Found(Box::new(probe));
+        let next = (at.checked_sub(1).map_or(right, |before| points[before]), points[at]);
+        if stride == 1 || next == (right, wrong) {
+            return Some(found);
+        }
+        (right, wrong) = next;
+    }
+}
+
+/// Those of `wanted` that follow a step, and `last`. Between a host call and the next step, a port may differ in ways
+/// that the case does not test.
+fn probe_points(calls: &[Step], wanted: impl Iterator<Item = usize>, last: usize) -> Vec<usize> {
+    let (mut points, mut ticks) = (BTreeSet::from_iter(wanted), 0);
+    for step in calls {
+        ticks += ticks_in(step);
+        if step.fails || !matches!(step.call, Call::Advance { .. }) {
+            points.remove(&ticks);
+        }
+    }
+    points.into_iter().chain([last]).collect()
+}
+
+/// The first of `points` at which the two differ, if any. `None` if either did not get through the calls.
+fn first_wrong(
+    calls: &[Step],
+    points: &[usize],
+    port: &mut dyn Port,
+    load: &Load<'_>,
+    level: Level,
+) -> Option<Option<(usize, Probe)>> {
+    let plan = Plan::from_calls(with_samples(calls, points));
+    let mut expected = plan.play(&mut Builtin::new(), load).ok()?;
+    let mut actual = plan.play(port, load).ok()?;
+    if !load.detail {
+        actual.iter_mut().for_each(Sample::remove_detail);
+    }
+    let mut differences = compare(&expected, &actual, level).differences;
+    Some(differences.first().map(|first| first.sample).map(|at| {
+        differences.retain(|it| it.sample == at);
+        let (expected, actual) = (expected.swap_remove(at), actual.swap_remove(at));
+        let calls = calls_before(&plan, at);
+        (at, Probe { calls, expected, actual, differences, is_recorded: false })
+    }))
+}
+
+/// The calls up to the last of `points`, with a sample at each.
+fn with_samples(calls: &[Step], points: &[usize]) -> Vec<Step> {
+    let (mut steps, mut ticks) = (Vec::new(), 0);
+    let mut calls = calls.iter().cloned();
+    let mut rest = None;
+    for &point in points {
+        while ticks < point {
+            let Some(mut step) = rest.take().or_else(|| calls.next()) else { break };
+            if let Call::Advance { dt, steps } = &mut step.call
+                && !step.fails
+                && *steps > point - ticks
+            {
+                rest = Some(Call::Advance { dt: *dt, steps: *steps - (point - ticks) }.into());
+                *steps = point - ticks;
+            }
+            ticks += ticks_in(&step);
+            steps.push(step);
+        }
+        steps.push(Call::Sample.into());
+    }
+    steps
+}
+
+/// The calls that come before a sample of a plan, without the earlier samples.
+pub(super) fn calls_before(plan: &Plan, sample: usize) -> Vec<Step> {
+    let stretches = plan.steps.split(|step| step.call == Call::Sample);
+    stretches.take(sample + 1).flatten().cloned().collect()
+}
+
+fn ticks_in(step: &Step) -> usize {
+    match step.call {
+        Call::Advance { steps, .. } if !step.fails => steps.max(1),
+        _ => 1,
+    }
+}
+
+/// How many times a call moves the time. An advance by 0 only poses.
+pub(super) fn steps_in(step: &Step) -> usize {
+    match step.call {
+        Call::Advance { dt, steps } if !step.fails && dt != 0.0 => steps,
+        _ => 0,
+    }
+}
