@@ -117,29 +117,31 @@ fn apply(
 ) {
     let animation = &rig.animations[id];
     let mut sampler = std::mem::take(&mut pose.samplers[id]);
-    sampler.sample(animation, time, |index, sample| {
-        if let Some(timeline) = animation.bone_timelines.get(index) {
-            return write_bone(
-                &mut pose.bones.local[timeline.bone][timeline.property],
-                timeline,
-                sample.number,
-            );
+    sampler.sample(animation, time, |first, block| {
+        let (bone_timelines, locals) =
+            (animation.bone_timelines.get(first..).unwrap_or_default(), &mut *pose.bones.local);
+        for (timeline, number) in bone_timelines.iter().zip(block.numbers()) {
+            write_bone(&mut locals[timeline.bone][timeline.property], timeline, number);
         }
-        let timeline = &animation.timelines[index - animation.bone_timelines.len()];
-        match &timeline.effect {
-            Effect::Blend(blended) => {
-                write_blended(pose, rig, blended, sample, weight.of(rig, timeline.name))
+        for index in bone_timelines.len()..block.len() {
+            let (timeline, sample) = (
+                &animation.timelines[first + index - animation.bone_timelines.len()],
+                block.get(index),
+            );
+            match &timeline.effect {
+                Effect::Blend(blended) => {
+                    write_blended(pose, rig, blended, sample, weight.of(rig, timeline.name))
+                }
+                Effect::Switch(switched) if weight.alpha >= SWITCH_WEIGHT => {
+                    write_switched(pose, switched, sample)
+                }
+                Effect::Switch(_) => {}
             }
-            Effect::Switch(switched) if weight.alpha >= SWITCH_WEIGHT => {
-                write_switched(pose, switched, sample)
-            }
-            Effect::Switch(_) => {}
         }
     });
     pose.samplers[id] = sampler;
 }
 
-#[inline(never)]
 fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sample, alpha: f64) {
     if alpha <= 0.0 {
         return;
@@ -152,11 +154,12 @@ fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sampl
     };
     match *effect {
         Blended::Color(slot, ref keys) => {
-            pose.slots.colors[slot] = blend_color(pose.slots.colors[slot], keys)
+            let color = &mut pose.slots.change(slot).color;
+            *color = blend_color(*color, keys);
         }
         Blended::Dark(slot, ref keys) => {
-            pose.slots.darks[slot] =
-                Some(blend_color(pose.slots.darks[slot].unwrap_or(Color::BLACK), keys));
+            let dark = &mut pose.slots.change(slot).dark;
+            *dark = Some(blend_color(dark.unwrap_or(Color::BLACK), keys));
         }
         Blended::Setting(constraint, setting) => {
             let value = &mut pose.settings[constraint][setting];
@@ -203,11 +206,10 @@ fn write_deform(deform: &mut Deform, keys: &[Vec<f64>], sample: Sample, alpha: f
     deform.is_keyed = true;
 }
 
-#[inline(never)]
 fn write_switched(pose: &mut Pose, effect: &Switched, Sample { key, number, .. }: Sample) {
     match *effect {
         Switched::Inherit(bone, ref keys) => pose.bones.inherit[bone] = keys[key],
-        Switched::Attachment(slot, ref keys) => pose.slots.shown[slot] = keys[key],
+        Switched::Attachment(slot, ref keys) => pose.slots.change(slot).shown = keys[key],
         Switched::Setting(constraint, setting) => pose.settings[constraint][setting] = number,
         Switched::Emitting(emitter, ref keys) => {
             pose.particles.controls[emitter].emitting = keys[key]

@@ -5,4 +5,5 @@ pub(crate) mod curve;
 pub(crate) mod playhead;
 pub(crate) mod sampler;
 pub(crate) mod slider;
+mod span;
 pub(crate) mod tracks;

@@ -1,10 +1,18 @@
 //! Finds where each timeline of an animation stands at a given time.
 
+use std::hint::select_unpredictable;
+
 use super::curve::Batch;
+use super::span::{Span, Way};
+use crate::js;
 use crate::math::lerp;
 use crate::rig::animation::Animation;
-use crate::rig::timeline::{Curve, Key, KeyRange};
-use crate::{js, simd};
+use crate::rig::timeline::{Key, KeyRange};
+use crate::simd::{self, set_bits};
+
+const LANES: usize = Batch::LANES;
+/// Loops over lanes go this many at a time, which leaves them no scalar tail.
+const GROUP: usize = 8;
 
 /// Where one timeline stands.
 #[derive(Clone, Copy, Debug)]
@@ -19,138 +27,248 @@ pub(crate) struct Sample {
 
 /// An instance's key cursors for one animation.
 ///
-/// It holds a copy of the two keys around each timeline's last time. Most frames therefore search nothing and read one
-/// array from front to back. What it holds never changes a result.
+/// It keeps each timeline's [`Span`] for as long as the time stays inside it. Most frames therefore search nothing, and
+/// work down a few columns of numbers with vector instructions. What it holds never changes a result.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sampler {
-    spans: Vec<Span>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Way {
-    Hold,
-    Linear,
-    Bezier,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Span {
-    times: [f64; 2],
-    values: [f64; 2],
-    handles: [f64; 4],
-    key: u32,
-    way: Way,
-    /// False among unsorted keys, where the search for another time between the same two may end elsewhere.
-    is_reusable: bool,
-}
-
-impl Span {
-    const UNKNOWN: Self = Self {
-        times: [0.0; 2],
-        values: [0.0; 2],
-        handles: [0.0; 4],
-        key: 0,
-        way: Way::Hold,
-        is_reusable: false,
-    };
-
-    #[inline(always)]
-    fn covers(&self, time: f64) -> bool {
-        self.is_reusable & (self.times[0] < time) & (time < self.times[1])
-    }
-
-    #[inline(never)]
-    fn find(all_keys: &[Key], range: KeyRange, time: f64) -> Self {
-        let keys = &all_keys[range.start as usize..range.end as usize];
-        let span = |key: usize, times, to, way, handles| Self {
-            times,
-            values: [keys[key].value, to],
-            handles,
-            key: key as u32,
-            way,
-            is_reusable: range.is_sorted,
-        };
-        let (mut low, mut high) = (0, keys.len() - 1);
-        if time <= keys[low].time {
-            return span(low, [f64::NEG_INFINITY, keys[low].time], 0.0, Way::Hold, [0.0; 4]);
-        }
-        if time >= keys[high].time {
-            return span(high, [keys[high].time, f64::INFINITY], 0.0, Way::Hold, [0.0; 4]);
-        }
-        // With unsorted keys the result depends on exactly which ones are probed, so this is no library search.
-        while high - low > 1 {
-            let middle = low.midpoint(high);
-            *if keys[middle].time <= time { &mut low } else { &mut high } = middle;
-        }
-        let (way, handles) = match keys[low].curve {
-            Curve::Stepped => (Way::Hold, [0.0; 4]),
-            Curve::Linear => (Way::Linear, [0.0; 4]),
-            Curve::Bezier(handles) => (Way::Bezier, handles),
-        };
-        span(low, [keys[low].time, keys[high].time], keys[high].value, way, handles)
-    }
+    blocks: Vec<Block>,
 }
 
 impl Sampler {
-    /// Calls `visit` with the index and the sample of each of [`Animation::ranges`], in order.
-    #[inline(always)]
+    /// Samples [`Animation::ranges`] in order, and hands them to `visit` in blocks, each with the index of its first.
+    #[inline]
     pub fn sample(
         &mut self,
         animation: &Animation,
         time: f64,
-        mut visit: impl FnMut(usize, Sample),
+        mut visit: impl FnMut(usize, &Block),
     ) {
-        const BLOCK: usize = Batch::LANES;
-        self.spans.resize(animation.ranges.len(), Span::UNKNOWN);
-        let mut block = Block { curves: Batch::new(), fractions: [0.0; BLOCK] };
-        for (index, (spans, ranges)) in
-            self.spans.chunks_mut(BLOCK).zip(animation.ranges.chunks(BLOCK)).enumerate()
-        {
-            block.ease(spans, ranges, &animation.keys, time);
-            for (offset, (span, &t)) in spans.iter().zip(&block.fractions).enumerate() {
-                let ([from, to], moves) = (span.values, span.way != Way::Hold);
-                let number = if moves { lerp(from, to, t) } else { from };
-                visit(
-                    index * BLOCK + offset,
-                    Sample { key: span.key as usize, t: moves.then_some(t), number },
-                );
-            }
+        let chunks = animation.ranges.chunks(LANES);
+        if self.blocks.is_empty() {
+            self.blocks = chunks.clone().map(|ranges| Block::new(ranges.len())).collect();
+        }
+        for (index, (block, ranges)) in self.blocks.iter_mut().zip(chunks).enumerate() {
+            block.sample(ranges, &animation.keys, time);
+            visit(index * LANES, block);
         }
     }
 }
 
-/// As many timelines as have their curves solved together.
-struct Block {
+/// The spans of as many timelines as have their curves solved together.
+///
+/// Each timeline has a lane. Those on a Bézier curve have the first lanes, so nothing has to be gathered for the solver.
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
     curves: Batch,
-    fractions: [f64; Batch::LANES],
+    starts: [f64; LANES],
+    ends: [f64; LANES],
+    froms: [f64; LANES],
+    tos: [f64; LANES],
+    /// How far the time is through each span, before any curve, and the number that this leads to.
+    fractions: [f64; LANES],
+    numbers: [f64; LANES],
+    keys: [u32; LANES],
+    ways: [Way; LANES],
+    /// The timeline in each lane, and the lane of each timeline.
+    timelines: [u8; LANES],
+    lanes: [u8; LANES],
+    len: usize,
+    curved: usize,
+    /// Whether the spans say nothing about another time: before the first sample, and among unsorted keys.
+    must_search: bool,
 }
 
 impl Block {
-    /// Moves `spans` to `time`, and sets `fractions` to how far each has eased from its first key to its second.
-    fn ease(&mut self, spans: &mut [Span], ranges: &[KeyRange], keys: &[Key], time: f64) {
-        let Self { curves, fractions } = self;
-        let (mut owners, mut count) = ([0_u8; Batch::LANES], 0);
+    fn new(len: usize) -> Self {
+        let (zeros, in_order) = ([0.0; LANES], std::array::from_fn(|lane| lane as u8));
+        Self {
+            curves: Batch::new(),
+            starts: [f64::NEG_INFINITY; LANES],
+            ends: [f64::INFINITY; LANES],
+            froms: zeros,
+            tos: zeros,
+            fractions: zeros,
+            numbers: zeros,
+            keys: [0; LANES],
+            ways: [Way::Hold; LANES],
+            timelines: in_order,
+            lanes: in_order,
+            len,
+            curved: 0,
+            must_search: true,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The number of each timeline, in order.
+    #[inline]
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        self.lanes[..self.len].iter().map(|&lane| self.numbers[usize::from(lane) % LANES])
+    }
+
+    #[inline]
+    pub fn get(&self, timeline: usize) -> Sample {
+        let lane = usize::from(self.lanes[timeline]);
+        let t = match self.ways[lane] {
+            Way::Hold => None,
+            Way::Linear => Some(self.fractions[lane]),
+            Way::Bezier => Some(self.curves.t[lane]),
+        };
+        Sample { key: self.keys[lane] as usize, t, number: self.numbers[lane] }
+    }
+
+    fn sample(&mut self, ranges: &[KeyRange], keys: &[Key], time: f64) {
         simd::dispatch(
             #[inline(always)]
             || {
-                for (index, (span, fraction)) in (0..).zip(spans.iter_mut().zip(&mut *fractions)) {
-                    if !span.covers(time) {
-                        *span = Span::find(keys, ranges[usize::from(index)], time);
-                    }
-                    let [start, end] = span.times;
-                    *fraction = (time - start) / js::or(end - start, 1.0);
-                    // Every span is written to the next lane, and only a curve gets to keep it: no branch to mispredict.
-                    [curves.x1[count], curves.y1[count], curves.x2[count], curves.y2[count]] =
-                        span.handles;
-                    (curves.t[count], owners[count]) = (*fraction, index);
-                    count += usize::from(span.way == Way::Bezier);
+                let (lanes, mut left) = (self.len.next_multiple_of(GROUP).min(LANES), 0);
+                for lane in 0..lanes {
+                    left |=
+                        u64::from(!((self.starts[lane] < time) & (time < self.ends[lane]))) << lane;
+                }
+                if left != 0 || self.must_search {
+                    self.search(left, ranges, keys, time);
+                }
+                for lane in 0..lanes {
+                    self.curves.t[lane] = (time - self.starts[lane])
+                        / js::or(self.ends[lane] - self.starts[lane], 1.0);
+                    self.fractions[lane] = self.curves.t[lane];
+                }
+                self.curves.solve(self.curved);
+                for lane in 0..lanes {
+                    let (way, from) = (self.ways[lane], self.froms[lane]);
+                    let fraction = select_unpredictable(
+                        way == Way::Bezier,
+                        self.curves.t[lane],
+                        self.fractions[lane],
+                    );
+                    self.numbers[lane] = select_unpredictable(
+                        way == Way::Hold,
+                        from,
+                        lerp(from, self.tos[lane], fraction),
+                    );
                 }
             },
         );
-        if count > 0 {
-            curves.solve(count);
-            for (&owner, &eased) in owners[..count].iter().zip(&curves.t) {
-                fractions[usize::from(owner)] = eased;
+    }
+
+    /// Finds new spans for the lanes whose bit is set in `left`.
+    #[inline(never)]
+    fn search(&mut self, left: u64, ranges: &[KeyRange], keys: &[Key], time: f64) {
+        let in_use = u64::MAX >> (LANES - self.len);
+        let lanes = if self.must_search { in_use } else { left & in_use };
+        // Timelines change lanes below, so first find out which they are.
+        let timelines = set_bits(lanes).fold(0, |set, lane| set | 1 << self.timelines[lane]);
+        self.must_search = false;
+        for timeline in set_bits(timelines) {
+            self.must_search |= !ranges[timeline].is_sorted;
+            self.store(timeline, &Span::find(&keys[ranges[timeline].indices()], time));
+        }
+    }
+
+    fn store(&mut self, timeline: usize, span: &Span) {
+        let (old, is_curved) = (usize::from(self.lanes[timeline]), span.way == Way::Bezier);
+        let mut lane = old;
+        if is_curved != (old < self.curved) {
+            // It crosses the border after the curves, by trading places with the timeline at that border.
+            lane = if is_curved { self.curved } else { self.curved - 1 };
+            self.curved = if is_curved { lane + 1 } else { lane };
+            self.put(old, self.timelines[lane].into(), &self.span(lane));
+        }
+        self.put(lane, timeline, span);
+    }
+
+    #[inline]
+    fn span(&self, lane: usize) -> Span {
+        let Batch { x1, y1, x2, y2, .. } = &self.curves;
+        Span {
+            times: [self.starts[lane], self.ends[lane]],
+            values: [self.froms[lane], self.tos[lane]],
+            handles: [x1[lane], y1[lane], x2[lane], y2[lane]],
+            key: self.keys[lane],
+            way: self.ways[lane],
+        }
+    }
+
+    #[inline]
+    fn put(&mut self, lane: usize, timeline: usize, span: &Span) {
+        let Batch { x1, y1, x2, y2, .. } = &mut self.curves;
+        [x1[lane], y1[lane], x2[lane], y2[lane]] = span.handles;
+        [self.starts[lane], self.ends[lane]] = span.times;
+        [self.froms[lane], self.tos[lane]] = span.values;
+        (self.keys[lane], self.ways[lane]) = (span.key, span.way);
+        (self.timelines[lane], self.lanes[timeline]) = (timeline as u8, lane as u8);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::animation::curve::ease;
+    use crate::rig::timeline::Curve;
+    use crate::simd::InstructionSet;
+
+    /// What the sampler has to give: one search and one curve at a time, with nothing remembered.
+    fn plain(keys: &[Key], time: f64) -> (usize, f64) {
+        let Span { times: [start, end], values: [from, to], handles, key, way } =
+            Span::find(keys, time);
+        let fraction = (time - start) / js::or(end - start, 1.0);
+        let number = match way {
+            Way::Hold => from,
+            Way::Linear => lerp(from, to, fraction),
+            Way::Bezier => lerp(from, to, ease(handles, fraction)),
+        };
+        (key as usize, number)
+    }
+
+    /// Few distinct times, so that keys coincide with each other and with samples.
+    fn time() -> impl Strategy<Value = f64> + Clone {
+        prop_oneof![(-1..10).prop_map(|step| f64::from(step) / 4.0), -0.5..2.5]
+    }
+
+    fn timeline() -> impl Strategy<Value = Vec<Key>> {
+        let bezier = [0.0..1.0, -1.0..2.0, 0.0..1.0, -1.0..2.0].prop_map(Curve::Bezier);
+        let curve = prop_oneof![1 => Just(Curve::Stepped), 1 => Just(Curve::Linear), 3 => bezier];
+        let key =
+            (time(), -9.0..9.0, curve).prop_map(|(time, value, curve)| Key { time, value, curve });
+        (prop::collection::vec(key, 1..6), prop::bool::weighted(0.98)).prop_map(
+            |(mut keys, is_sorted)| {
+                if is_sorted {
+                    keys.sort_by(|a, b| a.time.total_cmp(&b.time));
+                }
+                keys
+            },
+        )
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn every_path_gives_the_plain_result_whatever_came_before(
+            timelines in prop::collection::vec(timeline(), 1..=LANES),
+            times in prop::collection::vec(time(), 12),
+        ) {
+            let (mut keys, mut ranges) = (Vec::new(), Vec::new());
+            for timeline in &timelines {
+                keys.extend_from_slice(timeline);
+                ranges.push(KeyRange::new(&keys, keys.len() - timeline.len()));
+            }
+            for set in InstructionSet::supported() {
+                set.force();
+                let mut block = Block::new(ranges.len());
+                for &time in &times {
+                    block.sample(&ranges, &keys, time);
+                    for (index, (timeline, number)) in timelines.iter().zip(block.numbers()).enumerate() {
+                        prop_assert_eq!((block.get(index).key, number), plain(timeline, time));
+                    }
+                }
             }
         }
     }

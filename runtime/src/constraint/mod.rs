@@ -42,7 +42,7 @@ pub(crate) fn solve(pose: &mut Pose, rig: &RigData, dt: f64) {
     let Pose { outfit, placement, bones, slots, settings, constraints: memory, .. } = pose;
     let unit =
         [placement.scale_x, placement.scale_y].map(|scale| rig.constraints.reference_scale * scale);
-    let mut solver = Solver::new(&rig.bones, &outfit.active_bones, placement.matrix(), bones);
+    let mut solver = Solver::new(rig, outfit, placement.matrix(), bones);
     for constraint in rig
         .constraints
         .in_order
@@ -59,7 +59,7 @@ pub(crate) fn solve(pose: &mut Pose, rig: &RigData, dt: f64) {
             }
             ConstraintKind::Path(rule) => {
                 let shown = outfit
-                    .attachment(slots.shown[rule.slot])
+                    .attachment(slots.look(rule.slot).shown)
                     .map(|id| &rig.wardrobe.attachments[id].kind);
                 if let Some(Kind::Path { knots, is_closed }) = shown
                     && !path::is_off(settings)

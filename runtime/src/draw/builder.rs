@@ -8,7 +8,7 @@ use crate::ids::{AttachmentId, FaceId, SlotId};
 use crate::machine::inputs::InputValues;
 use crate::pose::Pose;
 use crate::rig::RigData;
-use crate::rig::attachment::{Clipping, Kind, TextBox};
+use crate::rig::attachment::{Clipping, Kind, Region, TextBox};
 use crate::rig::emitter::EmitterSettings;
 use crate::text::Template;
 use crate::{Affine, Color, simd};
@@ -93,40 +93,72 @@ impl Buffers {
     #[inline(always)]
     fn draw_slots(&mut self, scene: Scene<'_>) {
         let Scene { rig, pose, .. } = scene;
+        let (slots, attachments) = (&*rig.slots.info, &*rig.wardrobe.attachments);
+        let (outfit, worlds) = (&*pose.outfit, &*pose.bones.world);
         let mut mask = None::<OpenMask<'_>>;
         for &slot in &pose.slots.order {
-            let info = &rig.slots.info[slot];
-            if let Some(attachment) =
-                pose.attachment(slot).filter(|_| pose.outfit.active_bones[info.bone])
-            {
-                let start = self.vertices.len() as u32;
-                if let Some((color, face, extra)) =
-                    self.draw(scene, slot, attachment, &pose.bones.world[info.bone])
+            let (info, look) = (&slots[slot], pose.slots.look(slot));
+            let attachment =
+                outfit.attachment(look.shown).filter(|_| outfit.active_bones[info.bone]);
+            match attachment.map(|attachment| (attachment, &attachments[attachment].kind)) {
+                // Most of any rig is whole images outside a mask, so they get a short cut.
+                Some((attachment, Kind::Region(region @ Region { crop: None, .. })))
+                    if mask.is_none() =>
                 {
-                    let vertices = start..self.vertices.len() as u32;
-                    let mask = mask.as_mut().map(|mask| self.mask_index(scene, mask));
-                    self.items.push(Item {
-                        color,
-                        slot,
-                        attachment,
-                        face,
-                        vertices,
-                        mask,
-                        extra: extra as u32,
-                    });
-                } else if let Kind::Clipping(clipping) = &rig.wardrobe.attachments[attachment].kind
-                    // Masks do not nest: one that starts inside another is ignored.
-                    && mask.is_none()
-                    && clipping.outline.len() >= 3
-                {
-                    mask = Some(OpenMask { slot, attachment, clipping, index: None });
+                    let (color, start) = (look.color * region.color, self.vertices.len() as u32);
+                    if !color.is_clear() {
+                        self.vertices.extend(vertices::corners(&worlds[info.bone], &region.quad));
+                        let (face, vertices) = (region.face, start..start + 4);
+                        self.items.push(Item {
+                            color,
+                            slot,
+                            attachment,
+                            face,
+                            vertices,
+                            mask: None,
+                            extra: 0,
+                        });
+                    }
                 }
+                _ => self.draw_slot(scene, slot, attachment, &mut mask),
             }
-            mask.take_if(|mask| mask.clipping.end == Some(info.canonical));
         }
     }
 
     #[inline(never)]
+    fn draw_slot<'a>(
+        &mut self,
+        scene: Scene<'a>,
+        slot: SlotId,
+        attachment: Option<AttachmentId>,
+        mask: &mut Option<OpenMask<'a>>,
+    ) {
+        let (info, start) = (&scene.rig.slots.info[slot], self.vertices.len() as u32);
+        if let Some(attachment) = attachment {
+            if let Kind::Clipping(clipping) = &scene.rig.wardrobe.attachments[attachment].kind {
+                // Masks do not nest: one that starts inside another is ignored.
+                if mask.is_none() && clipping.outline.len() >= 3 {
+                    *mask = Some(OpenMask { slot, attachment, clipping, index: None });
+                }
+            } else if let Some((color, face, extra)) =
+                self.draw(scene, slot, attachment, &scene.pose.bones.world[info.bone])
+            {
+                let vertices = start..self.vertices.len() as u32;
+                let mask = mask.as_mut().map(|mask| self.mask_index(scene, mask));
+                self.items.push(Item {
+                    color,
+                    slot,
+                    attachment,
+                    face,
+                    vertices,
+                    mask,
+                    extra: extra as u32,
+                });
+            }
+        }
+        mask.take_if(|mask| mask.clipping.end == Some(info.canonical));
+    }
+
     fn mask_index(&mut self, Scene { rig, pose, .. }: Scene<'_>, mask: &mut OpenMask<'_>) -> u32 {
         let OpenMask { slot, attachment, clipping, .. } = *mask;
         *mask.index.get_or_insert_with(|| {
@@ -146,7 +178,6 @@ impl Buffers {
     }
 
     /// Appends an attachment's vertices, unless it is invisible.
-    #[inline(always)]
     fn draw(
         &mut self,
         scene: Scene<'_>,
@@ -155,7 +186,7 @@ impl Buffers {
         world: &Affine,
     ) -> Drawn {
         let Scene { rig, pose, .. } = scene;
-        let tint = pose.slots.colors[slot];
+        let tint = pose.slots.look(slot).color;
         let tinted = |color: Color| Some(tint * color).filter(|color| !color.is_clear());
         let out = &mut self.vertices;
         match &rig.wardrobe.attachments[attachment].kind {
@@ -193,7 +224,6 @@ impl Buffers {
     }
 
     /// Renders a text's template, and gives its place in `texts`.
-    #[inline(never)]
     fn fill_in(
         &mut self,
         Scene { rig, templates, inputs, .. }: Scene<'_>,
@@ -210,7 +240,6 @@ impl Buffers {
         self.texts.len() - 1
     }
 
-    #[inline(never)]
     fn particles(
         &mut self,
         scene: Scene<'_>,
@@ -220,7 +249,7 @@ impl Buffers {
     ) -> Drawn {
         let (info, pose) = (&scene.rig.slots.info[slot], scene.pose);
         let (face, emitter) = (settings.face?, pose.particles.emitter(info.emitter?, attachment)?);
-        let (tint, start) = (pose.slots.colors[slot], self.colors.len());
+        let (tint, start) = (pose.slots.look(slot).color, self.colors.len());
         let view = (&pose.bones.world[info.bone], tint, pose.particles.ahead);
         emitter.write_quads(settings, view, &mut self.vertices, &mut self.colors);
         (self.colors.len() > start).then_some((tint, face, start))

@@ -37,9 +37,9 @@ pub(crate) fn area(rig: &RigData, pose: &Pose, slot: SlotId, out: &mut Vec<[f32;
             vertices::mesh(rig, pose, slot, &textured.mesh, out);
             out.truncate(textured.hull);
         }
-        Kind::Region(region) => vertices::rigid(world, &region.quad, out),
-        Kind::Sequence(sequence) => vertices::rigid(world, &sequence.quad, out),
-        Kind::Text(text) => vertices::rigid(world, &text.quad, out),
+        Kind::Region(region) => out.extend(vertices::corners(world, &region.quad)),
+        Kind::Sequence(sequence) => out.extend(vertices::corners(world, &sequence.quad)),
+        Kind::Text(text) => out.extend(vertices::corners(world, &text.quad)),
         Kind::Shape(shape) => vertices::rigid(world, &shape.outline, out),
         Kind::Clipping(clipping) => vertices::rigid(world, &clipping.outline, out),
         Kind::Particles(_) | Kind::Path { .. } | Kind::Point(_) | Kind::Unknown => return false,

@@ -248,7 +248,7 @@ impl<'a> DrawItem<'a> {
     pub fn dark(&self) -> Option<Color> {
         let is_image =
             || matches!(self.kind(), DrawKind::Region | DrawKind::Mesh | DrawKind::Sequence);
-        self.list.pose.slots.darks[self.item.slot].filter(|_| is_image())
+        self.list.pose.slots.look(self.item.slot).dark.filter(|_| is_image())
     }
 
     /// For particles, the RGBA of each vertex. It has the tint in it, and takes the place of [`color`](Self::color).
@@ -269,7 +269,7 @@ impl<'a> DrawItem<'a> {
     pub fn stroke(&self) -> Option<Stroke> {
         let Kind::Shape(shape) = self.attachment() else { return None };
         shape.stroke.map(|stroke| Stroke {
-            color: self.list.pose.slots.colors[self.item.slot] * stroke.color,
+            color: self.list.pose.slots.look(self.item.slot).color * stroke.color,
             ..stroke
         })
     }

@@ -15,12 +15,19 @@ pub(super) fn rigid(world: &Affine, points: &[[f64; 2]], out: &mut Vec<[f32; 2]>
     out.extend(points.iter().map(|&point| narrow(world.apply(point))));
 }
 
-/// Appends a quad's corners, or the points of `crop` on it.
 #[inline(always)]
+pub(super) fn corners(world: &Affine, quad: &Quad) -> [[f32; 2]; 4] {
+    let (mut xs, mut ys) = ([0.0; 4], [0.0; 4]);
+    for corner in 0..4 {
+        [xs[corner], ys[corner]] = narrow(world.apply([quad.x[corner], quad.y[corner]]));
+    }
+    [[xs[0], ys[0]], [xs[1], ys[1]], [xs[2], ys[2]], [xs[3], ys[3]]]
+}
+
+/// Appends a quad's corners, or the points of `crop` on it.
 pub(super) fn quad(world: &Affine, quad: &Quad, crop: &Crop, out: &mut Vec<[f32; 2]>) {
-    let corner = |index: usize| narrow(world.apply(quad[index]));
-    let corners = [corner(0), corner(1), corner(2), corner(3)];
-    let Some(points) = crop else { return out.extend_from_slice(&corners) };
+    let corners = corners(world, quad);
+    let Some(points) = crop else { return out.extend(corners) };
     // The points are placed between the corners as they were rounded.
     let origin = widen(corners[0]);
     let (right, down) = (between(origin, widen(corners[1])), between(origin, widen(corners[3])));

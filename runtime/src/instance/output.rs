@@ -5,6 +5,7 @@ use crate::draw::builder::Scene;
 use crate::draw::hit;
 use crate::ids::Id;
 use crate::rig::attachment::Kind;
+use crate::rig::skeleton::Look;
 use crate::{
     Affine, AudioCommand, BoneId, BoundingBoxes, Color, DrawList, Error, Event, Report, ScriptHost,
     SlotId, Transform,
@@ -162,11 +163,7 @@ impl State {
     }
 
     fn slot(&self, slot: SlotId) -> Slot<'_> {
-        let slots = &self.pose.slots;
-        Slot {
-            attachment: self.pose.attachment_name(&self.rig.0, slot),
-            color: slots.colors[slot],
-            dark: slots.darks[slot],
-        }
+        let Look { color, dark, .. } = *self.pose.slots.look(slot);
+        Slot { attachment: self.pose.attachment_name(&self.rig.0, slot), color, dark }
     }
 }

@@ -68,6 +68,7 @@ pub(crate) fn sin_cos_each(angles: &[f64], sines: &mut [f64], cosines: &mut [f64
                 // One more vector, overlapping the last, is cheaper than up to three single angles.
                 in_groups::<4>(angles, sines, cosines, angles.len() - 4);
             } else {
+                let done = in_groups::<2>(angles, sines, cosines, done);
                 in_groups::<1>(angles, sines, cosines, done);
             }
         },

@@ -20,8 +20,8 @@ pub(super) fn apply(binding: &Binding, inputs: &InputValues, pose: &mut Pose) {
         Output::Bone(bone, property, [from, to]) => {
             pose.bones.local[bone][property] = lerp(from, to, t)
         }
-        Output::Alpha(slot, [from, to]) => pose.slots.colors[slot].a = lerp(from, to, t),
-        Output::Color(slot, [from, to]) => pose.slots.colors[slot] = from.lerp(to, t),
+        Output::Alpha(slot, [from, to]) => pose.slots.change(slot).color.a = lerp(from, to, t),
+        Output::Color(slot, [from, to]) => pose.slots.change(slot).color = from.lerp(to, t),
         Output::Setting(constraint, setting, [from, to]) => {
             pose.settings[constraint][setting] = lerp(from, to, t)
         }

@@ -26,8 +26,9 @@ pub(super) struct SlotOverride {
 
 impl SlotOverride {
     pub fn apply(&self, slot: SlotId, slots: &mut SlotPoses) {
-        slots.colors[slot] = self.color.unwrap_or(slots.colors[slot]);
-        slots.shown[slot] = self.shown.unwrap_or(slots.shown[slot]);
+        let look = slots.change(slot);
+        look.color = self.color.unwrap_or(look.color);
+        look.shown = self.shown.unwrap_or(look.shown);
         if let Some(name) = &self.unknown_name {
             slots.unknown_names.insert(slot, name.clone());
         }

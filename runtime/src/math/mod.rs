@@ -45,7 +45,15 @@ pub(crate) fn lerp_degrees(from: f64, to: f64, t: f64) -> f64 {
 /// `value` brought into [0, period). The sum in the middle rounds, so this is not `rem_euclid`.
 #[inline]
 pub(crate) fn cycle(value: f64, period: f64) -> f64 {
-    (value % period + period) % period
+    let shifted = value % period + period;
+    // Both differences are exact, and so is a remainder.
+    if shifted < period {
+        shifted
+    } else if shifted - period < period {
+        shifted - period
+    } else {
+        shifted % period
+    }
 }
 
 /// The whole steps in `count`, forgiving a sum that fell just short of the next one.

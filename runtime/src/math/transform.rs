@@ -6,7 +6,7 @@ use super::{Affine, TO_DEGREES, TO_RADIANS, wrap_degrees};
 use crate::js;
 
 /// A bone's pose in its parent's space. Angles are in degrees, counter-clockwise.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Transform {
     /// The position along the parent's x axis.
@@ -50,33 +50,20 @@ impl BoneProperty {
     ];
 }
 
-macro_rules! field {
-    ($transform:ident, $property:ident, $($borrow:tt)+) => {
-        match $property {
-            BoneProperty::X => $($borrow)+ $transform.x,
-            BoneProperty::Y => $($borrow)+ $transform.y,
-            BoneProperty::Rotation => $($borrow)+ $transform.rotation,
-            BoneProperty::ScaleX => $($borrow)+ $transform.scale_x,
-            BoneProperty::ScaleY => $($borrow)+ $transform.scale_y,
-            BoneProperty::ShearX => $($borrow)+ $transform.shear_x,
-            BoneProperty::ShearY => $($borrow)+ $transform.shear_y,
-        }
-    };
-}
-
+// A `match` would become a jump that the processor mispredicts at nearly every timeline.
 impl Index<BoneProperty> for Transform {
     type Output = f64;
 
     #[inline]
     fn index(&self, property: BoneProperty) -> &f64 {
-        field!(self, property, &)
+        &bytemuck::must_cast_ref::<Self, [f64; 7]>(self)[property as usize]
     }
 }
 
 impl IndexMut<BoneProperty> for Transform {
     #[inline]
     fn index_mut(&mut self, property: BoneProperty) -> &mut f64 {
-        field!(self, property, &mut)
+        &mut bytemuck::must_cast_mut::<Self, [f64; 7]>(self)[property as usize]
     }
 }
 
@@ -99,8 +86,9 @@ pub(crate) struct Axes {
 
 impl Axes {
     pub fn new(angles: [f64; 2]) -> Self {
-        let [x, y] = angles.map(js::sin_cos);
-        Self { angles, sines: [x.0, y.0], cosines: [x.1, y.1] }
+        let (mut sines, mut cosines) = ([0.0; 2], [0.0; 2]);
+        js::sin_cos_each(&angles, &mut sines, &mut cosines);
+        Self { angles, sines, cosines }
     }
 
     /// Whether these are the axes at `angles`. The sine of -0 is not that of 0, so bits are compared.
@@ -158,13 +146,22 @@ impl Inherit {
     ];
 
     /// The world matrix of a bone, from its parent's and its local one.
-    #[inline]
+    #[inline(always)]
     pub fn compose(self, parent: &Affine, local: Affine) -> Affine {
-        if self == Self::Normal { *parent * local } else { self.compose_partly(parent, local) }
+        let mut world = *parent * local;
+        if self != Self::Normal {
+            [world.a, world.c, world.b, world.d] =
+                self.inherit_partly(parent, local.a, local.c, local.b, local.d);
+        }
+        world
     }
 
-    fn compose_partly(self, parent: &Affine, mut local: Affine) -> Affine {
-        let [x, y] = parent.apply([local.x, local.y]);
+    /// The axes of a bone that does not inherit normally. They go in and out as plain numbers, which keeps the usual
+    /// case in registers.
+    #[cold]
+    fn inherit_partly(self, parent: &Affine, a: f64, c: f64, b: f64, d: f64) -> [f64; 4] {
+        let mut local = Affine { a, b, c, d, x: 0.0, y: 0.0 };
+
         match self {
             Self::NoRotation => {
                 local.stretch_x(parent.scale_x());
@@ -179,6 +176,6 @@ impl Inherit {
             }
             Self::Normal | Self::OnlyTranslation => {}
         }
-        Affine { x, y, ..local }
+        [local.a, local.c, local.b, local.d]
     }
 }

@@ -103,7 +103,7 @@ impl Particles {
             };
             let emitter = &mut self.emitters[id];
             let shown = outfit
-                .attachment(slots.shown[slot])
+                .attachment(slots.look(slot).shown)
                 .map(|shown| (shown, &rig.wardrobe.attachments[shown].kind));
             let Some((attachment, Kind::Particles(settings))) = shown else {
                 emitter.stop();

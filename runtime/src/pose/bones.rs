@@ -22,6 +22,8 @@ pub(crate) struct BonePoses {
     /// Kept from frame to frame, so that a bone that did not turn needs no trigonometry.
     pub(super) axes: Vec<Axes>,
     pub(super) workspace: Workspace,
+    /// Room for the angles, sines and cosines of one block.
+    lanes: Box<[[[f64; 2]; BLOCK]; 3]>,
 }
 
 impl BonePoses {
@@ -33,6 +35,7 @@ impl BonePoses {
             world: vec![Affine::IDENTITY; count],
             axes: rig.bones.setup_axes.clone(),
             workspace: Workspace::default(),
+            lanes: Box::default(),
         }
     }
 
@@ -45,31 +48,37 @@ impl BonePoses {
     pub fn solve(&mut self, bones: &Bones, active: &[bool], root: Affine) {
         for block in blocks(self.local.len()) {
             self.turn_axes(block.clone());
-            simd::dispatch(
-                #[inline(always)]
-                || {
-                    for bone in block.map(BoneId::at).filter(|&bone| active[bone]) {
-                        let local = self.local[bone].matrix(&self.axes[bone]);
-                        self.compose(bone, bones.parents[bone], &root, local);
-                    }
-                },
-            );
+            self.compose_each(bones, &root, block.map(BoneId::at).filter(|&bone| active[bone]));
         }
     }
 
-    /// Sets a bone's world matrix from its local one. A root always inherits normally.
-    #[inline(always)]
-    pub(super) fn compose(
+    /// Sets world matrices from the local pose, whose axes must have been turned. Parents must come first.
+    #[inline]
+    pub(super) fn compose_each(
         &mut self,
-        bone: BoneId,
-        parent: Option<BoneId>,
+        bones: &Bones,
         root: &Affine,
-        local: Affine,
+        each: impl Iterator<Item = BoneId>,
     ) {
-        self.world[bone] = match parent {
-            Some(parent) => self.inherit[bone].compose(&self.world[parent], local),
-            None => *root * local,
-        };
+        // Slices of one length let one bounds check serve them all.
+        let count = self.local.len();
+        let (local, axes, inherit) =
+            (&self.local[..count], &self.axes[..count], &self.inherit[..count]);
+        let (parents, world) = (&bones.parents[..count], &mut self.world[..count]);
+        simd::dispatch(
+            #[inline(always)]
+            move || {
+                for bone in each {
+                    world[bone] = compose(
+                        world,
+                        parents[bone],
+                        root,
+                        inherit[bone],
+                        local[bone].matrix(&axes[bone]),
+                    );
+                }
+            },
+        );
     }
 
     /// Brings every bone's axes to the angles of its local pose.
@@ -80,25 +89,42 @@ impl BonePoses {
     /// For each bone whose angles changed, this does what [`Axes::new`] does.
     fn turn_axes(&mut self, block: Range<usize>) {
         let (local, axes) = (&self.local[block.clone()], &mut self.axes[block]);
-        let (mut turned, mut angles, mut count) = ([0_u8; BLOCK], [[0.0; 2]; BLOCK], 0);
-        for (index, (local, axes)) in (0..).zip(local.iter().zip(&*axes)) {
-            // Writing first and counting afterwards spares a branch that no processor predicts.
-            (turned[count], angles[count]) = (index, local.angles());
-            count += usize::from(!axes.are_at(angles[count]));
+        let mut turned = 0;
+        for (index, (local, axes)) in local.iter().zip(&mut *axes).enumerate() {
+            let angles = local.angles();
+            turned |= u64::from(!axes.are_at(angles)) << index;
+            axes.angles = angles;
         }
-        if count == 0 {
-            return;
+        let [angles, sines, cosines] = &mut *self.lanes;
+        let mut count = 0;
+        for (angles, index) in angles.iter_mut().zip(simd::set_bits(turned)) {
+            *angles = axes[index].angles;
+            count += 1;
         }
-        let (mut sines, mut cosines) = ([[0.0; 2]; BLOCK], [[0.0; 2]; BLOCK]);
         js::sin_cos_each(
             angles[..count].as_flattened(),
-            sines[..count].as_flattened_mut(),
-            cosines[..count].as_flattened_mut(),
+            sines.as_flattened_mut(),
+            cosines.as_flattened_mut(),
         );
-        for (lane, &index) in turned[..count].iter().enumerate() {
-            axes[usize::from(index)] =
-                Axes { angles: angles[lane], sines: sines[lane], cosines: cosines[lane] };
+        for ((sines, cosines), index) in sines.iter().zip(&*cosines).zip(simd::set_bits(turned)) {
+            axes[index].sines = *sines;
+            axes[index].cosines = *cosines;
         }
+    }
+}
+
+/// A bone's world matrix from its local one. A root always inherits normally.
+#[inline(always)]
+pub(super) fn compose(
+    worlds: &[Affine],
+    parent: Option<BoneId>,
+    root: &Affine,
+    inherit: Inherit,
+    local: Affine,
+) -> Affine {
+    match parent {
+        Some(parent) => inherit.compose(&worlds[parent], local),
+        None => *root * local,
     }
 }
 

@@ -117,12 +117,12 @@ impl Pose {
     /// The attachment that a slot has on.
     #[inline]
     pub fn attachment(&self, slot: SlotId) -> Option<AttachmentId> {
-        self.outfit.attachment(self.slots.shown[slot])
+        self.outfit.attachment(self.slots.look(slot).shown)
     }
 
     /// The name under which a slot shows its attachment, whether or not a skin has it.
     pub fn attachment_name<'a>(&'a self, rig: &'a RigData, slot: SlotId) -> Option<&'a str> {
-        match self.slots.shown[slot] {
+        match self.slots.look(slot).shown {
             Shown::Nothing => None,
             Shown::Entry(entry) => Some(&rig.entries.list[entry].name),
             Shown::Unknown => self.slots.unknown_names.get(&slot).map(|name| &**name),

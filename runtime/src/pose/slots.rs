@@ -3,20 +3,18 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::Color;
 use crate::ids::{EntryId, Id, SlotId};
 use crate::rig::RigData;
 use crate::rig::mesh::Mesh;
-use crate::rig::skeleton::Shown;
+use crate::rig::skeleton::Look;
 use crate::rig::timeline::Move;
 
 #[derive(Clone, Debug)]
 pub(crate) struct SlotPoses {
-    pub colors: Vec<Color>,
-    /// What an image's black becomes.
-    pub darks: Vec<Option<Color>>,
-    pub shown: Vec<Shown>,
-    /// The text of each [`Shown::Unknown`].
+    looks: Vec<Look>,
+    /// The slots whose look may differ from the setup pose. In a large rig they are few.
+    changed: Vec<SlotId>,
+    /// The text of each [`Shown::Unknown`](crate::rig::skeleton::Shown::Unknown).
     pub unknown_names: BTreeMap<SlotId, Arc<str>>,
     pub deforms: Vec<Deform>,
     /// The frame counters that timelines keyed.
@@ -37,9 +35,8 @@ pub(crate) struct Deform {
 impl SlotPoses {
     pub fn new(rig: &RigData) -> Self {
         Self {
-            colors: rig.slots.setup_colors.clone(),
-            darks: rig.slots.setup_darks.clone(),
-            shown: rig.setup_shown.clone(),
+            looks: rig.slots.setup.clone(),
+            changed: Vec::new(),
             unknown_names: BTreeMap::new(),
             deforms: vec![Deform::default(); rig.entries.deforms],
             counters: vec![None; rig.entries.counters],
@@ -49,12 +46,24 @@ impl SlotPoses {
     }
 
     pub fn reset(&mut self, rig: &RigData) {
-        self.colors.copy_from_slice(&rig.slots.setup_colors);
-        self.darks.copy_from_slice(&rig.slots.setup_darks);
-        self.shown.copy_from_slice(&rig.setup_shown);
+        for slot in self.changed.drain(..) {
+            self.looks[slot] = rig.slots.setup[slot];
+        }
         self.deforms.iter_mut().for_each(|deform| deform.is_keyed = false);
         self.counters.fill(None);
         self.reorder(&[]);
+    }
+
+    #[inline]
+    pub fn look(&self, slot: SlotId) -> &Look {
+        &self.looks[slot]
+    }
+
+    /// A slot's look, to be changed until the next reset.
+    #[inline]
+    pub fn change(&mut self, slot: SlotId) -> &mut Look {
+        self.changed.push(slot);
+        &mut self.looks[slot]
     }
 
     /// Sets the draw order to that of the setup pose with these changes.

@@ -6,21 +6,34 @@
 //!
 //! Likewise, the local values that match a changed world matrix are worked out only if something reads them.
 
-use super::bones::BonePoses;
-use crate::ids::{BoneId, Id};
+use super::bones::{BonePoses, compose};
+use crate::ids::BoneId;
 use crate::math::{Axes, Inherit};
+use crate::rig::RigData;
+use crate::rig::outfit::Outfit;
 use crate::rig::skeleton::Bones;
 use crate::{Affine, Transform};
+
+/// Where the local values of a bone are, as constraints have left them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Source {
+    /// In the pose: no constraint has touched them.
+    Pose,
+    /// In [`Workspace::applied`].
+    Applied,
+    /// Those of the pose, once they are made to lead from the first matrix in [`Workspace::edits`] to the second.
+    EditOfPose,
+    /// Likewise, from those in [`Workspace::applied`].
+    EditOfApplied,
+}
 
 /// What the solver keeps besides the pose. It means nothing between frames.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Workspace {
-    /// The local pose as constraints have changed it.
-    applied: Vec<Transform>,
     /// A stale bone's active descendants are all stale too.
     is_stale: Vec<bool>,
-    /// Whether `applied` has yet to take the values that lead from the first matrix of `edits` to the second.
-    is_edited: Vec<bool>,
+    sources: Vec<Source>,
+    applied: Vec<Transform>,
     edits: Vec<[Affine; 2]>,
     stack: Vec<BoneId>,
 }
@@ -28,37 +41,42 @@ pub(super) struct Workspace {
 pub(crate) struct Solver<'a> {
     pub bones: &'a Bones,
     pub root: Affine,
-    active: &'a [bool],
+    outfit: &'a Outfit,
     poses: &'a mut BonePoses,
 }
 
 impl<'a> Solver<'a> {
+    /// Computes the bones that no constraint can move, and leaves the others stale.
     pub fn new(
-        bones: &'a Bones,
-        active: &'a [bool],
+        rig: &'a RigData,
+        outfit: &'a Outfit,
         root: Affine,
         poses: &'a mut BonePoses,
     ) -> Self {
         poses.turn_all_axes();
-        let (workspace, count) = (&mut poses.workspace, active.len());
-        workspace.applied.clone_from(&poses.local);
-        active.clone_into(&mut workspace.is_stale);
-        workspace.is_edited.clear();
-        workspace.is_edited.resize(count, false);
-        workspace.edits.resize(count, [Affine::IDENTITY; 2]);
-        Self { bones, root, active, poses }
+        poses.compose_each(&rig.bones, &root, outfit.free_bones.iter().copied());
+        let Workspace { is_stale, sources, applied, edits, .. } = &mut poses.workspace;
+        if applied.is_empty() {
+            applied.clone_from(&poses.local);
+            edits.resize(applied.len(), [Affine::IDENTITY; 2]);
+            is_stale.resize(applied.len(), false);
+            sources.resize(applied.len(), Source::Pose);
+        }
+        sources.fill(Source::Pose);
+        outfit.constrained_bones.iter().for_each(|&bone| is_stale[bone] = true);
+        Self { bones: &rig.bones, root, outfit, poses }
     }
 
     /// Computes whatever is still stale.
     pub fn finish(mut self) {
-        for bone in BoneId::all(self.active.len()) {
+        for &bone in &self.outfit.constrained_bones {
             if self.poses.workspace.is_stale[bone] {
                 self.rebuild(bone);
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn world(&mut self, bone: BoneId) -> Affine {
         if self.poses.workspace.is_stale[bone] {
             self.refresh(bone);
@@ -74,11 +92,13 @@ impl<'a> Solver<'a> {
         &self.poses.world
     }
 
+    #[inline]
     pub fn parent_world(&mut self, bone: BoneId) -> Affine {
         self.bones.parents[bone].map_or(self.root, |parent| self.world(parent))
     }
 
     /// The bone's length as its world matrix scales it.
+    #[inline]
     pub fn length(&mut self, bone: BoneId) -> f64 {
         self.bones.info[bone].length * self.world(bone).scale_x()
     }
@@ -87,24 +107,41 @@ impl<'a> Solver<'a> {
     /// [invalidate](Self::invalidate) the bone.
     #[inline]
     pub fn applied(&mut self, bone: BoneId) -> &mut Transform {
-        let workspace = &mut self.poses.workspace;
-        if std::mem::take(&mut workspace.is_edited[bone]) {
-            let [parent, world] = &workspace.edits[bone];
-            let inherit =
-                self.bones.parents[bone].map_or(Inherit::Normal, |_| self.poses.inherit[bone]);
-            workspace.applied[bone].solve(parent, world, inherit);
+        let Workspace { sources, applied, edits, .. } = &mut self.poses.workspace;
+        let (source, applied) =
+            (std::mem::replace(&mut sources[bone], Source::Applied), &mut applied[bone]);
+        if matches!(source, Source::Pose | Source::EditOfPose) {
+            *applied = self.poses.local[bone];
         }
-        &mut workspace.applied[bone]
+        if matches!(source, Source::EditOfPose | Source::EditOfApplied) {
+            let [parent, world] = &edits[bone];
+            applied.solve(
+                parent,
+                world,
+                self.bones.parents[bone].map_or(Inherit::Normal, |_| self.poses.inherit[bone]),
+            );
+        }
+        applied
     }
 
     /// Computes a bone's world matrix now, and leaves its descendants as they are. Its parent must not be stale.
-    #[inline]
+    #[inline(always)]
     pub fn rebuild(&mut self, bone: BoneId) {
-        let applied = *self.applied(bone);
-        let (angles, known) = (applied.angles(), &self.poses.axes[bone]);
-        let local = applied.matrix(&if known.are_at(angles) { *known } else { Axes::new(angles) });
-        self.poses.compose(bone, self.bones.parents[bone], &self.root, local);
-        self.poses.workspace.is_stale[bone] = false;
+        let local = match self.poses.workspace.sources[bone] {
+            Source::Pose => self.poses.local[bone].matrix(&self.poses.axes[bone]),
+            _ => self.applied_matrix(bone),
+        };
+        let BonePoses { world, inherit, workspace, .. } = &mut *self.poses;
+        world[bone] = compose(world, self.bones.parents[bone], &self.root, inherit[bone], local);
+        workspace.is_stale[bone] = false;
+    }
+
+    #[inline(never)]
+    fn applied_matrix(&mut self, bone: BoneId) -> Affine {
+        let known = self.poses.axes[bone];
+        let applied = self.applied(bone);
+        let angles = applied.angles();
+        applied.matrix(&if known.are_at(angles) { known } else { Axes::new(angles) })
     }
 
     /// Replaces the world matrix of a bone that is not stale. The next rebuild undoes that, unless it is
@@ -114,29 +151,43 @@ impl<'a> Solver<'a> {
     }
 
     /// Makes a bone's local values match its world matrix, so that it keeps its place when an ancestor moves.
+    #[inline]
     pub fn sync(&mut self, bone: BoneId) {
         let edit = [self.parent_world(bone), self.poses.world[bone]];
         self.poses.workspace.edits[bone] = edit;
-        self.poses.workspace.is_edited[bone] = true;
+        let source = &mut self.poses.workspace.sources[bone];
+        *source = match source {
+            Source::Pose | Source::EditOfPose => Source::EditOfPose,
+            Source::Applied | Source::EditOfApplied => Source::EditOfApplied,
+        };
     }
 
     /// Puts a bone at `world` for good, and has its descendants follow.
+    #[inline]
     pub fn place(&mut self, bone: BoneId, world: Affine) {
         self.set_world(bone, world);
         self.sync(bone);
         self.invalidate_children(bone);
     }
 
+    #[inline]
     pub fn invalidate_children(&mut self, bone: BoneId) {
         self.bones.children(bone).for_each(|child| self.invalidate(child));
     }
 
     /// Has a bone and its descendants computed again from their local values.
+    #[inline]
     pub fn invalidate(&mut self, bone: BoneId) {
+        if !self.poses.workspace.is_stale[bone] {
+            self.invalidate_tree(bone);
+        }
+    }
+
+    fn invalidate_tree(&mut self, bone: BoneId) {
         let Workspace { is_stale, stack, .. } = &mut self.poses.workspace;
         let mut next = Some(bone);
         while let Some(bone) = next {
-            if self.active[bone] && !is_stale[bone] {
+            if self.outfit.active_bones[bone] && !is_stale[bone] {
                 is_stale[bone] = true;
                 stack.extend(self.bones.children(bone));
             }
@@ -145,14 +196,18 @@ impl<'a> Solver<'a> {
     }
 
     /// Computes a stale bone, after its stale ancestors.
-    fn refresh(&mut self, bone: BoneId) {
-        let Workspace { is_stale, stack, .. } = &mut self.poses.workspace;
-        let ancestors =
-            std::iter::successors(self.bones.parents[bone], |&bone| self.bones.parents[bone]);
-        stack.extend(ancestors.take_while(|&ancestor| is_stale[ancestor]));
-        while let Some(ancestor) = self.poses.workspace.stack.pop() {
-            self.rebuild(ancestor);
+    #[inline(never)]
+    fn refresh(&mut self, mut bone: BoneId) {
+        while let Some(parent) =
+            self.bones.parents[bone].filter(|&parent| self.poses.workspace.is_stale[parent])
+        {
+            self.poses.workspace.stack.push(bone);
+            bone = parent;
         }
-        self.rebuild(bone);
+        loop {
+            self.rebuild(bone);
+            let Some(child) = self.poses.workspace.stack.pop() else { return };
+            bone = child;
+        }
     }
 }

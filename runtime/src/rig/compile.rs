@@ -10,8 +10,8 @@ use super::machine::{MachineReader, Script, StateMachine, Surroundings};
 use super::names::{Directory, Ids, Numbering};
 use super::outfit::Outfit;
 use super::read::Result;
-use super::skeleton::{Bones, Shown, Slots};
-use super::skin::{Entries, EntryTable, SkinReader, Wardrobe};
+use super::skeleton::{Bones, Slots};
+use super::skin::{Entries, SkinReader, Wardrobe};
 use super::sound::{Audio, AudioReader, EventType};
 use super::{Artboard, Font, Texture};
 use crate::Limits;
@@ -27,7 +27,7 @@ pub(crate) struct RigData {
 
     pub bones: Bones,
     pub slots: Slots,
-    pub setup_shown: Vec<Shown>,
+
     pub constraints: Constraints,
     pub sliders: Vec<Slider>,
 
@@ -55,8 +55,8 @@ pub(crate) struct RigData {
 pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
     let skeleton = document.get("skeleton").object()?;
     let (bones, bone_ids) = Bones::read(skeleton.get("bones"))?;
-    let (mut slots, slot_names) = Slots::read(skeleton.get("slots"), &bone_ids)?;
-    let (bone_ids, slot_ids) = (&bone_ids, &slot_names.ids);
+    let (mut slots, slot_ids, mut entries) = Slots::read(skeleton.get("slots"), &bone_ids)?;
+    let (bone_ids, slot_ids) = (&bone_ids, &slot_ids);
     let (constraints, constraint_ids) =
         ConstraintReader { bones: &bones, bone_ids, slots: &slots.info, slot_ids }
             .read(skeleton)?;
@@ -64,13 +64,6 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
     let (constraint_ids, variable_ids) = (&constraint_ids, &variable_ids);
 
     let mut atlas = Atlas::read(document, limits)?;
-    let mut entries = EntryTable::new(slots.info.len());
-    let setup_shown = slots
-        .info
-        .iter()
-        .zip(&slot_names.setup_attachments)
-        .map(|(slot, &name)| entries.shown(slot.canonical, name))
-        .collect();
     let wardrobe = SkinReader {
         limits,
         bone_ids,
@@ -131,7 +124,6 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
         )),
         bones,
         slots,
-        setup_shown,
         constraints,
         sliders,
         wardrobe,

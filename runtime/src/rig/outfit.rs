@@ -3,7 +3,7 @@
 use super::constraint::Constraints;
 use super::skeleton::{Bones, Shown};
 use super::skin::{Entries, Skin, Wardrobe};
-use crate::ids::{AttachmentId, SkinId};
+use crate::ids::{AttachmentId, BoneId, Id, SkinId};
 
 /// The attachments, bones and constraints that exist while one skin, or none, is set.
 #[derive(Debug)]
@@ -13,6 +13,10 @@ pub(crate) struct Outfit {
     pub attachments: Vec<Option<AttachmentId>>,
     pub active_bones: Vec<bool>,
     pub active_constraints: Vec<bool>,
+    /// The active bones that a constraint moves, or moves an ancestor of, in order.
+    pub constrained_bones: Vec<BoneId>,
+    /// The other active bones, in order.
+    pub free_bones: Vec<BoneId>,
 }
 
 impl Outfit {
@@ -52,7 +56,19 @@ impl Outfit {
                 active_constraints[constraint.id] &= bones.all(|&bone| active_bones[bone]);
             }
         }
-        Self { skin, attachments, active_bones, active_constraints }
+
+        let mut is_moved = vec![false; bones.info.len()];
+        constraints
+            .in_order
+            .iter()
+            .flat_map(|constraint| &constraint.bones)
+            .for_each(|&bone| is_moved[bone] = true);
+        let (constrained_bones, free_bones) =
+            BoneId::all(is_moved.len()).filter(|&bone| active_bones[bone]).partition(|&bone| {
+                is_moved[bone] |= bones.parents[bone].is_some_and(|parent| is_moved[parent]);
+                is_moved[bone]
+            });
+        Self { skin, attachments, active_bones, active_constraints, constrained_bones, free_bones }
     }
 
     #[inline]

@@ -7,8 +7,20 @@ use crate::format::Node;
 use crate::math::{TO_RADIANS, place};
 use crate::{Affine, js};
 
-/// Top left, top right, bottom right and bottom left.
-pub(crate) type Quad = [[f64; 2]; 4];
+/// The top left, top right, bottom right and bottom left corner, with each coordinate filling one vector.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quad {
+    pub x: [f64; 4],
+    pub y: [f64; 4],
+}
+
+impl Quad {
+    /// Puts the corners in the attachment's place.
+    fn new(attachment: Node<'_>, mut corners: [[f64; 2]; 4]) -> Result<Self> {
+        put_in_place(attachment, &mut corners)?;
+        Ok(Self { x: corners.map(|[x, _]| x), y: corners.map(|[_, y]| y) })
+    }
+}
 
 const ELLIPSE_SEGMENTS: u8 = 32;
 const CORNER_SEGMENTS: u8 = 8;
@@ -33,14 +45,12 @@ fn half_size(attachment: Node<'_>) -> Result<[f64; 2]> {
     Ok(attachment.numbers_at(["width", "height"])?.map(|side| side / 2.0))
 }
 
-fn centred([x, y]: [f64; 2]) -> Quad {
+fn centred([x, y]: [f64; 2]) -> [[f64; 2]; 4] {
     [[-x, y], [x, y], [x, -y], [-x, -y]]
 }
 
 pub(super) fn text_quad(text: Node<'_>) -> Result<Quad> {
-    let mut quad = centred(half_size(text)?);
-    put_in_place(text, &mut quad)?;
-    Ok(quad)
+    Quad::new(text, centred(half_size(text)?))
 }
 
 /// The quad of a region or a sequence: scaled, then skewed, then put in place.
@@ -53,8 +63,7 @@ pub(super) fn image_quad(image: Node<'_>) -> Result<Quad> {
     if slope_x != 0.0 || slope_y != 0.0 {
         quad = quad.map(|[x, y]| [x + slope_x * y, y + slope_y * x]);
     }
-    put_in_place(image, &mut quad)?;
-    Ok(quad)
+    Quad::new(image, quad)
 }
 
 pub(super) fn shape(shape: Node<'_>) -> Result<Vec<[f64; 2]>> {

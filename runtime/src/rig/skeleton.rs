@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::names::{Directory, Ids};
 use super::read::Result;
+use super::skin::EntryTable;
 use crate::format::Node;
 use crate::ids::{BoneId, EmitterId, EntryId, Id, SlotId};
 use crate::math::{Axes, Inherit};
@@ -79,6 +80,15 @@ pub(crate) enum Shown {
     Entry(EntryId),
     /// A name that a script made up. The pose keeps its text.
     Unknown,
+}
+
+/// What a slot shows, and how it is tinted.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Look {
+    pub shown: Shown,
+    pub color: Color,
+    /// What an image's black becomes.
+    pub dark: Option<Color>,
 }
 
 /// The bone tree. The lists run in parallel.
@@ -169,40 +179,33 @@ pub(super) fn read_inherit(node: Node<'_>) -> Result<Inherit> {
 #[derive(Debug)]
 pub(crate) struct Slots {
     pub info: Vec<SlotInfo>,
-    pub setup_colors: Vec<Color>,
-    pub setup_darks: Vec<Option<Color>>,
+    pub setup: Vec<Look>,
     pub directory: Directory<SlotId>,
-}
-
-/// What else loading needs from the list of slots.
-pub(super) struct SlotNames<'a> {
-    pub ids: Ids<'a, SlotId>,
-    pub setup_attachments: Vec<Option<&'a str>>,
 }
 
 impl Slots {
     pub(super) fn read<'a>(
         list: Node<'a>,
         bones: &Ids<'a, BoneId>,
-    ) -> Result<(Self, SlotNames<'a>)> {
-        let mut names = SlotNames { ids: Ids::default(), setup_attachments: Vec::new() };
-        let (mut info, mut setup_colors, mut setup_darks, mut ids) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    ) -> Result<(Self, Ids<'a, SlotId>, EntryTable<'a>)> {
+        let mut slot_ids = Ids::default();
+        let (mut info, mut setup, mut ids) = (Vec::new(), Vec::new(), Vec::new());
         for node in list.objects()? {
             let Some(bone) = bones.resolve(node.get("bone"))? else { continue };
             let (slot, id) = (SlotId::at(info.len()), node.get("id").text()?);
             let (name, blend) = (node.get("name").shared_text()?, Blend::read(node.get("blend"))?);
             info.push(SlotInfo { name, bone, blend, canonical: slot, emitter: None });
-            setup_colors.push(node.get("color").color()?);
-            setup_darks.push(node.get("dark").optional_color()?);
-            names.setup_attachments.push(node.get("attachment").optional_text()?);
-            names.ids.0.insert(id, slot);
-            ids.push(id);
+            let (color, dark) = (node.get("color").color()?, node.get("dark").optional_color()?);
+            setup.push(Look { shown: Shown::Nothing, color, dark });
+            slot_ids.0.insert(id, slot);
+            ids.push((id, node.get("attachment").optional_text()?));
         }
-        for (slot, id) in info.iter_mut().zip(ids) {
-            slot.canonical = names.ids.0[id];
+        let mut entries = EntryTable::new(info.len());
+        for ((slot, look), (id, attachment)) in info.iter_mut().zip(&mut setup).zip(ids) {
+            slot.canonical = slot_ids.0[id];
+            look.shown = entries.shown(slot.canonical, attachment);
         }
-        let directory = Directory::ids_first(&names.ids, info.iter().map(|slot| &*slot.name));
-        Ok((Self { info, setup_colors, setup_darks, directory }, names))
+        let directory = Directory::ids_first(&slot_ids, info.iter().map(|slot| &*slot.name));
+        Ok((Self { info, setup, directory }, slot_ids, entries))
     }
 }

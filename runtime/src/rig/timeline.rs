@@ -1,5 +1,7 @@
 //! Timelines and their keys.
 
+use std::ops::Range;
+
 use super::animation::{Animation, AnimationReader};
 use super::constraint::Setting;
 use super::read::{Result, meaning};
@@ -29,9 +31,24 @@ pub(crate) enum Curve {
 /// Where a timeline's keys lie among its animation's. Never empty.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct KeyRange {
-    pub start: u32,
-    pub end: u32,
+    start: u32,
+    end: u32,
     pub is_sorted: bool,
+}
+
+impl KeyRange {
+    /// The keys from `start` to the end.
+    pub fn new(keys: &[Key], start: usize) -> Self {
+        Self {
+            start: start as u32,
+            end: keys.len() as u32,
+            is_sorted: keys[start..].is_sorted_by_key(|key| key.time),
+        }
+    }
+
+    pub fn indices(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 /// What a timeline keys, in the document's words: target, id, property and attachment.
@@ -230,8 +247,7 @@ fn read_keys(
             curve: if follows_curves { read_curve(key.get("curve"))? } else { Curve::Stepped },
         });
     }
-    let is_sorted = keys[start..].is_sorted_by_key(|key| key.time);
-    Ok(KeyRange { start: start as u32, end: keys.len() as u32, is_sorted })
+    Ok(KeyRange::new(keys, start))
 }
 
 fn read_curve(node: Node<'_>) -> Result<Curve> {

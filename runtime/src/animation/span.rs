@@ -1,0 +1,60 @@
+//! The stretch of a timeline that a time falls in.
+
+use crate::rig::timeline::{Curve, Key};
+
+/// How a value gets from one key to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Way {
+    Hold,
+    Linear,
+    Bezier,
+}
+
+/// Two neighbouring keys, or all the time before the first key or after the last.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span {
+    pub times: [f64; 2],
+    pub values: [f64; 2],
+    /// Those of a Bézier curve.
+    pub handles: [f64; 4],
+    /// The key whose value and curve apply.
+    pub key: u32,
+    pub way: Way,
+}
+
+impl Span {
+    /// There must be a key.
+    #[inline]
+    pub fn find(keys: &[Key], time: f64) -> Self {
+        let span = |key: usize, times, to, (way, handles)| Self {
+            times,
+            values: [keys[key].value, to],
+            handles,
+            key: key as u32,
+            way,
+        };
+        let hold = (Way::Hold, [0.0; 4]);
+        let (mut low, mut high) = (0, keys.len() - 1);
+        if time <= keys[low].time {
+            return span(low, [f64::NEG_INFINITY, keys[low].time], 0.0, hold);
+        }
+        if time >= keys[high].time {
+            return span(high, [keys[high].time, f64::INFINITY], 0.0, hold);
+        }
+        // With unsorted keys the result depends on exactly which ones are probed, so this is no library search.
+        while high - low > 1 {
+            let middle = low.midpoint(high);
+            (low, high) = std::hint::select_unpredictable(
+                keys[middle].time <= time,
+                (middle, high),
+                (low, middle),
+            );
+        }
+        let curve = match keys[low].curve {
+            Curve::Stepped => hold,
+            Curve::Linear => (Way::Linear, [0.0; 4]),
+            Curve::Bezier(handles) => (Way::Bezier, handles),
+        };
+        span(low, [keys[low].time, keys[high].time], keys[high].value, curve)
+    }
+}
