@@ -2,6 +2,7 @@
 
 use crate::audio::voices::{Owner, Voices};
 use crate::ids::EventId;
+use crate::math::floor;
 use crate::outbox::Outbox;
 use crate::rig::RigData;
 use crate::rig::animation::Animation;
@@ -44,7 +45,7 @@ impl Playhead {
         }
         let period = if looping && animation.duration > 0.0 { animation.duration } else { 0.0 };
         let [first, last] = [self.previous, self.time]
-            .map(|time| if period > 0.0 { (time / period).floor() } else { 0.0 });
+            .map(|time| if period > 0.0 { floor(time / period) } else { 0.0 });
         let wraps = (last - first) as usize;
         // The cycles between the first and the last pass every key.
         if !outbox.has_room_for(wraps.saturating_sub(1).saturating_mul(keys)) {

@@ -20,7 +20,7 @@ pub(crate) struct Memory {
     /// By constraint id. None until a physics constraint is first solved.
     springs: Vec<Option<Spring>>,
     splines: Vec<Spline>,
-    bone_lengths: Vec<f64>,
+    scratch: path::Scratch,
 }
 
 impl Memory {
@@ -28,7 +28,7 @@ impl Memory {
         Self {
             springs: vec![None; rig.constraints.setup.len()],
             splines: vec![Spline::default(); rig.constraints.paths],
-            bone_lengths: Vec::new(),
+            scratch: path::Scratch::default(),
         }
     }
 
@@ -81,7 +81,7 @@ pub(crate) fn solve(pose: &mut Pose, rig: &RigData, dt: f64) {
                         rule,
                         settings,
                         spline,
-                        &mut memory.bone_lengths,
+                        &mut memory.scratch,
                     );
                 }
             }

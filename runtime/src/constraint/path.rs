@@ -1,7 +1,7 @@
 //! Path constraints: bones strung along a spline.
 
 use super::spline::{Spline, Station};
-use crate::math::{TO_DEGREES, between, lerp, wrap_degrees};
+use crate::math::{TO_DEGREES, between, is_longer, lerp, wrap_degrees};
 use crate::pose::solver::Solver;
 use crate::rig::constraint::{Aim, Constraint, PathRule, Setting, Settings, Spacing};
 use crate::{Affine, js};
@@ -10,20 +10,27 @@ pub(super) fn is_off(settings: &Settings) -> bool {
     [Setting::MixRotate, Setting::MixX, Setting::MixY].iter().all(|&mix| settings[mix] <= 0.0)
 }
 
-/// `lengths` is scratch space.
+/// Room for what is worked out for a whole chain before any bone of it moves.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Scratch {
+    lengths: Vec<f64>,
+    /// Where each bone starts, and where the last one ends.
+    stations: Vec<Station>,
+}
+
 pub(super) fn solve(
     solver: &mut Solver<'_>,
     constraint: &Constraint,
     rule: &PathRule,
     settings: &Settings,
     spline: &Spline,
-    lengths: &mut Vec<f64>,
+    Scratch { lengths, stations }: &mut Scratch,
 ) {
     let total = spline.length();
     if total <= 1e-9 {
         return;
     }
-    // The lengths are those from before any bone is moved.
+
     lengths.clear();
     lengths.extend(constraint.bones.iter().map(|&bone| solver.length(bone)));
     let chain = lengths.iter().fold(0.0, |sum, length| sum + length);
@@ -38,36 +45,37 @@ pub(super) fn solve(
     };
 
     let mut distance = if rule.is_position_percent { position * total } else { position };
-    let mut station = spline.station(distance, rule.is_constant_speed);
-    for (&bone, &length) in constraint.bones.iter().zip(&*lengths) {
+    stations.clear();
+    for &length in lengths.iter().chain(&[0.0]) {
+        stations.push(spline.station(distance, rule.is_constant_speed));
         distance += gap(length);
-        let next = spline.station(distance, rule.is_constant_speed);
+    }
+
+    for ((&bone, &length), (station, next)) in
+        constraint.bones.iter().zip(&*lengths).zip(stations.iter().zip(&stations[1..]))
+    {
         let mut world = solver.world(bone);
         world.x = lerp(world.x, station.position[0], settings[Setting::MixX]);
         world.y = lerp(world.y, station.position[1], settings[Setting::MixY]);
         let mix = settings[Setting::MixRotate];
         if mix > 0.0 {
-            turn(&mut world, rule, [&station, &next], length, mix);
+            turn(&mut world, rule, [station, next], length, mix);
             solver.place(bone, world);
         } else {
             // A bone that is only moved is not synced, so a later constraint on an ancestor takes it off the path.
             solver.set_world(bone, world);
             solver.invalidate_children(bone);
         }
-        station = next;
     }
 }
 
 /// Turns a bone along the path, or towards the next bone's station.
 fn turn(world: &mut Affine, rule: &PathRule, [own, next]: [&Station; 2], length: f64, mix: f64) {
     let [x, y] = between(world.origin(), next.position);
-    let chord = (rule.aim != Aim::Tangent).then(|| js::hypot(x, y)).filter(|&chord| chord > 1e-6);
-    let angle = if chord.is_some() { js::atan2(y, x) } else { own.angle() };
-    if let Some(chord) = chord
-        && rule.aim == Aim::ChainScale
-        && length > 1e-6
-    {
-        world.stretch_x(1.0 + (chord / length - 1.0) * mix);
+    let follows_chord = rule.aim != Aim::Tangent && is_longer([x, y], 1e-6);
+    let angle = if follows_chord { js::atan2(y, x) } else { own.angle() };
+    if follows_chord && rule.aim == Aim::ChainScale && length > 1e-6 {
+        world.stretch_x(1.0 + (js::hypot(x, y) / length - 1.0) * mix);
     }
     world
         .rotate(wrap_degrees((angle + rule.offset_rotation) * TO_DEGREES - world.rotation()) * mix);

@@ -1,18 +1,19 @@
 //! Physics constraints: a bone's origin and tip as two masses on springs, which lag behind the animation.
 
 use crate::ids::BoneId;
-use crate::math::{TO_DEGREES, between, lerp, whole_steps, wrap_degrees};
+use crate::math::{TO_DEGREES, between, is_longer, lerp, whole_steps, wrap_degrees};
 use crate::pose::solver::Solver;
 use crate::rig::constraint::{PhysicsRule, Setting, Settings};
-use crate::{Affine, js};
+use crate::{Affine, js, simd};
 
 /// A frame simulates at most this many steps. The rest of a long one is dropped.
 const MAX_STEPS: u8 = 8;
 
-/// The x and y of the origin, then those of the tip. The four never act on each other.
+/// The x and y of the origin, then those of the tip. The four never act on each other, and fill one vector.
 type Ends = [f64; 4];
 
 #[derive(Clone, Debug)]
+#[repr(C, align(32))]
 pub(super) struct Spring {
     position: Ends,
     /// The position before the last step.
@@ -46,14 +47,20 @@ pub(super) fn solve(
     let (origin, tip) = (world.origin(), world.apply([length.unwrap_or(1.0), 0.0]));
     let anchor = [origin[0], origin[1], tip[0], tip[1]];
     let spring = spring.get_or_insert_with(|| Spring::at_rest(anchor));
-    spring.follow(anchor, step.settings[Setting::Inertia]);
-    spring.simulate(step);
+    let [x, y, tip_x, tip_y] = simd::dispatch(
+        #[inline(always)]
+        || {
+            spring.follow(anchor, step.settings[Setting::Inertia]);
+            spring.simulate(step);
+            spring.interpolated(step.rule.step)
+        },
+    );
 
     let (rule, mix) = (step.rule, step.settings[Setting::Mix].clamp(0.0, 1.0));
     if mix <= 0.0 {
         return;
     }
-    let [x, y, tip_x, tip_y] = spring.interpolated(rule.step);
+
     world.x += (x - world.x) * rule.translate[0] * mix;
     world.y += (y - world.y) * rule.translate[1] * mix;
     if rule.rotate > 0.0 || rule.scale > 0.0 {
@@ -71,13 +78,12 @@ fn swing(
     length: Option<f64>,
     mix: f64,
 ) {
-    let distance = js::hypot(swung[0], swung[1]);
-    if distance > 1e-9 {
+    if is_longer(swung, 1e-9) {
         let angle = js::atan2(swung[1], swung[0]) - js::atan2(rest[1], rest[0]);
         world.rotate(wrap_degrees(angle * TO_DEGREES) * rule.rotate * mix);
         if let Some(length) = length.filter(|_| rule.scale > 0.0) {
-            let factor = 1.0
-                + (distance / js::or(js::hypot(rest[0], rest[1]), length) - 1.0) * rule.scale * mix;
+            let ratio = js::hypot(swung[0], swung[1]) / js::or(js::hypot(rest[0], rest[1]), length);
+            let factor = 1.0 + (ratio - 1.0) * rule.scale * mix;
             world.stretch_x(factor);
             if rule.keeps_volume && factor > 1e-6 {
                 world.b /= factor;
@@ -101,6 +107,7 @@ impl Spring {
     }
 
     /// Carries the masses along by the part of the bone's own movement that their inertia does not resist.
+    #[inline(always)]
     fn follow(&mut self, anchor: Ends, inertia: f64) {
         let carried = 1.0 - inertia.clamp(0.0, 1.0);
         for (lane, now) in anchor.into_iter().enumerate() {
@@ -112,6 +119,7 @@ impl Spring {
     }
 
     /// Takes the steps that have come due.
+    #[inline(always)]
     fn simulate(&mut self, &Step { rule, settings, unit, dt }: &Step<'_>) {
         let h = rule.step;
         self.time += dt;
@@ -142,6 +150,7 @@ impl Spring {
     }
 
     /// The position between the last two steps that matches the time left over, which is smooth at any frame rate.
+    #[inline(always)]
     fn interpolated(&self, step: f64) -> Ends {
         let t = (self.time / step - self.steps).clamp(0.0, 1.0);
         std::array::from_fn(|lane| lerp(self.previous[lane], self.position[lane], t))

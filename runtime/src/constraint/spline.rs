@@ -20,6 +20,7 @@ pub(super) struct Spline {
 }
 
 /// A place on a spline.
+#[derive(Clone, Debug)]
 pub(super) struct Station {
     pub position: [f64; 2],
     direction: [f64; 2],
@@ -55,6 +56,7 @@ impl Spline {
         }
     }
 
+    #[inline]
     fn segment(&self, index: usize) -> Segment {
         let knots = self.points.as_chunks::<3>().0;
         let (from, to) = (knots[index], knots.get(index + 1).unwrap_or(&knots[0]));
@@ -133,6 +135,7 @@ fn point([start, first, second, end]: &Segment, t: f64) -> [f64; 2] {
     [along(0), along(1)]
 }
 
+#[inline]
 fn station(segment: &Segment, t: f64) -> Station {
     let is_shorter = |[x, y]: [f64; 2], squared: f64| x * x + y * y < squared;
     let [start, first, second, end] = *segment;

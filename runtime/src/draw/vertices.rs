@@ -65,8 +65,9 @@ impl Mesh {
                         *out = narrow(worlds[bone].apply(sum(point, offset(vertex))));
                     }
                 }
+                // Adding -0 changes no number, so it compiles to nothing. The sign of a zero is lost in the sum anyway.
                 Binding::Weighted(weights) if offsets.is_empty() => {
-                    skin(weights, worlds, |_| [0.0; 2], out)
+                    skin(weights, worlds, |_| [-0.0; 2], out)
                 }
                 Binding::Weighted(weights) => skin(weights, worlds, offset, out),
             },
@@ -82,10 +83,10 @@ fn skin(
     offset: impl Fn(usize) -> [f64; 2],
     out: &mut [[f32; 2]],
 ) {
-    let mut influences = weights.influences.iter();
+    let mut rest = &*weights.influences;
     for (vertex, (out, &count)) in out.iter_mut().zip(&weights.counts).enumerate() {
         let (offset, mut total) = (offset(vertex), [0.0; 2]);
-        for influence in influences.by_ref().take(count as usize) {
+        for influence in rest.split_off(..count as usize).unwrap_or_default() {
             let [x, y] = worlds[influence.bone].apply(sum(influence.position, offset));
             total = sum(total, [x * influence.weight, y * influence.weight]);
         }

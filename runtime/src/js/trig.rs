@@ -41,6 +41,7 @@ pub fn cos(x: f64) -> f64 {
 }
 
 /// `Math.sin` and `Math.cos`, for the price of one.
+#[inline]
 pub fn sin_cos(x: f64) -> (f64, f64) {
     if !x.is_finite() {
         return (f64::NAN, f64::NAN);

@@ -45,7 +45,8 @@ pub(crate) fn lerp_degrees(from: f64, to: f64, t: f64) -> f64 {
 /// `value` brought into [0, period). The sum in the middle rounds, so this is not `rem_euclid`.
 #[inline]
 pub(crate) fn cycle(value: f64, period: f64) -> f64 {
-    let shifted = value % period + period;
+    let rest = if value.abs() < period { value } else { value % period };
+    let shifted = rest + period;
     // Both differences are exact, and so is a remainder.
     if shifted < period {
         shifted
@@ -59,7 +60,19 @@ pub(crate) fn cycle(value: f64, period: f64) -> f64 {
 /// The whole steps in `count`, forgiving a sum that fell just short of the next one.
 #[inline]
 pub(crate) fn whole_steps(count: f64) -> f64 {
-    (count + 1e-6).floor()
+    floor(count + 1e-6)
+}
+
+/// [`f64::floor`], which plain x86-64 has no instruction for.
+#[inline]
+pub(crate) fn floor(value: f64) -> f64 {
+    if value > 0.0 && value < 1e15 { value as i64 as f64 } else { value.floor() }
+}
+
+/// Whether a vector is longer than `length`. Most are so by far, which takes no root to tell.
+#[inline]
+pub(crate) fn is_longer([x, y]: [f64; 2], length: f64) -> bool {
+    x.abs() + y.abs() > 2.0 * length || crate::js::hypot(x, y) > length
 }
 
 /// A point rounded to float32, as every vertex is stored.

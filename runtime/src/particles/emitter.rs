@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use super::random::{Rng, hash};
 use super::{Controls, STEP};
 use crate::ids::AttachmentId;
-use crate::math::{lerp, place};
+use crate::math::{floor, lerp, place};
 use crate::rig::emitter::{EmitterSettings, EmitterShape};
 use crate::{Affine, js};
 
@@ -128,7 +128,7 @@ impl Emitter {
             return (requested, 0.0);
         };
         self.owed += js::max(0.0, rate) * STEP;
-        let streamed = self.owed.floor();
+        let streamed = floor(self.owed);
         self.owed -= streamed;
 
         let (start, end) = (self.cycle, self.cycle + STEP);
