@@ -46,11 +46,14 @@ impl Outfit {
         worn.into_iter().for_each(|skin| switch(skin, true));
 
         if skins.iter().any(|skin| skin.lists_bones) {
-            for (index, bone) in bones.info.iter().enumerate() {
+            // It is ids that are active, so bones that share one are active if any of them is.
+            let mut active_ids = vec![false; bones.info.len()];
+            for bone in bones.info.iter().filter(|bone| !bone.is_orphan) {
                 let has_active_parent =
-                    !bone.is_orphan && bone.parent.is_none_or(|parent| active_bones[parent]);
-                active_bones[index] = has_active_parent && active_bones[bone.canonical];
+                    bone.parent.is_none_or(|parent| active_ids[bones.info[parent].canonical]);
+                active_ids[bone.canonical] |= has_active_parent && active_bones[bone.canonical];
             }
+            active_bones = bones.info.iter().map(|bone| active_ids[bone.canonical]).collect();
             for constraint in &constraints.in_order {
                 let mut bones = constraint.bones.iter().chain([&constraint.target]);
                 active_constraints[constraint.id] &= bones.all(|&bone| active_bones[bone]);
