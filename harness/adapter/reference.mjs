@@ -45,8 +45,8 @@ import { createInterface } from "node:readline";
 
 const PACKAGES = ["@openbone/core", "@openbone/runtime", "@openbone/scripting"];
 
-/** How many of its interrupt checks the script engine may make in one call, as in the harness's own runtime. */
-const SCRIPT_CHECKS = 200;
+/** How many of the script engine's interrupt checks count as a millisecond, as in the harness's own runtime. */
+const CHECKS_PER_MILLISECOND = 25;
 
 async function importReference() {
   const { parseDocument } = await import("@openbone/core");
@@ -54,9 +54,9 @@ async function importReference() {
   const { createQuickJsHost } = await import("@openbone/scripting");
   // The reference reads `Date.now` at each interrupt check to see whether a script is out of time. On a clock that
   // ticks once a reading, its budget is a count of checks, and a busy machine cannot change a result.
-  let now = Date.now();
-  Date.now = () => ++now;
-  return { parseDocument, OpenBoneInstance, scriptHost: await createQuickJsHost({ timeoutMs: SCRIPT_CHECKS }) };
+  let readings = 0;
+  Date.now = () => ++readings / CHECKS_PER_MILLISECOND;
+  return { parseDocument, OpenBoneInstance, scriptHost: await createQuickJsHost({ timeoutMs: 16 }) };
 }
 
 /** The installed version of the reference's runtime. */

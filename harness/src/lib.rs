@@ -7,10 +7,12 @@
 pub mod bench;
 pub mod check;
 pub mod compare;
+pub mod conditioning;
 mod explain;
 pub mod feature;
 pub mod fuzz_port;
 pub mod generate;
+pub mod hunt;
 mod json;
 pub mod plan;
 pub mod port;

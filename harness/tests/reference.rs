@@ -1,10 +1,12 @@
-//! The adapter for the TypeScript reference, over a mock of its packages.
+//! The adapter for the TypeScript reference, over a mock of its packages and over the real ones.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use openbone_harness::compare::Level;
+use openbone_harness::hunt::{Hunt, Outcome};
 use openbone_harness::plan::Plan;
-use openbone_harness::port::{Load, Port, PortError, ProcessPort, ProcessSpec};
+use openbone_harness::port::{Builtin, Load, Port, PortError, ProcessPort, ProcessSpec};
 use openbone_harness::recording::{Call, Queries, Sample};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -152,4 +154,18 @@ fn a_benchmark_builds_one_draw_list_a_frame() {
     port.load(&Load::new(DOCUMENT)).unwrap();
     assert!(!port.bench(0.5, 7).unwrap().is_zero());
     assert_eq!(port.sample().unwrap().list("draw")[2]["text"], "7 drawn");
+}
+
+#[test]
+#[ignore = "needs the TypeScript reference, in the folder that OPENBONE_REFERENCE names"]
+fn live_reference_agrees_on_generated_documents() {
+    let folder = PathBuf::from(
+        std::env::var_os("OPENBONE_REFERENCE").expect("OPENBONE_REFERENCE is not set"),
+    );
+    let (mut reference, mut builtin) = (start(&folder), Builtin::new());
+    let mut hunt = Hunt::new(&mut reference, &mut builtin, 0, Level::Exact);
+    for number in 1..=200 {
+        let outcome = hunt.try_document(number, &mut |_| {});
+        assert!(matches!(outcome, Outcome::Agreed), "document {number}: {outcome:?}");
+    }
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::compare::{Difference, Level, Quantity, compare};
+use crate::compare::{Difference, Level, Mismatch, Quantity, compare};
+use crate::conditioning;
 use crate::explain::Replay;
 use crate::recording::Sample;
 use crate::suite::SuiteCase;
@@ -21,6 +22,8 @@ pub enum Status {
     Failed,
     /// The port lacks a call or a feature, so nothing was compared.
     Unsupported,
+    /// The samples differ, but a last-bit change in the maths would do the same. Only the exact level requires it.
+    IllConditioned,
     /// It failed, as the list of known failures says.
     KnownFailure,
     /// It passed, though the list of known failures has it.
@@ -100,7 +103,14 @@ impl CaseResult {
         }
         let comparison = compare(&expected, &actual, result.level);
         if !comparison.agrees() {
-            result.status = Status::Failed;
+            // No rounding explains a sample, or a field of one, that is missing or extra.
+            let misshapen = comparison.differences.iter().any(|difference| {
+                difference.path.len() <= 1
+                    && matches!(difference.mismatch, Mismatch::Missing | Mismatch::Extra)
+            });
+            let exempt =
+                result.level == Level::Tolerance && !misshapen && conditioning::is_exempt(case);
+            result.status = if exempt { Status::IllConditioned } else { Status::Failed };
             let (differences, count) = (comparison.differences, comparison.count);
             result.divergence =
                 Some(Divergence { differences, count, expected, actual, replay: None });

@@ -208,7 +208,7 @@ fn particles(dice: &Dice, cast: &Cast, into: &mut Value) {
             &[[0.0, 0.0], [-low, high]]
         ))
     };
-    let burst = |_| json!({"time": dice.time(), "count": dice.or_odd(dice.count(1..=6) as f64, &[0.0, 2.5, -2.0])});
+    let burst = |_| json!({"time": dice.time(), "count": dice.or_odd(dice.count(1..=6) as f64, &[0.0, 2.5, 1e6])});
     let stop = |_| json!({"t": dice.mix(), "color": dice.color()});
     let seed = dice.or_odd(dice.count(0..=9999) as f64, &[-7.0, 2.5, 4_294_967_301.0, 1e21]);
     let settings = [

@@ -30,6 +30,7 @@ mod mend;
 mod script;
 mod shrink;
 mod skeleton;
+mod tangle;
 
 use std::fmt;
 
@@ -155,6 +156,7 @@ fn document(dice: &Dice, cast: &Cast) -> Value {
         [("editor", json!({"zoom": 1.5, "2": [null], "1": "a field of another tool"}))],
     );
     dice.omit_if_empty(&mut document, &["events", "stateMachines", "scripts"]);
+    tangle::tangle(dice, &mut document);
     document
 }
 

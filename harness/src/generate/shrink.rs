@@ -1,6 +1,6 @@
 //! Shrinking: try one edit after another, keep those that leave the failure in place, and stop when none does.
 
-use openbone_runtime::Document;
+use openbone_runtime::{Document, Rig};
 use proptest::strategy::ValueTree;
 
 use super::Scenario;
@@ -41,7 +41,8 @@ impl Shrinker {
                 let mut candidate = self.best.clone();
                 edit.apply(&mut candidate.tree);
                 mend(&mut candidate.tree);
-                if candidate != self.best && loads(&candidate) {
+                // Unless the failure is that it does not load, a document has to stay valid.
+                if candidate != self.best && (loads(&candidate) || !loads(&self.best)) {
                     return Some(candidate);
                 }
                 continue;
@@ -57,7 +58,7 @@ impl Shrinker {
 }
 
 fn loads(scenario: &Scenario) -> bool {
-    Document::from_value(scenario.document()).is_ok()
+    Document::from_value(scenario.document()).is_ok_and(|document| Rig::new(&document).is_ok())
 }
 
 impl ValueTree for Shrinker {

@@ -33,6 +33,7 @@ impl Report {
             "passed": self.count(Status::Passed),
             "failed": self.failed(),
             "unsupported": self.count(Status::Unsupported),
+            "illConditioned": self.count(Status::IllConditioned),
             "knownFailures": self.count(Status::KnownFailure),
             "seconds": self.duration.as_secs_f64(),
             "notes": self.notes(),

@@ -14,6 +14,8 @@ use crate::compare::{Level, Quantity};
 use crate::feature::FEATURES;
 use crate::port::PortInfo;
 
+const ILL_CONDITIONED: &str = "ill-conditioned, and so required at --exact only";
+
 /// The results of a run.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -60,10 +62,11 @@ impl Report {
         !self.results.is_empty() && self.count(Status::Unsupported) == self.results.len()
     }
 
-    /// The largest error of each quantity, and the first case that has it.
+    /// The largest error of each quantity, and the first case that has it. Ill-conditioned cases that differ are left
+    /// out.
     pub fn worst(&self) -> BTreeMap<Quantity, (f64, &CaseResult)> {
         let mut worst = BTreeMap::new();
-        for result in &self.results {
+        for result in self.results.iter().filter(|result| result.status != Status::IllConditioned) {
             for (&quantity, &error) in &result.worst {
                 let entry = worst.entry(quantity).or_insert((error, result));
                 if error > entry.0 {
@@ -107,6 +110,10 @@ impl Report {
                 cases(rounded)
             ));
         }
+        let exempt = self.results.iter().filter(|result| result.status == Status::IllConditioned);
+        notes.extend(
+            exempt.map(|result| format!("{} differs, but is {ILL_CONDITIONED}", result.case.id())),
+        );
         if self.checked_nothing() {
             notes.push("the port supports none of these cases, so nothing was checked".into());
         }

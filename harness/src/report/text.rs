@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Report, cases};
+use super::{ILL_CONDITIONED, Report, cases};
 use crate::check::{CaseResult, Status};
 use crate::compare::Level;
 use crate::explain::{Explanation, cite};
@@ -16,6 +16,9 @@ const COMMON_RULES: usize = 5;
 /// Why a case did not pass, in lines without indentation. Empty for one that did.
 pub fn describe(result: &CaseResult) -> String {
     let mut lines: Vec<String> = result.problem.iter().cloned().collect();
+    if result.status == Status::IllConditioned {
+        lines.push(ILL_CONDITIONED.into());
+    }
     if result.status == Status::UnexpectedPass {
         lines.push("passes, but is listed as a known failure: take it off the list".into());
     }
@@ -120,8 +123,11 @@ impl Report {
     }
 
     fn totals(&self) -> String {
-        let others =
-            [(Status::Unsupported, "unsupported"), (Status::KnownFailure, "known to fail")];
+        let others = [
+            (Status::Unsupported, "unsupported"),
+            (Status::IllConditioned, "ill-conditioned"),
+            (Status::KnownFailure, "known to fail"),
+        ];
         let others = others
             .map(|(status, label)| (self.count(status), label))
             .into_iter()

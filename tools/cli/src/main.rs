@@ -27,6 +27,7 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Diff(diff::Args),
+    Hunt(hunt::Args),
     Record(record::Args),
     Serve(serve::Args),
     Suite(suite::Args),
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(args) => check::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::Hunt(args) => hunt::run(args),
         Command::Record(args) => record::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Suite(args) => suite::run(args),

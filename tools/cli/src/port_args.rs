@@ -40,6 +40,11 @@ impl PortArgs {
         Ok(self.process(ProcessSpec::shell(command)))
     }
 
+    /// Whether the port is the TypeScript reference.
+    pub fn is_reference(&self) -> bool {
+        self.reference.is_some()
+    }
+
     /// Starts the port.
     pub fn open(&self) -> Result<Box<dyn Port>> {
         Ok(self.spec()?.open()?)

@@ -207,7 +207,7 @@ fn command(args: &Args) -> Vec<String> {
 }
 
 /// The files that the cases come from.
-fn inputs(cases: &[SuiteCase]) -> Vec<PathBuf> {
+pub fn inputs(cases: &[SuiteCase]) -> Vec<PathBuf> {
     let on_disk = cases.iter().filter(|case| case.suite().path().is_some());
     on_disk
         .flat_map(|case| {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use openbone_harness::vectors;
+use openbone_harness::suite::Suite;
+use openbone_harness::{conditioning, vectors};
 
 use crate::io;
 
@@ -27,12 +28,60 @@ enum Command {
         #[arg(long)]
         force: bool,
     },
+    /// Measure which cases a last-bit change in the maths moves past the tolerances, and list them in the suite
+    Condition {
+        /// A folder with conformance/expected/*.json
+        suite: PathBuf,
+
+        /// Where the list goes; - for standard output [default: conformance/ill-conditioned.txt in SUITE]
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+
+        /// Write nothing, and fail if the suite's list is not what is measured
+        #[arg(long, conflicts_with = "output")]
+        check: bool,
+    },
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     match args.command {
         Command::Export { dir, force } => export(&dir, force),
+        Command::Condition { suite, output, check } => condition(&suite, output, check),
     }
+}
+
+fn condition(folder: &Path, output: Option<PathBuf>, check: bool) -> Result<ExitCode> {
+    ensure!(
+        folder.is_dir(),
+        "{}: no such folder; the list is that of a whole suite",
+        folder.display()
+    );
+    let suite = Suite::open(folder)?;
+    let cases = suite.cases()?;
+    ensure!(!cases.is_empty(), "{}: no case found", folder.display());
+    let list = conditioning::list(&cases)?;
+    io::note(format_args!(
+        "{} of {} cases are ill-conditioned",
+        conditioning::entries(&list).count(),
+        cases.len()
+    ));
+    let path = output.unwrap_or_else(|| suite.locate(conditioning::LIST));
+    if check {
+        let listed = suite.read(conditioning::LIST)?;
+        let current = conditioning::entries(&String::from_utf8_lossy(&listed))
+            .eq(conditioning::entries(&list));
+        if !current {
+            io::note(format_args!("{} is out of date: run this without --check", path.display()));
+        }
+        return Ok(io::verdict(current));
+    }
+    let inputs = super::check::inputs(&cases);
+    io::write_or_print(
+        Some(&path),
+        list,
+        &inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>(),
+    )?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn export(dir: &Path, force: bool) -> Result<ExitCode> {
