@@ -38,6 +38,7 @@ impl Report {
             "seconds": self.duration.as_secs_f64(),
             "notes": self.notes(),
             "worst": worst.collect::<Value>(),
+            "rules": self.rules_json(),
             "cases": self.results.iter().map(|result| self.case_json(result)).collect::<Value>(),
         })
     }

@@ -2,6 +2,7 @@
 
 mod json;
 mod junit;
+mod rules;
 mod text;
 
 use std::collections::BTreeMap;

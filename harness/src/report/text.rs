@@ -23,6 +23,9 @@ pub fn describe(result: &CaseResult) -> String {
         lines.push("passes, but is listed as a known failure: take it off the list".into());
     }
     lines.extend(Explanation::of(result).iter().flat_map(Explanation::lines));
+    if matches!(result.status, Status::Failed | Status::KnownFailure) {
+        lines.extend(result.case.case().rules.iter().map(|id| super::rules::cite(id)));
+    }
     lines.join("\n")
 }
 
@@ -38,6 +41,7 @@ impl Report {
             self.common_rules(),
             self.unsupported(),
             self.worst_errors(),
+            self.rules_text(),
             notes,
             self.totals(),
         ];

@@ -4,6 +4,7 @@ pub mod bench;
 pub mod check;
 pub mod convert;
 pub mod diff;
+pub mod explain;
 pub mod fuzz_port;
 pub mod hunt;
 pub mod inspect;

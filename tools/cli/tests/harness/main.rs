@@ -4,5 +4,6 @@ mod check;
 mod documents;
 mod dumps;
 mod record;
+mod rules;
 mod sandbox;
 mod shared;
