@@ -25,7 +25,7 @@ pub struct Limits {
     pub particles: usize,
     /// The bursts that one emitter lists.
     pub bursts: usize,
-    /// The events, sounds and reports of one step.
+    /// The events, sounds and reports of one step. What a script passes counts once more for every 256 bytes.
     pub events_per_step: usize,
     /// The points of one shape or clipping polygon, which loading has to triangulate.
     pub polygon_points: usize,
@@ -33,6 +33,12 @@ pub struct Limits {
     pub mesh_vertices: usize,
     /// The vertices of one frame, if every slot showed its largest attachment. A weighted vertex counts once a bone.
     pub frame_vertices: usize,
+    /// The work that shared parts multiply in one frame: the keyed values of each layer's and slider's animation, the
+    /// chords of each path constraint's path, and the vertices of each listener's hit area, all added up.
+    pub frame_work: usize,
+    /// The playing sounds that an instance keeps track of. Beyond this many it lets go of the older half, and stops
+    /// those of them that loop.
+    pub voices: usize,
     /// How many events, audio commands or reports wait for a host that does not drain them. Beyond this many of one
     /// kind, the next step drops the oldest.
     pub backlog: usize,
@@ -51,6 +57,8 @@ impl Default for Limits {
             polygon_points: 5_000,
             mesh_vertices: 65_535,
             frame_vertices: 8_000_000,
+            frame_work: 8_000_000,
+            voices: 4_096,
             backlog: 4_096,
         }
     }

@@ -85,6 +85,8 @@ pub(crate) struct Outbox {
     pub voices_started: u64,
     /// How many more events the step may fire. None once it wanted more than that.
     room: Option<usize>,
+    /// What the scripts' bytes have counted for since the host last drained the events and reports.
+    bulk: usize,
 }
 
 impl Outbox {
@@ -96,6 +98,7 @@ impl Outbox {
             mutes: rig.audio.mutables.iter().map(|bus| bus.starts_muted).collect(),
             voices_started: 0,
             room: Some(rig.limits.events_per_step),
+            bulk: 0,
         }
     }
 
@@ -105,6 +108,14 @@ impl Outbox {
         trim(&mut self.events, backlog);
         trim(&mut self.audio, backlog);
         trim(&mut self.reports, backlog);
+        // Few but huge entries are a backlog too.
+        if self.bulk > rig.limits.events_per_step {
+            self.events.clear();
+            self.reports.clear();
+        }
+        if self.events.is_empty() && self.reports.is_empty() {
+            self.bulk = 0;
+        }
     }
 
     /// Fails if the step was refused an event.
@@ -117,6 +128,15 @@ impl Outbox {
     /// Counts one event against the step's limit, and tells whether it may be fired.
     pub fn admit(&mut self) -> bool {
         self.room = self.room.and_then(|room| room.checked_sub(1));
+        self.room.is_some()
+    }
+
+    /// Counts the bytes that a script passes against the step's limit, and tells whether they may be kept.
+    pub fn admit_bytes(&mut self, bytes: usize) -> bool {
+        const BYTES_PER_EVENT: usize = 256;
+        let count = bytes / BYTES_PER_EVENT;
+        self.room = self.room.and_then(|room| room.checked_sub(count));
+        self.bulk += if self.room.is_some() { count } else { 0 };
         self.room.is_some()
     }
 

@@ -50,6 +50,9 @@ impl Voices {
         if is_playing || !outbox.admit() {
             return;
         }
+        if self.playing.len() >= rig.limits.voices {
+            self.let_go_of_older_half(outbox);
+        }
         let sound = &rig.audio.sounds[cue.sound];
         let duration = match (cue.looping, sound.duration > 0.0) {
             (true, _) => f64::INFINITY,
@@ -76,6 +79,14 @@ impl Voices {
             fade_in: sound.fade_in,
             source: cue.source.clone(),
         }));
+    }
+
+    /// One-shots are left to end by themselves. Nothing could stop the loops later.
+    #[cold]
+    fn let_go_of_older_half(&mut self, outbox: &mut Outbox) {
+        let older = self.playing.drain(..self.playing.len().div_ceil(2));
+        let loops = older.filter(|voice| voice.ends_at == f64::INFINITY);
+        outbox.audio.extend(loops.map(|voice| AudioCommand::Stop { voice: voice.id, fade: 0.0 }));
     }
 
     /// Stops every voice of a sound, over `fade` seconds or else its own.

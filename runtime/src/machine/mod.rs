@@ -105,6 +105,7 @@ impl<'a> Run<'a> {
 
     /// Takes one step. `host_overrides` go over whatever the machine does to the bones.
     pub fn advance(&mut self, engine: &mut dyn Engine, dt: f64, host_overrides: &BoneOverrides) {
+        engine.begin_step();
         if !std::mem::replace(&mut self.machine.has_started, true) {
             self.start(engine);
         }

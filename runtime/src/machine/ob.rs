@@ -40,8 +40,15 @@ impl ScriptApi for Run<'_> {
         let args = parse_args(args_json)
             .map_err(|cause| ScriptError::new(format!("ob.{method}: {cause}")))?;
         let name = args.first().and_then(Value::as_str);
-        let adds_to_the_step = matches!(method, "setInput" | "fire" | "log");
-        if adds_to_the_step && !self.outbox.admit() {
+        let is_admitted = match method {
+            "setInput" | "fire" | "log" => {
+                self.outbox.admit_bytes(args_json.len()) && self.outbox.admit()
+            }
+            // The event itself is counted when it is queued.
+            "emit" => self.outbox.admit_bytes(args_json.len()),
+            _ => true,
+        };
+        if !is_admitted {
             return Err(ScriptError::new(format!("ob.{method}: over the `events_per_step` limit")));
         }
         let answer = match method {

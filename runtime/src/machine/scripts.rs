@@ -13,6 +13,8 @@ pub(crate) struct Handle(usize);
 
 /// A [`ScriptHost`] without its types, so that the state machine is compiled once for all hosts.
 pub(crate) trait Engine {
+    fn begin_step(&mut self);
+
     /// None if this engine runs no scripts.
     fn load(
         &mut self,
@@ -48,6 +50,10 @@ impl<H: ScriptHost> Scripts<H> {
 }
 
 impl<H: ScriptHost> Engine for Scripts<H> {
+    fn begin_step(&mut self) {
+        self.host.begin_step();
+    }
+
     fn load(
         &mut self,
         script: &Script,

@@ -13,7 +13,7 @@ use super::read::Result;
 use super::skeleton::{Bones, Slots};
 use super::skin::{Entries, SkinReader, Wardrobe};
 use super::sound::{Audio, AudioReader, EventType};
-use super::{Artboard, Font, Texture};
+use super::{Artboard, Font, Texture, workload};
 use crate::Limits;
 use crate::format::Node;
 use crate::ids::{AnimationId, EventId, MachineId, SkinId};
@@ -111,7 +111,7 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
         MachineReader { rig, audio: &mut audio, inputs, input_ids }.read(machine)
     })?;
 
-    Ok(RigData {
+    let rig = RigData {
         name: document.get("name").shared_text()?,
         artboard: Artboard::read(document)?,
         limits: limits.clone(),
@@ -141,5 +141,7 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
         machine_directory: Directory::in_order(document.get("stateMachines"))?,
         variables,
         scripts: document.get("scripts").map_objects(Script::read)?,
-    })
+    };
+    document.within("frame_work", limits.frame_work, workload::of(&rig))?;
+    Ok(rig)
 }

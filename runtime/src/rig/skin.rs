@@ -120,6 +120,8 @@ pub(crate) struct Wardrobe {
     /// The slots that some skin gives particles, in order.
     pub emitting_slots: Vec<SlotId>,
     pub emitters: usize,
+    /// The vertices of each canonical slot's largest attachment.
+    pub slot_vertices: Vec<usize>,
     /// No draw list has more vertices than this.
     pub most_vertices: usize,
     /// Likewise for those of particles.
@@ -145,6 +147,7 @@ impl<'a> SkinReader<'a, '_> {
             }
         }
         list.within("frame_vertices", self.limits.frame_vertices, wardrobe.most_vertices)?;
+        wardrobe.slot_vertices = costs;
         Ok(wardrobe)
     }
 

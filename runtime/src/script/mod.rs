@@ -21,6 +21,9 @@ pub trait ScriptHost {
     /// When this is false, the runtime skips scripts and never calls the methods.
     const ENABLED: bool = true;
 
+    /// A state machine is about to take a step, which is what a budget for all scripts goes by.
+    fn begin_step(&mut self) {}
+
     /// Runs the top level of `code`. `name` is for error messages.
     fn load(
         &mut self,

@@ -4,7 +4,7 @@ use super::pattern::Pattern;
 use crate::input::InputValue;
 use crate::js;
 
-/// Rendering stops once it has written this many bytes. Many placeholders for one long string would
+/// Rendering stops once the texts of a frame have this many bytes. Many placeholders for one long string would
 /// otherwise let a small document ask for any amount of memory.
 const MAX_BYTES: usize = 16 << 20;
 
@@ -49,8 +49,10 @@ impl Template {
         out: &mut String,
         lookup: impl Fn(&str) -> Option<&'v InputValue>,
     ) {
-        let start = out.len();
         for (literal, placeholder) in &self.placeholders {
+            if out.len() > MAX_BYTES {
+                return;
+            }
             out.push_str(literal);
             match lookup(&placeholder.input) {
                 Some(InputValue::Number(value)) => placeholder.pattern.write(out, *value),
@@ -60,11 +62,10 @@ impl Template {
                 Some(InputValue::Text(text)) => out.push_str(text),
                 None => out.push_str(&placeholder.source),
             }
-            if out.len() - start > MAX_BYTES {
-                return;
-            }
         }
-        out.push_str(&self.ending);
+        if out.len() <= MAX_BYTES {
+            out.push_str(&self.ending);
+        }
     }
 }
 

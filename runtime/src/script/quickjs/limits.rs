@@ -18,7 +18,7 @@ use std::time::Duration;
 pub struct ScriptLimits {
     /// The heap of one script. The default is 8 MiB.
     pub heap_bytes: usize,
-    /// The heaps of all of a host's live scripts together. The default is 256 MiB.
+    /// The heaps of all of a host's live scripts together. The default is 128 MiB.
     pub total_heap_bytes: usize,
     /// How much of the calling thread's stack a script may use, up to 16 MiB. The thread needs that
     /// much to spare. The default is 512 KiB.
@@ -27,16 +27,19 @@ pub struct ScriptLimits {
     pub call: Budget,
     /// Running a script's top level. The default is 50 ms.
     pub load: Budget,
+    /// All loads and calls of one step. Once it is spent, the step enters no further script. The default is 500 ms.
+    pub step: Budget,
 }
 
 impl Default for ScriptLimits {
     fn default() -> Self {
         Self {
             heap_bytes: 8 << 20,
-            total_heap_bytes: 256 << 20,
+            total_heap_bytes: 128 << 20,
             stack_bytes: 512 << 10,
             call: Budget::Time(Duration::from_millis(16)),
             load: Budget::Time(Duration::from_millis(50)),
+            step: Budget::Time(Duration::from_millis(500)),
         }
     }
 }
@@ -46,7 +49,12 @@ impl ScriptLimits {
     ///
     /// They allow more than a fast machine gets done within the default times.
     pub fn deterministic() -> Self {
-        Self { call: Budget::Checks(400), load: Budget::Checks(1_200), ..Self::default() }
+        Self {
+            call: Budget::Checks(400),
+            load: Budget::Checks(1_200),
+            step: Budget::Checks(6_000),
+            ..Self::default()
+        }
     }
 }
 

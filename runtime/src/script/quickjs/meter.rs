@@ -23,6 +23,8 @@ pub(super) struct Meter {
     total_heap: Rc<Cell<usize>>,
     /// No limit applies outside an entry, so that the engine's own set-up cannot fail half-way.
     entry: Cell<Option<Entry>>,
+    /// Those of the entries that have ended since they were last taken.
+    past_checks: Cell<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +40,13 @@ struct Entry {
 
 impl Meter {
     pub(super) fn new(limits: ScriptLimits, total_heap: Rc<Cell<usize>>) -> Self {
-        Self { limits, heap: Cell::new(0), total_heap, entry: Cell::new(None) }
+        Self {
+            limits,
+            heap: Cell::new(0),
+            total_heap,
+            entry: Cell::new(None),
+            past_checks: Cell::new(0),
+        }
     }
 
     pub(super) fn start(&self, phase: Phase) {
@@ -54,7 +62,12 @@ impl Meter {
     }
 
     pub(super) fn stop(&self) {
-        self.entry.set(None);
+        let checks = self.entry.take().map_or(0, |entry| entry.checks);
+        self.past_checks.update(|past| past + checks);
+    }
+
+    pub(super) fn take_checks(&self) -> u64 {
+        self.past_checks.take()
     }
 
     /// Counts one check, and tells whether the budget is spent.

@@ -5,10 +5,12 @@ mod globals;
 mod limits;
 mod meter;
 mod musl;
+mod step;
 
 use std::cell::Cell;
 use std::fmt;
 use std::rc::Rc;
+use std::time::Instant;
 
 use foldhash::HashMap;
 use rquickjs::promise::PromiseState;
@@ -17,6 +19,7 @@ use rquickjs::{Coerced, Ctx, Function, Persistent, Value, qjs};
 use self::engine::{Engine, eval};
 pub use self::limits::{Budget, ScriptLimits};
 use self::meter::{Meter, Phase};
+use self::step::{CHECKS_PER_ENGINE, StepUsage};
 use super::{ScriptApi, ScriptError, ScriptHost};
 use crate::js;
 
@@ -31,6 +34,8 @@ const FILE: &std::ffi::CStr = c"<script>";
 pub struct QuickJs {
     limits: ScriptLimits,
     total_heap: Rc<Cell<usize>>,
+    /// None before the first step, where a host that is used by itself stays.
+    step: Option<StepUsage>,
 }
 
 /// A script that [`QuickJs`] has loaded.
@@ -47,7 +52,7 @@ pub struct QuickJsScript {
 impl QuickJs {
     /// A host with these limits.
     pub fn new(limits: ScriptLimits) -> Self {
-        Self { limits, total_heap: Rc::default() }
+        Self { limits, total_heap: Rc::default(), step: None }
     }
 
     /// Compiles `code` as loading would, and runs none of it.
@@ -73,6 +78,18 @@ impl QuickJs {
             .map_err(ScriptError::new)
     }
 
+    fn admit(&mut self) -> Result<bool, String> {
+        self.step.as_mut().map_or(Ok(true), |step| step.admit(self.limits.step))
+    }
+
+    /// Charges the step with what a script has done `since`.
+    fn charge(&mut self, since: Instant, engine: &Engine, more_checks: u64) {
+        let checks = engine.meter().take_checks() + more_checks;
+        if let Some(step) = &mut self.step {
+            step.add(since.elapsed(), checks);
+        }
+    }
+
     fn new_engine(&self) -> Result<Engine, String> {
         let max = self.limits.total_heap_bytes;
         if self.total_heap.get() >= max {
@@ -89,6 +106,10 @@ impl QuickJs {
 impl ScriptHost for QuickJs {
     type Script = QuickJsScript;
 
+    fn begin_step(&mut self) {
+        self.step = Some(StepUsage::default());
+    }
+
     fn load(
         &mut self,
         name: &str,
@@ -96,8 +117,14 @@ impl ScriptHost for QuickJs {
         api: &mut dyn ScriptApi,
     ) -> Result<QuickJsScript, ScriptError> {
         let failure = |cause| ScriptError::new(format!("script {name:?}: {cause}"));
+        if self.admit() != Ok(true) {
+            return Err(failure(StepUsage::refusal(self.limits.step)));
+        }
+        let started = Instant::now();
         let engine = self.new_engine().map_err(failure)?;
-        run(&engine, Phase::Load, api, |ctx| run_top_level(ctx, code)).map_err(failure)?;
+        let result = run(&engine, Phase::Load, api, |ctx| run_top_level(ctx, code));
+        self.charge(started, &engine, CHECKS_PER_ENGINE);
+        result.map_err(failure)?;
         Ok(QuickJsScript {
             name: name.into(),
             known: HashMap::default(),
@@ -119,9 +146,15 @@ impl ScriptHost for QuickJs {
         let probe = |ctx: &Ctx<'_>| {
             eval_snippet(ctx, &format!("typeof {function} === 'function'"))?.get::<bool>()
         };
-        let found = is_identifier(function)
-            && run(&script.engine, Phase::Load, api, probe)
-                .map_err(|cause| script.failure(function, &cause))?;
+        if !is_identifier(function)
+            || !self.admit().map_err(|cause| script.failure(function, &cause))?
+        {
+            return Ok(false);
+        }
+        let started = Instant::now();
+        let found = run(&script.engine, Phase::Load, api, probe);
+        self.charge(started, &script.engine, 0);
+        let found = found.map_err(|cause| script.failure(function, &cause))?;
         script.known.insert(function.into(), found);
         Ok(found)
     }
@@ -133,9 +166,12 @@ impl ScriptHost for QuickJs {
         args_json: &str,
         api: &mut dyn ScriptApi,
     ) -> Result<(), ScriptError> {
-        if !is_identifier(function) {
+        if !is_identifier(function)
+            || !self.admit().map_err(|cause| script.failure(function, &cause))?
+        {
             return Ok(());
         }
+        let started = Instant::now();
         let callers = &mut script.callers;
         let result = run(&script.engine, Phase::Call, api, |ctx| {
             if !callers.contains_key(function) {
@@ -147,6 +183,7 @@ impl ScriptHost for QuickJs {
             }
             discard(callers[function].clone().restore(ctx)?.call((args_json,))?)
         });
+        self.charge(started, &script.engine, 0);
         result.map_err(|cause| script.failure(function, &cause))
     }
 }

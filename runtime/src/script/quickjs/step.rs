@@ -1,0 +1,44 @@
+//! Keeps account of what all of a host's scripts use in one step.
+//!
+//! The budget of a call does not bound a step, since every script hears every event, and can emit more.
+
+use std::time::Duration;
+
+use super::limits::Budget;
+
+/// An entry counts for a share of a check even if it ends before the first.
+const ENTRIES_PER_CHECK: u64 = 100;
+/// What starting an engine counts for.
+pub(super) const CHECKS_PER_ENGINE: u64 = 10;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct StepUsage {
+    time: Duration,
+    checks: u64,
+    entries: u64,
+    is_reported: bool,
+}
+
+impl StepUsage {
+    pub(super) fn add(&mut self, time: Duration, checks: u64) {
+        self.time += time;
+        self.checks += checks;
+        self.entries += 1;
+    }
+
+    /// Whether another script may be entered. Only the first refusal of a step is an error.
+    pub(super) fn admit(&mut self, budget: Budget) -> Result<bool, String> {
+        let is_spent = match budget {
+            Budget::Time(max) => self.time > max,
+            Budget::Checks(max) => self.checks + self.entries / ENTRIES_PER_CHECK > max,
+        };
+        if is_spent && !std::mem::replace(&mut self.is_reported, true) {
+            return Err(Self::refusal(budget));
+        }
+        Ok(!is_spent)
+    }
+
+    pub(super) fn refusal(budget: Budget) -> String {
+        format!("over the `step` limit of {budget}")
+    }
+}
