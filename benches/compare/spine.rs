@@ -1,0 +1,173 @@
+//! Plays a swarm on spine-c, in a process of its own.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use openbone_benches::frame;
+use openbone_runtime::{Document, Instance};
+use serde_json::{Value, json};
+use tempfile::NamedTempFile;
+
+use crate::race::Runner;
+use crate::subject::Subject;
+
+/// The peer program.
+pub struct SpineC(PathBuf);
+
+struct Peer {
+    child: Child,
+    requests: ChildStdin,
+    replies: BufReader<ChildStdout>,
+}
+
+impl SpineC {
+    pub fn build() -> Result<Self> {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("spine-c");
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo
+            .args(["build", "--release", "--quiet", "--target-dir", "target"])
+            .current_dir(&folder);
+        ensure!(cargo.status().context("cargo")?.success(), "{} failed to build", folder.display());
+        Ok(Self(folder.join("target/release/spine-c-peer")))
+    }
+
+    /// Plays frames of `swarm`, once it is clear that spine-c gives it the same pose as we do.
+    pub fn play(&self, swarm: &Subject) -> Result<Runner<'static>> {
+        let skeleton = translate(&Document::from_bytes(&swarm.bytes)?.to_value());
+        let file = NamedTempFile::new()?;
+        std::fs::write(
+            &file,
+            skeleton.with_context(|| format!("{} is not a swarm", swarm.name))?.to_string(),
+        )?;
+        let mut child = Command::new(&self.0)
+            .arg(file.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let (requests, replies) =
+            (child.stdin.take().context("no pipe")?, child.stdout.take().context("no pipe")?);
+        let mut peer = Peer { child, requests, replies: BufReader::new(replies) };
+        peer.check_pose(swarm)?;
+        Ok(Box::new(move |frames| Ok(Duration::from_nanos(peer.ask(frames)?.trim().parse()?))))
+    }
+}
+
+impl Peer {
+    fn ask(&mut self, request: impl std::fmt::Display) -> Result<String> {
+        let mut reply = String::new();
+        writeln!(self.requests, "{request}").context("spine-c has stopped")?;
+        ensure!(self.replies.read_line(&mut reply)? > 0, "spine-c has stopped");
+        Ok(reply)
+    }
+
+    fn check_pose(&mut self, swarm: &Subject) -> Result<()> {
+        const FRAMES: usize = 45;
+        /// Spine's curves have ten straight segments, which moves the ends of a swarm by a unit or so.
+        const TOLERANCE: f32 = 4.0;
+        let mut instance = swarm.start(Instance::new(&swarm.rig))?;
+        (0..FRAMES).for_each(|_| frame(&mut instance));
+        self.ask(FRAMES)?;
+        let theirs: Vec<[f32; 2]> = serde_json::from_str(&self.ask("centres")?)?;
+        let ours = instance.draw_list();
+        ensure!(
+            ours.len() == theirs.len(),
+            "spine-c draws {} regions, and we {}",
+            theirs.len(),
+            ours.len()
+        );
+        for (item, [x, y]) in ours.iter().zip(theirs) {
+            let &[a, _, b, _] = item.vertices() else {
+                bail!("slot {} has no region", item.slot_name())
+            };
+            let distance = ((a[0] + b[0]) / 2.0 - x).hypot((a[1] + b[1]) / 2.0 - y);
+            ensure!(
+                distance < TOLERANCE,
+                "spine-c draws slot {} {distance} units from ours",
+                item.slot_name()
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Peer {
+    fn drop(&mut self) {
+        // It may have stopped already.
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+/// The Spine 4.2 JSON of a swarm: bones, one region a slot, and the first animation's timelines.
+fn translate(document: &Value) -> Option<Value> {
+    let pick = |from: &Value, fields: &[(&str, &str)]| -> Value {
+        fields
+            .iter()
+            .filter(|(_, ours)| !from[ours].is_null())
+            .map(|&(theirs, ours)| (theirs, from[ours].clone()))
+            .collect()
+    };
+    let (bones, slots) =
+        (document["skeleton"]["bones"].as_array()?, document["skeleton"]["slots"].as_array()?);
+    let place = [("x", "x"), ("y", "y"), ("rotation", "rotation")];
+    let bone_fields =
+        [&place[..], &[("name", "id"), ("parent", "parent"), ("length", "length")]].concat();
+    let region_fields = [&place[..], &[("width", "width"), ("height", "height")]].concat();
+    let regions = document["skeleton"]["skins"][0]["attachments"].as_object()?.iter();
+    let regions: Value = regions
+        .map(|(slot, all)| (slot, json!({"part": pick(&all["part"], &region_fields)})))
+        .collect();
+
+    let setup: HashMap<&Value, &Value> = bones.iter().map(|bone| (&bone["id"], bone)).collect();
+    let mut animation = json!({});
+    for timeline in document["animations"][0]["timelines"].as_array()? {
+        let property = timeline["property"].as_str()?;
+        // Spine keys rotation and translation as offsets from the setup pose.
+        let offset = || setup.get(&timeline["id"])?[property].as_f64();
+        let (group, name, offset) = match property {
+            "rotation" => ("bones", "rotate", offset()?),
+            "x" => ("bones", "translatex", offset()?),
+            "y" => ("bones", "translatey", offset()?),
+            "scaleX" => ("bones", "scalex", 0.0),
+            "scaleY" => ("bones", "scaley", 0.0),
+            "color" => ("slots", "alpha", 0.0),
+            _ => return None,
+        };
+        animation[group][timeline["id"].as_str()?][name] =
+            translate_keys(timeline["keys"].as_array()?, offset)?;
+    }
+    Some(json!({
+        "skeleton": {"spine": "4.2.00"},
+        "bones": bones.iter().map(|bone| pick(bone, &bone_fields)).collect::<Value>(),
+        "slots": slots.iter().map(|slot| pick(slot, &[("name", "id"), ("bone", "bone"), ("attachment", "attachment")])).collect::<Value>(),
+        "skins": [{"name": "default", "attachments": regions}],
+        "animations": {"move": animation},
+    }))
+}
+
+/// Spine's handles are times and values, where ours are fractions of the way to the next key.
+fn translate_keys(keys: &[Value], offset: f64) -> Option<Value> {
+    let alpha =
+        |color: &str| Some(f64::from(u8::from_str_radix(color.get(7..)?, 16).ok()?) / 255.0);
+    let point = |key: &Value| {
+        let value = key["value"].as_str().map_or_else(|| key["value"].as_f64(), alpha)?;
+        Some([key["time"].as_f64()?, value - offset])
+    };
+    let translate = |(index, key): (usize, &Value)| {
+        let start = point(key)?;
+        let mut translated = json!({"time": start[0], "value": start[1]});
+        if let (Some(handles), Some(next)) = (key["curve"].as_array(), keys.get(index + 1)) {
+            let end = point(next)?;
+            let place = |(i, handle): (usize, &Value)| {
+                Some(start[i % 2] + handle.as_f64()? * (end[i % 2] - start[i % 2]))
+            };
+            translated["curve"] =
+                handles.iter().enumerate().map(place).collect::<Option<Value>>()?;
+        }
+        Some(translated)
+    };
+    keys.iter().enumerate().map(translate).collect()
+}
