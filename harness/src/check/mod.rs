@@ -36,6 +36,14 @@ pub enum Subject {
     Dumps(PathBuf),
 }
 
+impl Subject {
+    /// The file from which a case's samples are read, unless a port gives them.
+    pub fn dump_of(&self, case: &SuiteCase) -> Option<PathBuf> {
+        let Self::Dumps(path) = self else { return None };
+        Some(dumps::locate(path, case))
+    }
+}
+
 /// How to check.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

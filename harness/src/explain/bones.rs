@@ -7,11 +7,14 @@ use serde_json::Value;
 use super::outline::Constraint;
 use super::{Cause, Culprit, Scene, index_at, rules, words};
 use crate::compare::{Difference, Level, compare};
+use crate::json::items;
 use crate::recording::Sample;
 
 const COMPONENTS: [&str; 6] = ["a", "b", "c", "d", "x", "y"];
 /// A bone that is within the tolerances is still to blame for an error of which it makes at least this share.
 const BLAMED_SHARE: f64 = 0.25;
+/// An error of the axes that is plain to the eye.
+const GROSS_TURN: f64 = 0.02;
 /// What rounding both sides to four decimals can do.
 const ROUNDING: f64 = 1.0001e-4;
 
@@ -96,9 +99,7 @@ impl<'s, 'a> Pose<'s, 'a> {
         let outline = self.scene.outline;
         let targets = self.constraints_on(bone).iter().flat_map(|&it| outline.targets(it));
         let keys_it = |animation: &Value| {
-            crate::json::items(&animation["timelines"])
-                .iter()
-                .any(|it| it["id"] == outline.bone(bone)["id"])
+            items(&animation["timelines"]).iter().any(|it| it["id"] == outline.bone(bone)["id"])
         };
         let drivers = self.scene.playing.clips.iter().filter_map(|clip| {
             outline.find_bone(&clip.slider.filter(|_| keys_it(clip.animation))?["bone"])
@@ -208,6 +209,9 @@ impl<'s, 'a> Pose<'s, 'a> {
                 cause.suspect(["constraint.sync", "constraint.order"]);
             }
         }
+        // A wrong mode of inheritance makes a gross error at once, where a wrong curve or clock creeps in.
+        let inherit = inherit_rule(&fields["inherit"]).filter(|_| axes);
+        cause.suspect(inherit.filter(|_| self.drift(bone).is_some_and(|it| it.turn > GROSS_TURN)));
         cause.add_bindings(scene, fields, "binding.range");
         cause.add_scripts(scene, fields, "script.set-bone");
         // Unless a constraint mixes them up, x and y move only the position, and the other values only the axes.
@@ -225,15 +229,11 @@ impl<'s, 'a> Pose<'s, 'a> {
             });
             cause.add_bindings(scene, fields, "binding.constraint");
         }
-        if let Some(rule) = inherit_rule(&fields["inherit"]).filter(|_| axes) {
+        if inherit.is_some() {
             cause.details.push(format!("inherits as {}", words::text(&fields["inherit"])));
-            cause.suspect([rule]);
+            cause.suspect(inherit);
         }
-        if outline
-            .list("skins")
-            .iter()
-            .any(|skin| crate::json::items(&skin["bones"]).contains(&fields["id"]))
-        {
+        if outline.list("skins").iter().any(|skin| items(&skin["bones"]).contains(&fields["id"])) {
             cause.details.push("belongs to a skin".into());
             cause.suspect(["skin.bones.inactive"]);
         }
@@ -257,8 +257,7 @@ fn inherit_rule(mode: &Value) -> Option<&'static str> {
 }
 
 fn is_rounded(sample: &Sample) -> bool {
-    let numbers =
-        sample.list("bones").iter().flat_map(crate::json::items).filter_map(Value::as_f64);
+    let numbers = sample.list("bones").iter().flat_map(items).filter_map(Value::as_f64);
     numbers.map(|number| number * 1e4).all(|scaled| (scaled - scaled.round()).abs() < 1e-6)
 }
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::outline::{Constraint, find};
 use super::playing::Clip;
-use super::words::{listed, name, text};
+use super::words::{listed, name, quoted, text};
 use super::{Cause, Scene};
 use crate::json::items;
 
@@ -106,7 +106,10 @@ impl Cause {
 /// A timeline's property, and where the clip is among its keys.
 fn keyed(timeline: &Value, clip: &Clip<'_>) -> String {
     let property = match text(&timeline["target"]).as_str() {
-        target @ ("deform" | "sequence" | "drawOrder") => target.to_owned(),
+        target @ ("deform" | "sequence") => {
+            format!("{target} of {}", quoted(&timeline["attachment"]))
+        }
+        "drawOrder" => "draw order".into(),
         _ => text(&timeline["property"]),
     };
     let keys = items(&timeline["keys"]);
@@ -138,6 +141,7 @@ fn timeline_rules(timeline: &Value, clip: &Clip<'_>) -> Vec<(u8, &'static str)> 
     let own = match (timeline["target"].as_str(), timeline["property"].as_str()) {
         (Some("deform"), _) => (1, "mesh.deform"),
         (Some("sequence"), _) => (1, "sequence.keyed"),
+        (_, Some("emitting")) => return vec![(2, "particles.keyed")],
         (Some("particles"), _) => (2, "particles.keyed"),
         (Some("drawOrder"), _) => return vec![(0, "draw.order")],
         (_, Some("attachment")) => return vec![(0, "timeline.switch"), (2, "timeline.search")],
@@ -148,10 +152,12 @@ fn timeline_rules(timeline: &Value, clip: &Clip<'_>) -> Vec<(u8, &'static str)> 
         (Some("bone"), _) => (2, "timeline.bone"),
         _ => (2, "constraint.values"),
     };
-    let curves = active_keys(timeline, clip).iter().map(|key| match &key["curve"] {
-        Value::Array(_) => (0, "timeline.bezier"),
-        curve if curve == "stepped" => (3, "timeline.stepped"),
-        _ => (4, "timeline.linear"),
+    let curves = active_keys(timeline, clip).iter().filter_map(|key| match &key["curve"] {
+        Value::Array(_) => Some((0, "timeline.bezier")),
+        // Nearly every timeline has these somewhere, so they count only where the key is known.
+        _ if clip.time.is_none() => None,
+        curve if curve == "stepped" => Some((2, "timeline.stepped")),
+        _ => Some((4, "timeline.linear")),
     });
     curves.chain([own]).collect()
 }

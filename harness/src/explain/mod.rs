@@ -11,6 +11,8 @@ mod outline;
 mod playing;
 mod rules;
 mod slots;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use serde_json::{Value, json};
@@ -224,7 +226,9 @@ impl Explanation {
             lines.push(format!("{opening}: {}", cause.headline));
             let call = self.last_call.iter().filter(|_| index == 0);
             lines.extend(cause.details.iter().chain(call).map(|line| format!("  {line}")));
-            if !cause.rules.is_empty() {
+            if !cause.rules.is_empty()
+                && self.causes[..index].iter().all(|it| it.rules != cause.rules)
+            {
                 lines.push(format!("  likely rules: {}", cite(&cause.rules)));
             }
         }

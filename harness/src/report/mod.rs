@@ -1,5 +1,6 @@
 //! The results of a run, for people and for CI.
 
+mod html;
 mod json;
 mod junit;
 mod rules;

@@ -48,6 +48,10 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
+    /// Also write the report as one page, with the poses of each failure drawn
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+
     /// Cases that are expected to fail, one a line. They still run, and a pass fails the run
     #[arg(long, value_name = "FILE")]
     known_failures: Option<PathBuf>,
@@ -105,13 +109,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     let mut report = run_with_progress(&cases, &subject, &options)?;
     report.command = command(&args);
-    let inputs = inputs(&all);
-    let inputs: Vec<&Path> = inputs.iter().map(PathBuf::as_path).collect();
+    let mut inputs = inputs(&all);
+    inputs.extend(cases.iter().filter_map(|case| subject.dump_of(case)));
+    let mut inputs: Vec<&Path> = inputs.iter().map(PathBuf::as_path).collect();
     if let Some(path) = args.known_failures.as_ref().filter(|_| args.update_known_failures) {
         let list = options.known_failures.updated(&report.results);
         io::write(path, &list, &inputs)?;
         let known = KnownFailures::from_bytes(list.as_bytes());
         report.results.iter_mut().for_each(|result| known.judge(result));
+    }
+    inputs.extend(args.known_failures.as_deref());
+    if let Some(path) = &args.html {
+        io::write(path, report.to_html(), &inputs)?;
     }
     if let Some(path) = &args.dump_requests {
         io::write(path, requests(&report)?, &inputs)?;

@@ -70,3 +70,13 @@ fn diff_needs_no_document() {
     sandbox.run(1, &["diff", RECORDING, DUMP, "--exact"]).ends("2 passed, 1 failed");
     sandbox.run(2, &["diff", RECORDING, "gone.json"]).says("gone.json");
 }
+
+#[test]
+fn a_diff_is_explained_with_or_without_the_document() {
+    let sandbox = Sandbox::new();
+    sandbox.edit("actual.json", |recording| move_arm(recording, 1.0));
+    let diff = || sandbox.run(1, &["diff", RECORDING, "actual.json"]);
+    diff().says("bone \"arm\" is off, while its parent \"base\" is right");
+    std::fs::remove_file(sandbox.path(DOCUMENT)).unwrap();
+    diff().says("step 10 (t = 0.1667 s): bone 1 is off\n").says("without the document");
+}

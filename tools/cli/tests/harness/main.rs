@@ -3,6 +3,7 @@
 mod check;
 mod documents;
 mod dumps;
+mod html;
 mod record;
 mod rules;
 mod sandbox;

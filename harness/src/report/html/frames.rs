@@ -1,0 +1,119 @@
+//! The poses and errors of a failed case, cut down to what the page draws.
+
+use std::slice;
+
+use serde_json::{Value, json};
+
+use crate::check::CaseResult;
+use crate::compare::{Level, Mismatch, compare};
+use crate::explain::{Culprit, Explanation, Outline, Replay};
+use crate::json::items;
+use crate::recording::{Sample, number};
+
+/// How many moments of one case are plotted at most.
+const MOMENTS: usize = 240;
+
+/// Both sides at one time.
+struct Moment<'a> {
+    expected: &'a Sample,
+    actual: &'a Sample,
+    /// It is the one that the explanation speaks of.
+    is_first: bool,
+    /// It comes from a replay, and not from the recording.
+    is_replayed: bool,
+}
+
+/// What the page needs to draw a case, in about `room` coordinates. The first wrong moment is always there.
+pub(super) fn poses(result: &CaseResult, room: usize) -> Option<Value> {
+    let (explanation, outline) = (Explanation::of(result)?, Outline::of(result));
+    let mut moments = moments(result)?;
+    let first = moments.iter().position(|it| it.is_first)?;
+    let size = coordinates(moments[first].expected) + coordinates(moments[first].actual);
+    let stride = moments.len().div_ceil((room / size.max(1)).clamp(1, MOMENTS));
+    moments = moments.into_iter().skip(first % stride).step_by(stride).collect();
+
+    let bones = outline.list("bones").iter().enumerate().map(|(index, bone)| {
+        json!({ "name": bone["name"].as_str(), "length": bone["length"].as_f64(), "parent": outline.parent(index) })
+    });
+    let culprit = match &explanation.causes.first()?.culprit {
+        Culprit::Bone(index) => json!({ "bone": index }),
+        Culprit::Slot(name) => json!({ "slot": name }),
+        Culprit::Field(_) => json!({}),
+    };
+    Some(json!({
+        "bones": Value::from_iter(bones),
+        "culprit": culprit,
+        "first": first / stride,
+        "frames": Value::from_iter(moments.iter().map(frame)),
+    }))
+}
+
+/// The samples that both sides have, with the step that a replay found among them.
+fn moments(result: &CaseResult) -> Option<Vec<Moment<'_>>> {
+    let divergence = result.divergence.as_ref()?;
+    let pairs = divergence.expected.iter().zip(&divergence.actual);
+    let mut moments = Vec::from_iter(pairs.map(|(expected, actual)| Moment {
+        expected,
+        actual,
+        is_first: false,
+        is_replayed: false,
+    }));
+    let sample = divergence.differences.first()?.sample;
+    match &divergence.replay {
+        Some(Replay::Found(probe)) if !probe.is_recorded => {
+            let (expected, actual) = (&probe.expected, &probe.actual);
+            let before =
+                moments.iter().take(sample).take_while(|it| it.expected.t() <= expected.t());
+            moments.insert(
+                before.count(),
+                Moment { expected, actual, is_first: true, is_replayed: true },
+            );
+        }
+        _ => moments.get_mut(sample)?.is_first = true,
+    }
+    Some(moments)
+}
+
+fn coordinates(sample: &Sample) -> usize {
+    let drawn = sample
+        .list("draw")
+        .iter()
+        .map(|it| items(&it["vertices"]).len() + items(&it["indices"]).len());
+    6 * sample.list("bones").len() + drawn.sum::<usize>()
+}
+
+fn frame(moment: &Moment<'_>) -> Value {
+    let (expected, actual) = (slice::from_ref(moment.expected), slice::from_ref(moment.actual));
+    let comparison = compare(expected, actual, Level::Tolerance);
+    let shares = comparison.worst.iter().filter(|(_, error)| **error > 0.0 && error.is_finite());
+    let shares = shares.map(|(quantity, error)| {
+        (quantity.label().to_owned(), short(error / quantity.tolerance()))
+    });
+    let is_measurable = |mismatch: &Mismatch| matches!(mismatch, Mismatch::Number { error, .. } if error.is_finite());
+    json!({
+        "t": moment.expected.t().filter(|t| t.is_finite()).unwrap_or_default(),
+        "replayed": moment.is_replayed,
+        "errors": Value::Object(shares.collect()),
+        "discrete": comparison.differences.iter().any(|it| !is_measurable(&it.mismatch)),
+        "expected": pose(moment.expected),
+        "actual": pose(moment.actual),
+    })
+}
+
+fn pose(sample: &Sample) -> Value {
+    let draw = sample.list("draw").iter().map(|item| {
+        let indices = items(&item["indices"]).iter().map(|index| index.as_f64().unwrap_or_default() as u32);
+        json!({ "slot": item["slot"].as_str(), "vertices": numbers(&item["vertices"]), "indices": Value::from_iter(indices) })
+    });
+    json!({ "bones": Value::from_iter(sample.list("bones").iter().map(numbers)), "draw": Value::from_iter(draw) })
+}
+
+/// A list of numbers, with null for whatever cannot be drawn.
+fn numbers(list: &Value) -> Value {
+    items(list).iter().map(|value| number::from_value(value).map_or(Value::Null, short)).collect()
+}
+
+/// A number at eight digits, which leaves enough for the page to magnify a difference.
+fn short(number: f64) -> Value {
+    format!("{number:.7e}").parse::<f64>().map_or(Value::Null, Value::from)
+}
