@@ -51,6 +51,7 @@ impl Report {
                     Status::Passed | Status::UnexpectedPass => tally.passed += 1,
                     Status::Failed | Status::KnownFailure => tally.failed += 1,
                     Status::Unsupported => tally.unsupported += 1,
+                    Status::IllConditioned => {}
                 }
             }
             (tally.passed + tally.failed + tally.unsupported > 0).then_some(tally)
