@@ -11,26 +11,11 @@ const LAST_BITS: f64 = 1e-11;
 /// Rules, each run of them followed by its page.
 pub(crate) fn cite(rules: &[&str]) -> String {
     let runs = rules.chunk_by(|a, b| page(a) == page(b));
-    Vec::from_iter(runs.map(|run| format!("{} (spec/{}.md)", run.join(", "), page(run[0]))))
-        .join(", ")
+    Vec::from_iter(runs.map(|run| format!("{} (spec/{})", run.join(", "), page(run[0])))).join(", ")
 }
 
-fn page(rule: &str) -> &str {
-    match rule.split('.').next().unwrap_or_default() {
-        "bone" => "bones",
-        "constraint" => "constraints",
-        "document" => "documents",
-        "draw" | "region" | "mesh" | "shape" | "clip" => "draw-list",
-        "number" => "numerics",
-        "script" => "scripts",
-        "sequence" => "sequences",
-        "slot" | "skin" => "skins",
-        "slider" => "sliders",
-        "machine" | "input" | "state" | "transition" | "listener" | "binding" => "state-machines",
-        "timeline" | "event" => "timelines",
-        "track" => "tracks",
-        subject => subject,
-    }
+fn page(rule: &str) -> &'static str {
+    openbone_spec::rule(rule).map_or("README.md", |rule| rule.page.file)
 }
 
 /// Recognises the errors that come from arithmetic rather than from a formula.

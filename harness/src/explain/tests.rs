@@ -283,3 +283,23 @@ fn any_misshapen_sample_is_explained_and_drawn() {
         }
     }
 }
+
+#[test]
+fn every_rule_that_can_be_named_exists() {
+    let sources = [
+        include_str!("bones.rs"),
+        include_str!("influence.rs"),
+        include_str!("machine.rs"),
+        include_str!("playing.rs"),
+        include_str!("rules.rs"),
+        include_str!("slots.rs"),
+    ];
+    let is_id = |text: &&str| {
+        text.starts_with(char::is_lowercase)
+            && text.contains('.')
+            && text.chars().all(|it| it.is_ascii_alphanumeric() || it == '.' || it == '-')
+    };
+    let ids = Vec::from_iter(sources.iter().flat_map(|source| source.split('"')).filter(is_id));
+    let unknown = Vec::from_iter(ids.iter().filter(|id| openbone_spec::rule(id).is_none()));
+    assert!(ids.len() > 100 && unknown.is_empty(), "{unknown:?} of {}", ids.len());
+}

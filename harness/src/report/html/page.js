@@ -188,7 +188,7 @@ function errorPlot(frames, onPick) {
     );
   }
   for (const t of new Set([start, (start + end) / 2, end])) {
-    plot.append(svg("text", { x: x(t), y: bottom + 18, "text-anchor": t > start ? "end" : "start" }, [`${t.toFixed(2)} s`]));
+    plot.append(svg("text", { x: x(t), y: bottom + 18, "text-anchor": t === end ? "end" : "middle" }, [`${t.toFixed(2)} s`]));
   }
   const quantities = [...new Set(frames.flatMap((frame) => Object.keys(frame.errors)))];
   const legend = quantities.map((quantity, i) => {

@@ -199,3 +199,17 @@ fn dumped_requests_replay_on_a_port() {
     assert_eq!(replies[5]["sample"]["bones"], recording["cases"][0]["samples"][0]["bones"]);
     sandbox.run(2, &["check", "suite", "--dump-requests", RECORDING]).says("same file");
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn the_port_of_the_guide_passes_until_it_makes_the_mistake_of_the_guide() {
+    let (sandbox, port) = (Sandbox::new(), include_str!("../../../../docs/port/port.py"));
+    let check = ["check", "--port", "python3 port.py", "--filter", "bone.*"];
+    sandbox.write("port.py", port);
+    sandbox.run(0, &check).says(" passed, 0 failed");
+    sandbox.write(
+        "port.py",
+        port.replace("[a * sx, b * sy, c * sx, d * sy,", "[a * sx, b * sx, c * sy, d * sy,"),
+    );
+    sandbox.run(1, &check).says("likely rules: bone.inherit.no-rotation");
+}
