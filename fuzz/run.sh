@@ -12,6 +12,7 @@ cargo run --quiet --package openbone-fuzz-checks --example seed
 for target in $targets; do
     case $target in
         decode | roundtrip | play) dictionary=binary ;;
+        dragonbones_*) dictionary=dragonbones ;;
         template) dictionary=template ;;
         *) dictionary=json ;;
     esac

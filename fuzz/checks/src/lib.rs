@@ -1,9 +1,11 @@
 //! What the fuzz targets check. Each check takes any bytes, and panics when a promise is broken.
 
 mod documents;
+mod dragonbones;
 mod seeds;
 
 pub use documents::{decode, json, roundtrip};
+pub use dragonbones::{dragonbones_atlas, dragonbones_skeleton};
 
 /// A fuzz target.
 pub struct Target {
@@ -20,4 +22,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "decode", check: decode, seeds: seeds::binary },
     Target { name: "roundtrip", check: roundtrip, seeds: seeds::binary },
     Target { name: "json", check: json, seeds: seeds::json },
+    Target { name: "dragonbones_json", check: dragonbones_skeleton, seeds: dragonbones::json_seeds },
+    Target { name: "dragonbones_binary", check: dragonbones_skeleton, seeds: dragonbones::binary_seeds },
+    Target { name: "dragonbones_atlas", check: dragonbones_atlas, seeds: dragonbones::atlas_seeds },
 ];

@@ -32,6 +32,26 @@ pub fn read_document(path: &Path) -> Result<Document> {
     Document::from_bytes(&read(path)?).in_file(path)
 }
 
+/// How a document is written.
+pub enum Encoding {
+    Json,
+    Binary,
+}
+
+impl Encoding {
+    /// The encoding that a file's extension asks for.
+    pub fn of(path: &Path) -> Result<Self> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("obonb") => Ok(Self::Binary),
+            Some("obone" | "json") => Ok(Self::Json),
+            _ => bail!(
+                "{}: the name has to end in .obone or .obonb, which picks the encoding",
+                path.display()
+            ),
+        }
+    }
+}
+
 /// Writes a file whole or not at all, with any folders that it needs. Refuses to replace one of `inputs`.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>, inputs: &[&Path]) -> Result<()> {
     refuse_input(path, inputs)?;

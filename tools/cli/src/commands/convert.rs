@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use openbone_runtime::Precision;
 
-use crate::io;
+use crate::io::{self, Encoding};
 
 /// Convert a document between .obone (JSON) and .obonb (binary)
 #[derive(clap::Args)]
@@ -26,16 +26,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let document = io::read_document(&args.input)?;
-    let extension = args.output.extension().unwrap_or_default().to_ascii_lowercase();
-    let bytes = match extension.to_str() {
-        Some("obonb") => {
-            document.to_binary(if args.float64 { Precision::Float64 } else { Precision::Float32 })
-        }
-        Some("obone" | "json") => (document.to_json_pretty() + "\n").into_bytes(),
-        _ => bail!(
-            "{}: the name has to end in .obone or .obonb, which picks the encoding",
-            args.output.display()
-        ),
+    let bytes = match Encoding::of(&args.output)? {
+        Encoding::Binary if args.float64 => document.to_binary(Precision::Float64),
+        Encoding::Binary => document.to_binary(Precision::Float32),
+        Encoding::Json => (document.to_json_pretty() + "\n").into_bytes(),
     };
     io::write(&args.output, bytes, &[&args.input])?;
     Ok(ExitCode::SUCCESS)

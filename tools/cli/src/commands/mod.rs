@@ -9,6 +9,7 @@ pub mod fuzz_port;
 pub mod hunt;
 pub mod inspect;
 pub mod play;
+pub mod import;
 pub mod record;
 pub mod render;
 pub mod serve;

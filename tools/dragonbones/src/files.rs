@@ -1,0 +1,114 @@
+//! Finds and reads the files of a rig.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use openbone_runtime::Limits;
+use serde_json::Value;
+
+use crate::Atlas;
+use crate::model::File;
+use crate::read::{Field, parse_json};
+use crate::report::{Error, Result};
+
+/// An atlas, with the paths of its JSON and its image.
+pub(crate) type Loaded = (Atlas, [PathBuf; 2]);
+
+pub(crate) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let most = (limits.file_bytes as u64).saturating_add(1);
+    fs::File::open(path)
+        .and_then(|file| file.take(most).read_to_end(&mut bytes))
+        .map_err(|error| Error::new(format_args!("cannot be read: {error}")).in_file(path))?;
+    if bytes.len() > limits.file_bytes {
+        return Err(Error::over_limit("file_bytes", limits.file_bytes).in_file(path));
+    }
+    Ok(bytes)
+}
+
+/// The atlases in `given`; or else those that the skeleton holds; or else those beside it.
+pub(crate) fn atlases(
+    skeleton: &Path,
+    file: &File,
+    given: &[PathBuf],
+    limits: &Limits,
+) -> Result<Vec<Loaded>> {
+    if given.is_empty() && !file.atlases.is_empty() {
+        return file.atlases.iter().map(|json| load(skeleton, json, limits)).collect();
+    }
+    let paths = if given.is_empty() { beside(skeleton, &file.name, limits) } else { given.into() };
+    paths.iter().map(|path| load(path, &read_json(path, limits)?, limits)).collect()
+}
+
+fn read_json(path: &Path, limits: &Limits) -> Result<Value> {
+    parse_json(&read(path, limits)?, limits).map_err(|error| error.in_file(path))
+}
+
+fn folder(file: &Path) -> &Path {
+    file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
+fn stem(file: &Path) -> String {
+    file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Looks by file name first, then by the name inside, and last for the folder's only atlas.
+fn beside(skeleton: &Path, rig_name: &str, limits: &Limits) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder(skeleton)).into_iter().flatten().flatten();
+    let mut candidates: Vec<PathBuf> = entries
+        .map(|entry| skeleton.with_file_name(entry.file_name()))
+        .filter(|path| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("json")))
+        .filter(|path| path != skeleton && path.is_file())
+        .collect();
+    candidates.sort();
+
+    let skeleton_stem = stem(skeleton);
+    let rig = skeleton_stem.strip_suffix("_ske").unwrap_or(&skeleton_stem);
+    let by_file: Vec<_> = candidates.iter().filter(|p| is_page_of(&stem(p), rig)).cloned().collect();
+    if !by_file.is_empty() {
+        return by_file;
+    }
+
+    let (named, others): (Vec<_>, Vec<_>) = candidates
+        .into_iter()
+        .filter_map(|path| {
+            let json = read_json(&path, limits).ok()?;
+            Atlas::check(Field::root(&json)).ok()?;
+            Some((path, json["name"] == rig_name))
+        })
+        .partition(|(_, named)| *named);
+    let found = if named.is_empty() && others.len() == 1 { others } else { named };
+    found.into_iter().map(|(path, _)| path).collect()
+}
+
+/// The editor calls pages `RIG_tex`, `RIG_tex_0` and so on; before 5.0, `RIG_texture_1`.
+fn is_page_of(stem: &str, rig: &str) -> bool {
+    let unnumbered = stem.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_');
+    matches!(unnumbered.strip_prefix(rig), Some("_tex" | "_texture"))
+}
+
+fn load(path: &Path, json: &Value, limits: &Limits) -> Result<Loaded> {
+    let run = || {
+        let atlas = Field::root(json);
+        Atlas::check(atlas)?;
+        let image = find_image(path, &atlas.get("imagePath").text())?;
+        Ok((Atlas::from_field(atlas, read(&image, limits)?)?, [path.to_owned(), image]))
+    };
+    run().map_err(|error: Error| error.in_file(path))
+}
+
+/// Never leaves the atlas's folder, so that a stranger's rig cannot embed the user's pictures.
+fn find_image(atlas: &Path, stated: &str) -> Result<PathBuf> {
+    let relative = PathBuf::from(stated.replace('\\', "/"));
+    let stays_inside =
+        relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    let candidates = [
+        stays_inside.then(|| folder(atlas).join(&relative)),
+        relative.file_name().map(|name| atlas.with_file_name(name)),
+        Some(atlas.with_extension("png")),
+    ];
+    candidates.into_iter().flatten().find(|path| path.is_file()).ok_or_else(|| {
+        Error::new(format_args!("the image {stated:?} is not in this file's folder")).at("imagePath")
+    })
+}

@@ -1,0 +1,88 @@
+//! Finding a rig's atlas.
+
+use std::fs;
+
+use openbone_dragonbones::{Error, Import, Options, import};
+use serde_json::{Value, json};
+
+use crate::{read, rig};
+
+/// Writes `files` into a new folder, and imports the first.
+fn import_among(files: &[(&str, Vec<u8>)]) -> Result<Import, Error> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+    import(&folder.path().join(files[0].0), &[], &Options::default())
+}
+
+/// The test atlas, with the fields of `changes`.
+fn atlas(changes: Value) -> Vec<u8> {
+    let mut atlas: Value = serde_json::from_slice(&read("parts.json")).unwrap();
+    atlas.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    atlas.to_string().into()
+}
+
+fn skeleton(name: &str) -> (&str, Vec<u8>) {
+    (name, read("slots_ske.json"))
+}
+
+fn image(name: &str) -> (&str, Vec<u8>) {
+    (name, read("parts.png"))
+}
+
+fn page_names(imported: Result<Import, Error>) -> Vec<Value> {
+    let document = imported.unwrap().document.to_value();
+    document["atlas"]["pages"].as_array().unwrap().iter().map(|page| page["name"].clone()).collect()
+}
+
+#[test]
+fn pages_are_found_by_file_name() {
+    let dot = json!([{ "name": "dot", "width": 4, "height": 4 }]);
+    let imported = import_among(&[
+        skeleton("hero_ske.json"),
+        ("hero_tex_0.json", atlas(json!({ "name": "first", "SubTexture": dot }))),
+        ("hero_tex_1.json", atlas(json!({ "name": "second" }))),
+        ("hero_2_tex.json", atlas(json!({ "name": "another rig's" }))),
+        image("parts.png"),
+    ]);
+    assert_eq!(page_names(imported), ["first", "second"]);
+}
+
+#[test]
+fn an_atlas_is_found_by_the_name_inside() {
+    let other = ("a.json", atlas(json!({ "name": "other" })));
+    let files = [skeleton("Hero.json"), other, ("b.json", read("parts.json")), image("parts.png")];
+    assert_eq!(page_names(import_among(&files)), ["parts"]);
+}
+
+#[test]
+fn the_only_atlas_is_taken() {
+    let only = ("texture.json", atlas(json!({ "name": "other", "imagePath": "C:\\art\\old.png" })));
+    let files = [skeleton("Hero.json"), only, ("notes.json", b"{".into()), image("texture.png")];
+    assert_eq!(page_names(import_among(&files)), ["other"]);
+}
+
+#[test]
+fn a_skeleton_may_hold_its_atlas() {
+    let mut skeleton = rig("slots");
+    skeleton["textureAtlas"] = json!([serde_json::from_slice::<Value>(&read("parts.json")).unwrap()]);
+    let files = [("hero.json", skeleton.to_string().into()), image("parts.png")];
+    assert_eq!(page_names(import_among(&files)), ["parts"]);
+}
+
+#[test]
+fn no_atlas_is_an_error() {
+    let error = import_among(&[skeleton("hero_ske.json")]).unwrap_err().to_string();
+    assert!(error.contains("hero_ske.json: ") && error.contains("found no atlas"), "{error}");
+}
+
+#[test]
+fn an_image_outside_the_folder_is_not_read() {
+    let atlas = ("rig/hero_tex.json", atlas(json!({ "imagePath": "../private.png" })));
+    let error = import_among(&[skeleton("rig/hero_ske.json"), atlas, image("private.png")]).unwrap_err();
+    let expected = "hero_tex.json: imagePath: the image \"../private.png\" is not in this file's folder";
+    assert!(error.to_string().ends_with(expected), "{error}");
+}
