@@ -65,7 +65,8 @@ fn beside(skeleton: &Path, rig_name: &str, limits: &Limits) -> Vec<PathBuf> {
 
     let skeleton_stem = stem(skeleton);
     let rig = skeleton_stem.strip_suffix("_ske").unwrap_or(&skeleton_stem);
-    let by_file: Vec<_> = candidates.iter().filter(|p| is_page_of(&stem(p), rig)).cloned().collect();
+    let by_file: Vec<_> =
+        candidates.iter().filter(|p| is_page_of(&stem(p), rig)).cloned().collect();
     if !by_file.is_empty() {
         return by_file;
     }
@@ -109,6 +110,7 @@ fn find_image(atlas: &Path, stated: &str) -> Result<PathBuf> {
         Some(atlas.with_extension("png")),
     ];
     candidates.into_iter().flatten().find(|path| path.is_file()).ok_or_else(|| {
-        Error::new(format_args!("the image {stated:?} is not in this file's folder")).at("imagePath")
+        Error::new(format_args!("the image {stated:?} is not in this file's folder"))
+            .at("imagePath")
     })
 }

@@ -73,7 +73,8 @@ pub fn import(skeleton: &Path, atlases: &[PathBuf], options: &Options) -> Result
         let file = read::skeleton(&bytes, &options.limits, &mut report)?;
         let (atlases, paths): (Vec<_>, Vec<_>) =
             files::atlases(skeleton, &file, atlases, &options.limits)?.into_iter().unzip();
-        let sources = [skeleton.to_owned()].into_iter().chain(paths.into_iter().flatten()).collect();
+        let sources =
+            [skeleton.to_owned()].into_iter().chain(paths.into_iter().flatten()).collect();
         Ok(Import { sources, ..convert::document(&file, &atlases, options, report)? })
     };
     run().map_err(|error: Error| error.in_file(skeleton))

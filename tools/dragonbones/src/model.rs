@@ -116,12 +116,21 @@ pub(crate) struct Display {
 
 pub(crate) enum DisplayKind {
     /// `pivot` is a fraction of the untrimmed image's size.
-    Image { pivot: Vec2 },
+    Image {
+        pivot: Vec2,
+    },
     /// Linked meshes share one `geometry`.
-    Mesh { geometry: Rc<Geometry>, deforms: bool },
+    Mesh {
+        geometry: Rc<Geometry>,
+        deforms: bool,
+    },
     /// `plays` names the clips that it starts whenever it appears.
-    Armature { plays: Vec<String> },
-    BoundingBox { outline: Vec<Point> },
+    Armature {
+        plays: Vec<String>,
+    },
+    BoundingBox {
+        outline: Vec<Point>,
+    },
 }
 
 pub(crate) struct Geometry {
@@ -216,7 +225,10 @@ pub(crate) enum Tween {
     InOut(f64),
     /// DragonBones plays a curve as straight lines between evenly spaced `samples`, which leave out
     /// the 0 and the 1 at its ends. `handles` are known for a single Bézier segment in a JSON file.
-    Curve { samples: Rc<[f64]>, handles: Option<[f64; 4]> },
+    Curve {
+        samples: Rc<[f64]>,
+        handles: Option<[f64; 4]>,
+    },
 }
 
 #[derive(Clone)]

@@ -105,8 +105,13 @@ impl Report {
         self.check(numbers.max(self.borrowed / REUSES))
     }
 
-    fn check(&self, numbers: usize) -> Result<()> {
-        if numbers > self.max { Err(Error::over_limit("expanded_numbers", self.max)) } else { Ok(()) }
+    /// Fails if `numbers` are too many to hold at once.
+    pub fn check(&self, numbers: usize) -> Result<()> {
+        if numbers > self.max {
+            Err(Error::over_limit("expanded_numbers", self.max))
+        } else {
+            Ok(())
+        }
     }
 }
 

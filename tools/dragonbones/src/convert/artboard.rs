@@ -39,7 +39,8 @@ fn include(bounds: &mut Option<Rect>, instance: &mut Instance) {
     for item in instance.draw_list().iter() {
         for point in item.vertices().iter().map(|&[x, y]| Point::new(x.into(), y.into())) {
             if point.is_finite() {
-                *bounds = Some(bounds.map_or(Rect::from_points(point, point), |b| b.union_pt(point)));
+                *bounds =
+                    Some(bounds.map_or(Rect::from_points(point, point), |b| b.union_pt(point)));
             }
         }
     }

@@ -11,7 +11,9 @@ use super::images::{Image, Images, image_id};
 use super::inherit::with_axes;
 use super::json::{flipped, flipped_list, rounded};
 use super::scene::{Origin, Scene};
-use crate::model::{Display, DisplayKind, Geometry, Influence, Transform, inverse, linear, wrap_degrees};
+use crate::model::{
+    Display, DisplayKind, Geometry, Influence, Transform, inverse, linear, wrap_degrees,
+};
 use crate::play::pose::pose;
 use crate::play::schedule::Playhead;
 
@@ -63,10 +65,18 @@ impl<'s, 'a> Attachments<'s, 'a> {
         *extent = points.into_iter().fold(*extent, |extent, point| extent.union_pt(point));
     }
 
-    fn mesh(&mut self, slot: usize, display: &Display, image: &Image, geometry: &Geometry, deforms: bool) -> Attachment {
+    fn mesh(
+        &mut self,
+        slot: usize,
+        display: &Display,
+        image: &Image,
+        geometry: &Geometry,
+        deforms: bool,
+    ) -> Attachment {
         let (node, index) = (self.scene.slots[slot].node, self.scene.slots[slot].index);
         let clips = &self.scene.nodes[node].armature.clips;
-        let deformed = deforms && clips.iter().any(|clip| clip.deforms.contains_key(&(index, geometry.id)));
+        let deformed =
+            deforms && clips.iter().any(|clip| clip.deforms.contains_key(&(index, geometry.id)));
         let matrix = display.transform.matrix();
         let vertices = geometry.vertices.iter().map(|&vertex| matrix * vertex);
         let uvs = geometry.uvs.iter().flat_map(|&uv| image.uv(uv)).map(|n| rounded(n, 6));
@@ -85,15 +95,26 @@ impl<'s, 'a> Attachments<'s, 'a> {
         } else {
             let bone = self.scene.slot_bone(slot);
             self.cover(bone, vertices);
-            vec![vec![Binding { bone, weight: 1.0, offset: linear(matrix) }]; geometry.vertices.len()]
+            vec![
+                vec![Binding { bone, weight: 1.0, offset: linear(matrix) }];
+                geometry.vertices.len()
+            ]
         };
-        Attachment { json, deformable: deformed.then_some(Deformable { geometry: geometry.id, bindings }) }
+        Attachment {
+            json,
+            deformable: deformed.then_some(Deformable { geometry: geometry.id, bindings }),
+        }
     }
 
     /// DragonBones deforms a vertex by one offset for each of its bones, OpenBone by one for all.
     /// With `shared_axes` the vertex is bound to children of those bones whose axes agree, so that
     /// one offset means the same to each.
-    fn influences(&mut self, node: usize, list: &[Influence], shared_axes: bool) -> (Vec<Binding>, Value) {
+    fn influences(
+        &mut self,
+        node: usize,
+        list: &[Influence],
+        shared_axes: bool,
+    ) -> (Vec<Binding>, Value) {
         let converted = list.iter().map(|influence| {
             let (bone, offset) = if shared_axes {
                 self.upright(node, influence.bone)
@@ -103,7 +124,10 @@ impl<'s, 'a> Attachments<'s, 'a> {
             let (position, weight) = (offset * influence.position, influence.weight);
             self.cover(bone, [position]);
             let ([x, y], id) = (flipped(position), self.scene.bones[bone].id());
-            (Binding { bone, weight, offset }, json!({ "bone": id, "x": x, "y": y, "weight": rounded(weight, 7) }))
+            (
+                Binding { bone, weight, offset },
+                json!({ "bone": id, "x": x, "y": y, "weight": rounded(weight, 7) }),
+            )
         });
         let (bindings, list): (_, Vec<Value>) = converted.unzip();
         (bindings, list.into())
@@ -112,7 +136,8 @@ impl<'s, 'a> Attachments<'s, 'a> {
     fn upright(&mut self, node: usize, index: usize) -> (usize, Affine) {
         let bone = self.scene.nodes[node].bones[index];
         *self.upright.entry(bone).or_insert_with(|| {
-            let setup = linear(pose(self.scene.nodes[node].armature, &Playhead::default())[index].world);
+            let setup =
+                linear(pose(self.scene.nodes[node].armature, &Playhead::default())[index].world);
             let Some(undo) = inverse(setup) else { return (bone, Affine::IDENTITY) };
             let name = format!("{} (upright)", self.scene.bones[bone].name);
             let origin = Origin::Fixed(with_axes(undo, Transform::IDENTITY));

@@ -38,12 +38,14 @@ pub(super) struct InheritVote {
 
 impl InheritVote {
     pub fn new(scene: &Scene) -> Self {
-        let costs = (0..scene.bones.len()).map(|bone| vec![(0, 0); Inherit::candidates(scene, bone).len()]);
+        let costs =
+            (0..scene.bones.len()).map(|bone| vec![(0, 0); Inherit::candidates(scene, bone).len()]);
         Self { costs: costs.collect() }
     }
 
     pub fn count(&mut self, scene: &Scene, take: &Take) {
-        for (bone, costs) in self.costs.iter_mut().enumerate().filter(|(_, costs)| costs.len() > 1) {
+        for (bone, costs) in self.costs.iter_mut().enumerate().filter(|(_, costs)| costs.len() > 1)
+        {
             for (&inherit, cost) in Inherit::candidates(scene, bone).iter().zip(costs) {
                 let track = Track::new(scene, take, bone, inherit, true);
                 cost.0 += track.impossible;
@@ -57,7 +59,9 @@ impl InheritVote {
     pub fn result(&self, scene: &Scene) -> Vec<Inherit> {
         let winners = self.costs.iter().enumerate().map(|(bone, costs)| {
             let candidates = Inherit::candidates(scene, bone).iter().zip(costs);
-            candidates.min_by_key(|(_, cost)| **cost).map_or(Inherit::Normal, |(inherit, _)| *inherit)
+            candidates
+                .min_by_key(|(_, cost)| **cost)
+                .map_or(Inherit::Normal, |(inherit, _)| *inherit)
         });
         winners.collect()
     }
@@ -89,7 +93,8 @@ impl<'a> Chain<'a> {
             let prefix = host.map_or_else(String::new, |slot| format!("{}/", slot.name));
             for (index, source) in each.armature.ik.iter().enumerate() {
                 let name = names.unique(&format!("{prefix}{}", source.name));
-                let bones = [source.root].into_iter().chain(source.tip).map(|b| each.bones[b]).collect();
+                let bones =
+                    [source.root].into_iter().chain(source.tip).map(|b| each.bones[b]).collect();
                 chains.push(Self { name, bones, node, index, source });
             }
         }
@@ -104,7 +109,8 @@ impl<'a> Chain<'a> {
     /// OpenBone's bend and mix. Its bend is a side of the screen; DragonBones' follows a mirror.
     fn setting(&self, scene: &Scene, take: &Take, sample: usize) -> (bool, f64) {
         let armature = scene.nodes[self.node].armature;
-        let (positive, weight) = ik_setting(armature, self.index, &take.playheads[sample][self.node]);
+        let (positive, weight) =
+            ik_setting(armature, self.index, &take.playheads[sample][self.node]);
         let mirrored = take.poses[sample][self.bones[0]].unsolved_parent.determinant() < 0.0;
         (self.bones.len() == 1 || positive == mirrored, weight.clamp(0.0, 1.0))
     }
@@ -122,7 +128,12 @@ pub(super) struct Skeleton<'s, 'a> {
 }
 
 impl<'s, 'a> Skeleton<'s, 'a> {
-    pub fn new(scene: &'s Scene<'a>, rest: &'s Take<'a>, inherits: &'s [Inherit], chains: Vec<Chain<'a>>) -> Self {
+    pub fn new(
+        scene: &'s Scene<'a>,
+        rest: &'s Take<'a>,
+        inherits: &'s [Inherit],
+        chains: Vec<Chain<'a>>,
+    ) -> Self {
         let mut constrained = vec![false; scene.bones.len()];
         chains.iter().flat_map(|chain| &chain.bones).for_each(|&bone| constrained[bone] = true);
         let setup = (0..scene.bones.len())
@@ -174,10 +185,18 @@ impl<'s, 'a> Skeleton<'s, 'a> {
         timelines
     }
 
-    fn bone_timelines(&self, take: &Take<'a>, bone: usize, reach: f64, pixels: f64, out: &mut Vec<Value>) {
+    fn bone_timelines(
+        &self,
+        take: &Take<'a>,
+        bone: usize,
+        reach: f64,
+        pixels: f64,
+        out: &mut Vec<Value>,
+    ) {
         let Origin::Posed { node, index } = self.scene.bones[bone].origin else { return };
         let track = Track::new(self.scene, take, bone, self.inherits[bone], self.constrained[bone]);
-        let parent_scale = take.poses.iter().map(|pose| stretch(pose[bone].unsolved_parent)).fold(1.0, f64::max);
+        let parent_scale =
+            take.poses.iter().map(|pose| stretch(pose[bone].unsolved_parent)).fold(1.0, f64::max);
 
         for property in &PROPERTIES {
             let values: Vec<f64> = track.locals.iter().map(property.of).collect();
@@ -191,9 +210,11 @@ impl<'s, 'a> Skeleton<'s, 'a> {
                 let timelines = clip.bones.get(&index).into_iter().flatten();
                 timelines.filter(|(channel, _)| *channel == property.channel).map(|(_, keys)| keys)
             });
-            let channel = Channel { samples: &take.samples, values, width: 1, tolerance: pixels / lever };
+            let channel =
+                Channel { samples: &take.samples, values, width: 1, tolerance: pixels / lever };
             let setup = [(property.of)(&self.setup[bone])];
-            let keys = channel.keys(&hints, &setup, |value| rounded(value[0], property.places).into());
+            let keys =
+                channel.keys(&hints, &setup, |value| rounded(value[0], property.places).into());
             out.push(timeline("bone", &self.scene.bones[bone].id(), property.name, keys));
         }
     }
@@ -214,7 +235,8 @@ impl<'s, 'a> Skeleton<'s, 'a> {
 }
 
 pub(super) fn corners(rect: Rect) -> [Point; 4] {
-    [(rect.x0, rect.y0), (rect.x1, rect.y0), (rect.x1, rect.y1), (rect.x0, rect.y1)].map(Point::from)
+    [(rect.x0, rect.y0), (rect.x1, rect.y0), (rect.x1, rect.y1), (rect.x0, rect.y1)]
+        .map(Point::from)
 }
 
 /// The length of the longer axis of `matrix`.
@@ -230,7 +252,8 @@ fn reach(scene: &Scene, take: &Take) -> Vec<f64> {
         let mut from_parent = 0.0_f64;
         for pose in &take.poses {
             let origin = pose[index].world * Point::ZERO;
-            let distances = corners(bone.extent).map(|corner| origin.distance(pose[index].world * corner));
+            let distances =
+                corners(bone.extent).map(|corner| origin.distance(pose[index].world * corner));
             reach[index] = distances.into_iter().fold(reach[index], f64::max);
             if let Some(parent) = bone.parent {
                 from_parent = from_parent.max(origin.distance(pose[parent].world * Point::ZERO));

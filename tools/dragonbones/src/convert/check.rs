@@ -24,7 +24,11 @@ pub(super) struct Motion {
 }
 
 impl Motion {
-    pub fn fit<'a>(skeleton: &Skeleton<'_, 'a>, take: &Take<'a>, report: &mut Report) -> Result<Self> {
+    pub fn fit<'a>(
+        skeleton: &Skeleton<'_, 'a>,
+        take: &Take<'a>,
+        report: &mut Report,
+    ) -> Result<Self> {
         let mut motion = Self { timelines: Vec::new(), strays: Vec::new() };
         for pixels in SHARES {
             report.borrow(take.samples.len(), 16 * skeleton.scene.bones.len())?;
@@ -43,7 +47,8 @@ fn strays(skeleton: &Skeleton, take: &Take, timelines: &[Value]) -> Result<Vec<(
     json["animations"] = json!([{
         "id": "clip", "name": "clip", "duration": take.duration(), "timelines": timelines, "events": [],
     }]);
-    let rig = Document::from_value(&json).and_then(|document| Rig::new(&document)).map_err(Error::new)?;
+    let rig =
+        Document::from_value(&json).and_then(|document| Rig::new(&document)).map_err(Error::new)?;
     let mut instance = Instance::new(&rig);
     instance.play("clip", false).map_err(Error::new)?;
 

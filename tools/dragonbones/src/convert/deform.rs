@@ -33,21 +33,30 @@ pub(super) struct Binding {
 
 impl Deformable {
     /// The timeline of attachment `name`, if `take` deforms it.
-    pub fn timeline(&self, slot: &FlatSlot, name: &str, take: &Take, report: &mut Report) -> Result<Option<Value>> {
+    pub fn timeline(
+        &self,
+        slot: &FlatSlot,
+        name: &str,
+        take: &Take,
+        report: &mut Report,
+    ) -> Result<Option<Value>> {
         let key = (slot.index, self.geometry);
         let heads = || take.playheads.iter().map(|heads| &heads[slot.node]);
-        let mut cursors = heads().flat_map(|head| head.cursor.into_iter().chain(head.fading_in.map(|f| f.0)));
+        let mut cursors =
+            heads().flat_map(|head| head.cursor.into_iter().chain(head.fading_in.map(|f| f.0)));
         if !cursors.any(|cursor| cursor.clip.deforms.contains_key(&key)) {
             return Ok(None);
         }
-        let (width, source_width) = (2 * self.bindings.len(), 2 * self.bindings.iter().flatten().count());
+        let (width, source_width) =
+            (2 * self.bindings.len(), 2 * self.bindings.iter().flatten().count());
         report.borrow(take.samples.len(), width + source_width)?;
 
         let mut values = Vec::with_capacity(width * take.samples.len());
         let mut scale = 1.0_f64;
         for (playhead, pose) in heads().zip(&take.poses) {
             let source = playhead.blend(|cursor, _| {
-                let keyed = cursor.and_then(|cursor| Some(cursor.clip.deforms.get(&key)?.sample(cursor)));
+                let keyed =
+                    cursor.and_then(|cursor| Some(cursor.clip.deforms.get(&key)?.sample(cursor)));
                 keyed.unwrap_or_else(|| vec![0.0; source_width])
             });
             let mut offsets = source.as_chunks().0.iter().map(|&[x, y]| Point::new(x, y));
@@ -58,7 +67,8 @@ impl Deformable {
             }
         }
 
-        let channel = Channel { samples: &take.samples, values, width, tolerance: TOLERANCE / scale };
+        let channel =
+            Channel { samples: &take.samples, values, width, tolerance: TOLERANCE / scale };
         let hints = take.hints(slot.node, |clip| clip.deforms.get(&key));
         let keys = channel.keys(&hints, &vec![0.0; width], |value| {
             flipped_list(value.as_chunks().0.iter().map(|&[x, y]| Point::new(x, y))).into()
@@ -73,7 +83,11 @@ impl Deformable {
 }
 
 /// The one offset that moves a vertex as its several `offsets` do, and how much the pose magnifies it.
-fn common_offset(bindings: &[Binding], offsets: impl Iterator<Item = Point>, pose: &[Placed]) -> (Vec2, f64) {
+fn common_offset(
+    bindings: &[Binding],
+    offsets: impl Iterator<Item = Point>,
+    pose: &[Placed],
+) -> (Vec2, f64) {
     let (mut moved, mut x_axis, mut y_axis, mut first) = (Vec2::ZERO, Vec2::ZERO, Vec2::ZERO, None);
     for (binding, offset) in bindings.iter().zip(offsets) {
         let (world, offset) = (linear(pose[binding.bone].world), binding.offset * offset);

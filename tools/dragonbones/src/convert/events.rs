@@ -27,7 +27,13 @@ pub(super) struct Events<'a> {
 impl<'a> Events<'a> {
     /// The event keys of `clip`. As in DragonBones, the sounds of nested armatures are heard, but
     /// their frame events do not reach the outer armature's listeners.
-    pub fn keys(&mut self, scene: &Scene, clip: &'a Clip, take: &Take<'a>, report: &mut Report) -> Result<Vec<Value>> {
+    pub fn keys(
+        &mut self,
+        scene: &Scene,
+        clip: &'a Clip,
+        take: &Take<'a>,
+        report: &mut Report,
+    ) -> Result<Vec<Value>> {
         self.note_playback(scene, clip, take, report);
         let mut fired: Vec<(f64, &Action)> = Vec::new();
         for (node, schedule) in take.schedules.iter().enumerate() {
@@ -42,7 +48,8 @@ impl<'a> Events<'a> {
             }
         }
         fired.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let text = |action: &Action| action.name.len() + action.strings.first().map_or(0, String::len);
+        let text =
+            |action: &Action| action.name.len() + action.strings.first().map_or(0, String::len);
         report.spend(fired.iter().map(|(_, action)| 64 + text(action)).sum(), 1)?;
         Ok(fired.into_iter().map(|(time, action)| self.key(time, action)).collect())
     }
@@ -76,13 +83,15 @@ impl<'a> Events<'a> {
             self.repeating.insert(&clip.name);
         }
         let hand_overs = clip.actions.iter().map(|(_, action)| action).filter(|a| a.is_hand_over());
-        for next in hand_overs.filter(|action| scene.outermost().find_clip(&action.name).is_some()) {
+        for next in hand_overs.filter(|action| scene.outermost().find_clip(&action.name).is_some())
+        {
             report.warn(format_args!(
                 "animation {:?} goes on to {:?} by itself in DragonBones: queue that after it",
                 clip.name, next.name
             ));
         }
-        let mut ends = take.playheads.last().into_iter().flatten().skip(1).filter_map(|head| head.cursor);
+        let mut ends =
+            take.playheads.last().into_iter().flatten().skip(1).filter_map(|head| head.cursor);
         let is_cut_short = |cursor: Cursor| {
             let loops = cursor.elapsed / f64::from(cursor.clip.frames);
             let mid_loop = loops < 0.5 || (loops - loops.round()).abs() > 1e-3;
@@ -100,14 +109,18 @@ impl<'a> Events<'a> {
             (self.with_origin, "events no longer name the bone or slot that fires them"),
             (self.with_lists, "events keep only their first int, float and string"),
             (self.repeating, "animations no longer know how many times to play"),
-            (self.out_of_step, "a nested armature's loop is cut off at the end of these animations"),
+            (
+                self.out_of_step,
+                "a nested armature's loop is cut off at the end of these animations",
+            ),
         ] {
             if !names.is_empty() {
                 report.warn(format_args!("{warning}: {}", listed(names)));
             }
         }
         let events = self.names.into_iter().map(|(name, is_sound)| {
-            let mut event = json!({ "id": id(name), "name": name, "int": 0, "float": 0, "string": "" });
+            let mut event =
+                json!({ "id": id(name), "name": name, "int": 0, "float": 0, "string": "" });
             if is_sound {
                 event["folder"] = "sounds".into();
             }

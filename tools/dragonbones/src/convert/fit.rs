@@ -101,7 +101,12 @@ pub(super) struct Channel<'a> {
 
 impl Channel<'_> {
     /// The keys of its timeline, each value written by `write`. None if it never leaves `setup`.
-    pub fn keys(&self, hints: &[Hint], setup: &[f64], write: impl Fn(&[f64]) -> Value) -> Vec<Value> {
+    pub fn keys(
+        &self,
+        hints: &[Hint],
+        setup: &[f64],
+        write: impl Fn(&[f64]) -> Value,
+    ) -> Vec<Value> {
         let stays = (0..self.samples.len()).all(|i| self.is_same(self.value(i), setup));
         let keys = if stays { Vec::new() } else { self.fit(hints) };
         let keys = keys.into_iter().map(|Hint { sample, curve }| {
@@ -125,7 +130,8 @@ impl Channel<'_> {
     fn fit(&self, hints: &[Hint]) -> Vec<Hint> {
         let last = self.samples.len() - 1;
         let jumps_at = |i: usize| {
-            self.samples[i - 1].kind == SampleKind::JustBefore && !self.is_same(self.value(i - 1), self.value(i))
+            self.samples[i - 1].kind == SampleKind::JustBefore
+                && !self.is_same(self.value(i - 1), self.value(i))
         };
         let ends = [0, last].into_iter().chain((1..=last).filter(|&i| jumps_at(i)));
         let mut stops: BTreeMap<_, _> = ends.map(|sample| (sample, Curve::Linear)).collect();
@@ -148,7 +154,8 @@ impl Channel<'_> {
 
     /// Adds the keys from `from` up to, but not including, `to`.
     fn fit_span(&self, mut from: usize, to: usize, hinted: Curve, keys: &mut Vec<Hint>) {
-        let hinted = if self.is_same(self.value(from), self.value(to)) { Curve::Linear } else { hinted };
+        let hinted =
+            if self.is_same(self.value(from), self.value(to)) { Curve::Linear } else { hinted };
         if self.follows(from, to, hinted) {
             return keys.push(Hint { sample: from, curve: hinted });
         }
@@ -190,13 +197,15 @@ impl Channel<'_> {
             let progress = curve.progress(self.fraction(from, to, sample));
             let allowed = self.tolerance * self.samples[sample].kind.slack();
             let ends = self.value(from).iter().zip(self.value(to));
-            ends.zip(self.value(sample)).all(|((a, b), wanted)| (a + (b - a) * progress - wanted).abs() <= allowed)
+            ends.zip(self.value(sample))
+                .all(|((a, b), wanted)| (a + (b - a) * progress - wanted).abs() <= allowed)
         })
     }
 
     /// The cubic that is nearest to the samples, if there are enough of them to trust it.
     fn least_squares(&self, from: usize, to: usize) -> Option<Curve> {
-        let change = |sample: usize| self.value(sample).iter().zip(self.value(from)).map(|(v, a)| v - a);
+        let change =
+            |sample: usize| self.value(sample).iter().zip(self.value(from)).map(|(v, a)| v - a);
         let along = |sample: usize| change(sample).zip(change(to)).map(|(a, b)| a * b).sum::<f64>();
         let whole = along(to);
         let [mut aa, mut ab, mut bb, mut ar, mut br] = [0.0; 5];
@@ -204,7 +213,8 @@ impl Channel<'_> {
             let t = self.fraction(from, to, sample);
             let (a, b) = (3.0 * t * (1.0 - t) * (1.0 - t), 3.0 * t * t * (1.0 - t));
             let rest = along(sample) / whole - t * t * t;
-            [aa, ab, bb, ar, br] = [aa + a * a, ab + a * b, bb + b * b, ar + a * rest, br + b * rest];
+            [aa, ab, bb, ar, br] =
+                [aa + a * a, ab + a * b, bb + b * b, ar + a * rest, br + b * rest];
         }
         let determinant = aa * bb - ab * ab;
         let (y1, y2) = ((ar * bb - br * ab) / determinant, (br * aa - ar * ab) / determinant);
@@ -216,7 +226,8 @@ impl Channel<'_> {
         let mut kept: Vec<Hint> = Vec::new();
         for (index, key) in keys.iter().enumerate() {
             let is_idle = kept.last().is_some_and(|previous| {
-                let repeats = |key: &Hint| self.is_same(self.value(previous.sample), self.value(key.sample));
+                let repeats =
+                    |key: &Hint| self.is_same(self.value(previous.sample), self.value(key.sample));
                 let both_hold = previous.curve == Curve::Stepped && key.curve == Curve::Stepped;
                 repeats(key) && (both_hold || keys.get(index + 1).is_none_or(repeats))
             });
@@ -229,7 +240,11 @@ impl Channel<'_> {
 }
 
 /// The times at which a value that only switches does so. None if it never leaves `setup`.
-pub(super) fn switches<T: PartialEq>(samples: &[Sample], setup: &T, value: impl Fn(usize) -> T) -> Vec<(f64, T)> {
+pub(super) fn switches<T: PartialEq>(
+    samples: &[Sample],
+    setup: &T,
+    value: impl Fn(usize) -> T,
+) -> Vec<(f64, T)> {
     let on_keys = samples.iter().enumerate().filter(|(_, sample)| sample.kind == SampleKind::Frame);
     let mut switches: Vec<(f64, T)> = Vec::new();
     for (index, sample) in on_keys {

@@ -36,7 +36,8 @@ impl Image<'_> {
     /// The whole image in its display's space.
     pub fn placed(&self, pivot: Vec2) -> Rect {
         let Size { width, height } = self.region.frame;
-        (self.whole - Vec2::new(pivot.x * width, pivot.y * height)).scale_from_origin(1.0 / self.scale)
+        (self.whole - Vec2::new(pivot.x * width, pivot.y * height))
+            .scale_from_origin(1.0 / self.scale)
     }
 
     /// DragonBones' uvs span the packed pixels, and OpenBone's the whole image.
@@ -97,7 +98,8 @@ impl<'a> Images<'a> {
         });
         document["images"] = images.collect();
         if !self.used.is_empty() {
-            let regions: Vec<_> = self.used.iter().map(|(name, image)| region(name, image)).collect();
+            let regions: Vec<_> =
+                self.used.iter().map(|(name, image)| region(name, image)).collect();
             document["atlas"] = json!({ "regions": regions, "padding": 0 });
             document["atlas"]["pages"] = self.pages().into();
         }

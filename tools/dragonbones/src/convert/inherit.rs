@@ -29,7 +29,9 @@ impl Inherit {
     /// That is always `Normal`: under any other, a bone ignores a scale or a flip that a game gives
     /// the whole skeleton. `OnlyTranslation` is the one that still works under a parent of scale 0.
     pub fn candidates(scene: &Scene, bone: usize) -> &'static [Self] {
-        let Origin::Posed { node, index } = scene.bones[bone].origin else { return &[Self::Normal] };
+        let Origin::Posed { node, index } = scene.bones[bone].origin else {
+            return &[Self::Normal];
+        };
         let source = &scene.nodes[node].armature.bones[index];
         match (source.parent, source.inherits.rotation, source.inherits.scale) {
             (None, ..) | (_, true, true) => &[Self::Normal],
@@ -107,7 +109,8 @@ pub(super) fn with_axes(matrix: Affine, like: Transform) -> Transform {
     let direction = |axis: Vec2| (axis.length() > 1e-12).then(|| axis.atan2().to_degrees());
     let x_sign = like.scale.x.signum();
     let y_rotation = direction(-y_axis.turn_90() * like.scale.y.signum());
-    let rotation = (direction(x_axis * x_sign).or(y_rotation.map(|y| y - like.skew))).unwrap_or(like.rotation);
+    let rotation =
+        (direction(x_axis * x_sign).or(y_rotation.map(|y| y - like.skew))).unwrap_or(like.rotation);
 
     let mut scale = Vec2::new(x_axis.length() * x_sign, y_axis.length() * like.scale.y.signum());
     let mut extra_skew = y_rotation.map_or(0.0, |y| wrap_degrees(y - rotation - like.skew));

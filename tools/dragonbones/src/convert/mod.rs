@@ -36,7 +36,12 @@ use crate::model::{Armature, Clip, File};
 use crate::report::{Error, Report, Result, listed};
 use crate::{Atlas, Import, Options};
 
-pub(crate) fn document(file: &File, atlases: &[Atlas], options: &Options, mut report: Report) -> Result<Import> {
+pub(crate) fn document(
+    file: &File,
+    atlases: &[Atlas],
+    options: &Options,
+    mut report: Report,
+) -> Result<Import> {
     let armature = choose(file, options.armature.as_deref())?;
     let mut json = document_json(file, armature, atlases, &mut report)
         .map_err(|error| error.at(format_args!("armature {:?}", armature.name)))?;
@@ -62,21 +67,31 @@ fn does_not_load(cause: impl std::fmt::Display) -> Error {
 }
 
 fn choose<'a>(file: &'a File, name: Option<&str>) -> Result<&'a Armature> {
-    let found = file.armatures.iter().find(|armature| name.is_none_or(|name| armature.name == name));
+    let found =
+        file.armatures.iter().find(|armature| name.is_none_or(|name| armature.name == name));
     found.ok_or_else(|| {
         let names = listed(file.armatures.iter().map(|armature| armature.name.as_str()));
-        Error::new(format_args!("there is no armature {:?}, only {names}", name.unwrap_or_default()))
+        Error::new(format_args!(
+            "there is no armature {:?}, only {names}",
+            name.unwrap_or_default()
+        ))
     })
 }
 
-fn document_json<'a>(file: &'a File, armature: &'a Armature, atlases: &'a [Atlas], report: &mut Report) -> Result<Value> {
+fn document_json<'a>(
+    file: &'a File,
+    armature: &'a Armature,
+    atlases: &'a [Atlas],
+    report: &mut Report,
+) -> Result<Value> {
     let mut scene = Scene::new(file, armature, report)?;
     let mut images = Images::new(atlases);
     let skins = Skins::new(&mut scene, &mut images, report)?;
     let rest = Take::new(&scene, None, report)?;
     let slots = Slots { scene: &scene, skins: &skins, rest: &rest.playheads[0] };
 
-    let (mut vote, mut events, mut animations) = (InheritVote::new(&scene), Events::default(), Vec::new());
+    let (mut vote, mut events, mut animations) =
+        (InheritVote::new(&scene), Events::default(), Vec::new());
     vote.count(&scene, &rest);
     for clip in &armature.clips {
         animations.push(in_clip(&scene, clip, report, |take, report| {
@@ -147,7 +162,8 @@ fn move_bones<'s, 'a>(
             })?);
         }
 
-        let strays: HashSet<usize> = motions.iter().flat_map(|m| &m.strays).map(|(bone, _)| *bone).collect();
+        let strays: HashSet<usize> =
+            motions.iter().flat_map(|m| &m.strays).map(|(bone, _)| *bone).collect();
         if strays.is_empty() || skeleton.chains.is_empty() {
             warn_of_strays(scene, &motions, report);
             return Ok((skeleton, motions.into_iter().skip(1).map(|m| m.timelines).collect()));
@@ -157,7 +173,12 @@ fn move_bones<'s, 'a>(
 }
 
 /// Drops at least one of `chains`.
-fn without_strays<'a>(scene: &Scene, chains: Vec<Chain<'a>>, strays: &HashSet<usize>, report: &mut Report) -> Vec<Chain<'a>> {
+fn without_strays<'a>(
+    scene: &Scene,
+    chains: Vec<Chain<'a>>,
+    strays: &HashSet<usize>,
+    report: &mut Report,
+) -> Vec<Chain<'a>> {
     // Turning a bone a little wrong may show only far down the tree.
     let mut suspects = HashSet::new();
     for &stray in strays {
@@ -166,7 +187,8 @@ fn without_strays<'a>(scene: &Scene, chains: Vec<Chain<'a>>, strays: &HashSet<us
     }
     let is_suspect = |chain: &Chain| chain.bones.iter().any(|bone| suspects.contains(bone));
     let any_suspect = chains.iter().any(is_suspect);
-    let (baked, kept): (Vec<_>, Vec<_>) = chains.into_iter().partition(|c| !any_suspect || is_suspect(c));
+    let (baked, kept): (Vec<_>, Vec<_>) =
+        chains.into_iter().partition(|c| !any_suspect || is_suspect(c));
     for chain in baked {
         report.warn(format_args!(
             "IK constraint {:?} is baked into keys, for OpenBone would solve it differently",

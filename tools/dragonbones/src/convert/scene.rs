@@ -102,7 +102,13 @@ impl<'a> Scene<'a> {
         self.nodes[0].armature
     }
 
-    pub fn add_bone(&mut self, name: &str, parent: Option<usize>, length: f64, origin: Origin) -> usize {
+    pub fn add_bone(
+        &mut self,
+        name: &str,
+        parent: Option<usize>,
+        length: f64,
+        origin: Origin,
+    ) -> usize {
         // A game may hang things on any bone, so even a bare one has to be right nearby.
         let extent = Rect::new(-16.0, -16.0, 16.0, 16.0).union_pt(Point::new(length, 0.0));
         let name = self.bone_names.unique(name);
@@ -118,7 +124,12 @@ impl<'a> Scene<'a> {
 }
 
 /// The displays of `slot` under the outermost armature's skin `skin`. Guests wear their default.
-pub(super) fn displays(node: usize, armature: &Armature, slot: usize, skin: usize) -> &[Option<Display>] {
+pub(super) fn displays(
+    node: usize,
+    armature: &Armature,
+    slot: usize,
+    skin: usize,
+) -> &[Option<Display>] {
     let own = armature.skins[if node == 0 { skin } else { 0 }].displays.get(&slot);
     own.or(armature.skins[0].displays.get(&slot)).map_or(&[], Vec::as_slice)
 }
@@ -140,17 +151,21 @@ impl<'a> Builder<'a, '_> {
         worn_in: Vec<bool>,
     ) -> Result<usize> {
         let node = self.scene.nodes.len();
-        let names = armature.bones.iter().map(|b| &b.name).chain(armature.slots.iter().map(|s| &s.name));
+        let names =
+            armature.bones.iter().map(|b| &b.name).chain(armature.slots.iter().map(|s| &s.name));
         let size: usize = names.map(|name| 200 + prefix.len() + name.len() + worn_in.len()).sum();
         self.report.spend(1, 200 + size + worn_in.len() + armature.warnings.len())?;
         for warning in &armature.warnings {
             match host {
-                Some(_) => self.report.warn(format_args!("in nested {:?}: {warning}", armature.name)),
+                Some(_) => {
+                    self.report.warn(format_args!("in nested {:?}: {warning}", armature.name))
+                }
                 None => self.report.warn(warning),
             }
         }
         if host.is_some() && armature.skins.len() > 1 {
-            self.report.warn(format_args!("nested {:?} keeps only its default skin", armature.name));
+            self.report
+                .warn(format_args!("nested {:?} keeps only its default skin", armature.name));
         }
 
         let mut bones = vec![0; armature.bones.len()];
@@ -158,7 +173,8 @@ impl<'a> Builder<'a, '_> {
             let bone = &armature.bones[index];
             let parent = bone.parent.map(|parent| bones[parent]).or(mount);
             let name = format!("{prefix}{}", bone.name);
-            bones[index] = self.scene.add_bone(&name, parent, bone.length, Origin::Posed { node, index });
+            bones[index] =
+                self.scene.add_bone(&name, parent, bone.length, Origin::Posed { node, index });
         }
         let (slots, guests) = (Vec::new(), BTreeMap::new());
         self.scene.nodes.push(Node { armature, host, mount, bones, slots, guests, worn_in });
@@ -181,21 +197,34 @@ impl<'a> Builder<'a, '_> {
         for list in skins.iter().filter_map(|skin| skin.displays.get(&index)) {
             self.report.borrow(list.len(), 1)?;
             for (display, entry) in list.iter().enumerate() {
-                let Some(entry @ Display { kind: DisplayKind::Armature { plays }, .. }) = entry else {
+                let Some(entry @ Display { kind: DisplayKind::Armature { plays }, .. }) = entry
+                else {
                     continue;
                 };
                 let wears = |(skin, worn): (usize, &bool)| {
                     *worn && std::ptr::eq(displays(node, armature, index, skin), list.as_slice())
                 };
-                let worn_in = self.scene.nodes[node].worn_in.iter().enumerate().map(wears).collect();
+                let worn_in =
+                    self.scene.nodes[node].worn_in.iter().enumerate().map(wears).collect();
                 let is_last_display = display + 1 == list.len();
-                self.add_guest(slot, entry, Host { node, slot: index, plays, display, is_last_display }, worn_in)?;
+                self.add_guest(
+                    slot,
+                    entry,
+                    Host { node, slot: index, plays, display, is_last_display },
+                    worn_in,
+                )?;
             }
         }
         Ok(())
     }
 
-    fn add_guest(&mut self, slot: usize, display: &Display, host: Host<'a>, worn_in: Vec<bool>) -> Result<()> {
+    fn add_guest(
+        &mut self,
+        slot: usize,
+        display: &Display,
+        host: Host<'a>,
+        worn_in: Vec<bool>,
+    ) -> Result<()> {
         let slot_name = self.scene.slots[slot].name.clone();
         let Some(&armature) = self.armatures.get(display.path.as_str()) else {
             self.report.warn(format_args!(
@@ -205,12 +234,18 @@ impl<'a> Builder<'a, '_> {
             return Ok(());
         };
         let nodes = &self.scene.nodes;
-        let hosts = std::iter::successors(Some(&nodes[host.node]), |node| Some(&nodes[node.host?.node]));
+        let hosts =
+            std::iter::successors(Some(&nodes[host.node]), |node| Some(&nodes[node.host?.node]));
         if hosts.clone().any(|node| std::ptr::eq(node.armature, armature)) {
-            return Err(Error::new(format_args!("armature {:?} is nested in itself", armature.name)));
+            return Err(Error::new(format_args!(
+                "armature {:?} is nested in itself",
+                armature.name
+            )));
         }
         if hosts.count() >= MOST_NESTING {
-            return Err(Error::new(format_args!("armatures are nested more than {MOST_NESTING} deep")));
+            return Err(Error::new(format_args!(
+                "armatures are nested more than {MOST_NESTING} deep"
+            )));
         }
 
         let mut mount = self.scene.slot_bone(slot);
@@ -218,7 +253,8 @@ impl<'a> Builder<'a, '_> {
             let name = format!("{slot_name}/({})", display.name);
             mount = self.scene.add_bone(&name, Some(mount), 0.0, Origin::Fixed(display.transform));
         }
-        let guest = self.add_node(armature, &format!("{slot_name}/"), Some(host), Some(mount), worn_in)?;
+        let guest =
+            self.add_node(armature, &format!("{slot_name}/"), Some(host), Some(mount), worn_in)?;
         self.scene.nodes[host.node].guests.entry(host.slot).or_default().push(guest);
         Ok(())
     }

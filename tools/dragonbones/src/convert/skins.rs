@@ -23,7 +23,11 @@ pub(super) struct Skins {
 }
 
 impl Skins {
-    pub fn new<'a>(scene: &mut Scene<'a>, images: &mut Images<'a>, report: &mut Report) -> Result<Self> {
+    pub fn new<'a>(
+        scene: &mut Scene<'a>,
+        images: &mut Images<'a>,
+        report: &mut Report,
+    ) -> Result<Self> {
         let attachments = vec![Map::new(); scene.outermost().skins.len()];
         let mut skins = Self { attachments, names: Vec::new(), deformables: Vec::new() };
         let mut converter = Attachments::new(scene, images);
@@ -40,19 +44,29 @@ impl Skins {
     }
 
     pub fn into_json(self, scene: &Scene) -> Value {
-        let skins = scene.outermost().skins.iter().zip(self.attachments).map(|(skin, attachments)| {
-            let mut json = json!({ "id": format!("skin:{}", skin.name), "name": skin.name });
-            json["attachments"] = attachments.into();
-            json
-        });
+        let skins =
+            scene.outermost().skins.iter().zip(self.attachments).map(|(skin, attachments)| {
+                let mut json = json!({ "id": format!("skin:{}", skin.name), "name": skin.name });
+                json["attachments"] = attachments.into();
+                json
+            });
         skins.collect()
     }
 
-    fn add_slot(&mut self, converter: &mut Attachments<'_, '_>, slot: usize, report: &mut Report) -> Result<()> {
+    fn add_slot(
+        &mut self,
+        converter: &mut Attachments<'_, '_>,
+        slot: usize,
+        report: &mut Report,
+    ) -> Result<()> {
         let flat = &converter.scene.slots[slot];
         let (id, node) = (flat.id.clone(), &converter.scene.nodes[flat.node]);
         let lists: Vec<_> = (node.worn_in.iter().enumerate())
-            .map(|(skin, &worn)| if worn { displays(flat.node, node.armature, flat.index, skin) } else { &[] })
+            .map(
+                |(skin, &worn)| {
+                    if worn { displays(flat.node, node.armature, flat.index, skin) } else { &[] }
+                },
+            )
             .collect();
         let places = lists.iter().map(|list| list.len()).max().unwrap_or(0);
         report.spend(places, 16 * lists.len())?;
@@ -72,8 +86,16 @@ impl Skins {
         Ok(())
     }
 
-    fn add_place(&mut self, slot: usize, slot_id: &str, key: &str, variants: Vec<Variant>, taken: &mut Names) {
-        let any_deformed = variants.iter().flat_map(|(_, v)| v).any(|(_, each)| each.deformable.is_some());
+    fn add_place(
+        &mut self,
+        slot: usize,
+        slot_id: &str,
+        key: &str,
+        variants: Vec<Variant>,
+        taken: &mut Names,
+    ) {
+        let any_deformed =
+            variants.iter().flat_map(|(_, v)| v).any(|(_, each)| each.deformable.is_some());
         for (skin, variant) in variants {
             let list = self.attachments[skin].entry(slot_id).or_insert_with(|| json!({}));
             let Some((display, Attachment { mut json, deformable })) = variant else {
@@ -112,7 +134,8 @@ fn variants<'a>(
             continue;
         }
         report.spend(display.map_or(0, size), 1)?;
-        let attachment = display.and_then(|display| Some((display, converter.convert(slot, display)?)));
+        let attachment =
+            display.and_then(|display| Some((display, converter.convert(slot, display)?)));
         let hides_default = variants.first().is_some_and(|(skin, _)| *skin == 0);
         if attachment.is_some() || hides_default {
             variants.push((skin, attachment));
@@ -122,7 +145,10 @@ fn variants<'a>(
 }
 
 fn label(display: &Display) -> &str {
-    [&display.name, &display.path].into_iter().find(|name| !name.is_empty()).map_or("display", |name| name)
+    [&display.name, &display.path]
+        .into_iter()
+        .find(|name| !name.is_empty())
+        .map_or("display", |name| name)
 }
 
 /// Roughly how many numbers' worth of memory a display takes as JSON.

@@ -73,7 +73,8 @@ impl<'a> Slots<'_, 'a> {
         let colors = self.with_hosts(slot).map(|(node, index)| {
             let setup = self.scene.nodes[node].armature.slots[index].color;
             playheads[node].blend(|cursor, _| {
-                let keyed = cursor.and_then(|cursor| Some(cursor.clip.colors.get(&index)?.sample(cursor)));
+                let keyed =
+                    cursor.and_then(|cursor| Some(cursor.clip.colors.get(&index)?.sample(cursor)));
                 keyed.map_or(setup, |color| std::array::from_fn(|i| color[i]))
             })
         });
@@ -85,14 +86,19 @@ impl<'a> Slots<'_, 'a> {
         let colors: Vec<_> = take.playheads.iter().map(|heads| self.color(slot, heads)).collect();
         // An invisible slot is not drawn at all, so where one comes and goes a fit will not do.
         let visible = |sample: usize| colors.get(sample).is_some_and(|color| color[3] > INVISIBLE);
-        let edges = (1..colors.len()).filter(|&i| !visible(i) && (visible(i - 1) || visible(i + 1)));
+        let edges =
+            (1..colors.len()).filter(|&i| !visible(i) && (visible(i - 1) || visible(i + 1)));
         let edges = edges.filter(|&i| take.samples[i].kind != SampleKind::JustBefore);
         let mut hints: Vec<_> = edges.map(|sample| Hint { sample, curve: Curve::Linear }).collect();
         for (node, index) in self.with_hosts(slot) {
             hints.extend(take.hints(node, |clip| clip.colors.get(&index)));
         }
-        let channel =
-            Channel { samples: &take.samples, values: colors.concat(), width: 4, tolerance: COLOR_TOLERANCE };
+        let channel = Channel {
+            samples: &take.samples,
+            values: colors.concat(),
+            width: 4,
+            tolerance: COLOR_TOLERANCE,
+        };
         channel.keys(&hints, &self.color(slot, self.rest), |color| hex(color).into())
     }
 
@@ -101,7 +107,8 @@ impl<'a> Slots<'_, 'a> {
         let orders = switches(&take.samples, &self.setup_order(), order);
         let slots = &self.scene.slots;
         report.spend(orders.len(), slots.iter().map(|slot| 12 + slot.id.len()).sum())?;
-        let keys = stepped_keys(&orders, |order| order.iter().map(|&i| slots[i].id.as_str()).collect());
+        let keys =
+            stepped_keys(&orders, |order| order.iter().map(|&i| slots[i].id.as_str()).collect());
         Ok(timeline("drawOrder", "skeleton", "order", keys))
     }
 
@@ -117,7 +124,9 @@ impl<'a> Slots<'_, 'a> {
 
     fn add_to_order(&self, index: usize, playheads: &[Playhead], order: &mut Vec<usize>) {
         let node = &self.scene.nodes[index];
-        let keyed = playheads[index].cursor.and_then(|cursor| Some(cursor.clip.z_order.as_ref()?.held(cursor)));
+        let keyed = playheads[index]
+            .cursor
+            .and_then(|cursor| Some(cursor.clip.z_order.as_ref()?.held(cursor)));
         for place in 0..node.slots.len() {
             let slot = keyed.and_then(|keyed| keyed.get(place)).copied().unwrap_or(place);
             order.push(node.slots[slot]);

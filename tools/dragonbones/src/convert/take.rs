@@ -7,7 +7,7 @@ use super::scene::{Origin, Scene};
 use crate::model::{Clip, Timeline, Transform, Tweened};
 use crate::play::INSTANT;
 use crate::play::pose::pose;
-use crate::play::schedule::{Playhead, Schedule};
+use crate::play::schedule::{Playhead, Schedule, Stretch};
 use crate::report::{Error, Report, Result};
 
 /// Samples to a frame. A clip with more than [`DENSE_POSES`] bone poses at that rate gets fewer.
@@ -74,11 +74,10 @@ impl<'a> Take<'a> {
     where
         I: IntoIterator<Item = &'a Tweened>,
     {
-        let schedule = &self.schedules[node];
         let mut hints = Vec::new();
-        for play in schedule.plays() {
-            for timeline in timelines(play.2) {
-                hints.extend(schedule.arrivals(play, timeline).map(|(time, key)| {
+        for stretch in self.schedules[node].stretches() {
+            for timeline in timelines(stretch.clip) {
+                hints.extend(stretch.arrivals(timeline).map(|(time, key)| {
                     let reached = self.samples.partition_point(|s| s.time <= time + 2.0 * INSTANT);
                     Hint { sample: reached.saturating_sub(1), curve: Curve::like(&key.tween) }
                 }));
@@ -88,7 +87,11 @@ impl<'a> Take<'a> {
     }
 }
 
-fn schedules<'a>(scene: &Scene<'a>, clip: Option<&'a Clip>, report: &mut Report) -> Result<Vec<Schedule<'a>>> {
+fn schedules<'a>(
+    scene: &Scene<'a>,
+    clip: Option<&'a Clip>,
+    report: &mut Report,
+) -> Result<Vec<Schedule<'a>>> {
     let mut all: Vec<Schedule> = Vec::new();
     for node in &scene.nodes {
         all.push(match node.host {
@@ -103,70 +106,78 @@ fn schedules<'a>(scene: &Scene<'a>, clip: Option<&'a Clip>, report: &mut Report)
     Ok(all)
 }
 
-/// Every whole frame, both sides of every key, and enough times between them.
-fn sample_times(
-    scene: &Scene,
-    clip: Option<&Clip>,
-    schedules: &[Schedule],
-    report: &mut Report,
-) -> Result<Vec<(f64, SampleKind)>> {
+/// Why a time is sampled. Of two reasons for one time, the later in this list counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Anchor {
+    Corner,
+    Frame,
+    /// A value may jump here.
+    Key,
+}
+
+/// Every anchor, the moment before each key, and enough times between them.
+fn sample_times(scene: &Scene, clip: Option<&Clip>, schedules: &[Schedule], report: &mut Report) -> Result<Vec<(f64, SampleKind)>> {
     let end = schedules[0].end;
-    let Some(clip) = clip.filter(|_| end > 0.0) else { return Ok(vec![(0.0, SampleKind::Frame)]) };
-    let frame = end / f64::from(clip.frames);
+    let mut times = vec![(0.0, SampleKind::Frame)];
+    let Some(clip) = clip.filter(|_| end > 0.0) else { return Ok(times) };
+    let anchors = anchors(clip, schedules, report)?;
 
-    // Each time, and whether a value may jump there.
-    let mut anchors: Vec<_> = (0..=clip.frames).map(|i| (f64::from(i) * frame, false)).collect();
-    let mut shortest = frame;
-    for (schedule, node) in schedules.iter().zip(&scene.nodes) {
-        anchors.extend(schedule.changes().map(|time| (time, true)));
-        for play in schedule.plays() {
-            shortest = shortest.min(play.2.scale / node.armature.frame_rate);
-            for time in key_times(schedule, play) {
-                report.spend(1, 2)?;
-                anchors.push((time, true));
-            }
-        }
-    }
-    anchors.retain(|(time, _)| (0.0..=end + INSTANT).contains(time));
-    anchors.sort_by(|a, b| a.0.total_cmp(&b.0));
-    anchors.dedup_by(|later, kept| {
-        let same = later.0 - kept.0 < 2.0 * JUMP;
-        if same {
-            *kept = (if kept.0 > 0.0 { later.0 } else { 0.0 }, kept.1 || later.1);
-        }
-        same
-    });
-
+    let frames = schedules.iter().flat_map(Schedule::stretches).map(|stretch| stretch.frame);
+    let shortest = frames.fold(end, f64::min);
     let affordable = end * scene.bones.len() as f64 / DENSE_POSES;
     let step = affordable.clamp(shortest / SAMPLES_PER_FRAME, shortest / 2.0).max(10.0 * JUMP);
     report.borrow(2 * anchors.len() + (end / step) as usize, PLACED_SIZE)?;
-    let mut times = vec![(0.0, SampleKind::Frame)];
     for pair in anchors.windows(2) {
-        let ((from, _), (to, may_jump)) = (pair[0], pair[1]);
+        let ((from, _), (to, anchor)) = (pair[0], pair[1]);
         let parts = ((to - from) / step - 1e-6).ceil();
         let between = (1..parts as usize).map(|i| from + (to - from) * i as f64 / parts);
         times.extend(between.map(|time| (time, SampleKind::Between)));
-        times.extend(may_jump.then_some((to, SampleKind::JustBefore)));
-        times.push((to, SampleKind::Frame));
+        times.extend((anchor == Anchor::Key).then_some((to, SampleKind::JustBefore)));
+        times.push((to, if anchor == Anchor::Corner { SampleKind::Between } else { SampleKind::Frame }));
     }
     Ok(times)
 }
 
-/// When any key of a playing clip is reached.
-fn key_times<'a>(schedule: &Schedule<'a>, play: (f64, f64, &'a Clip)) -> impl Iterator<Item = f64> {
-    fn times<'a, T: 'a>(
-        schedule: &Schedule<'a>,
-        play: (f64, f64, &Clip),
-        timelines: impl Iterator<Item = &'a Timeline<T>>,
-    ) -> impl Iterator<Item = f64> {
-        timelines.flat_map(move |timeline| schedule.arrivals(play, timeline)).map(|(time, _)| time)
+/// In order, from 0 to the end of the clip.
+fn anchors(clip: &Clip, schedules: &[Schedule], report: &mut Report) -> Result<Vec<(f64, Anchor)>> {
+    let end = schedules[0].end;
+    let frames = (0..=clip.frames).map(|frame| end * f64::from(frame) / f64::from(clip.frames));
+    let mut anchors: Vec<_> = frames.map(|time| (time, Anchor::Frame)).collect();
+    for schedule in schedules {
+        anchors.extend(schedule.changes().map(|time| (time, Anchor::Key)));
+        for anchor in schedule.stretches().flat_map(key_anchors) {
+            anchors.push(anchor);
+            report.check(8 * anchors.len())?;
+        }
     }
-    let clip = play.2;
+    report.borrow(anchors.len(), 8)?;
+    anchors.retain(|(time, _)| (0.0..=end + INSTANT).contains(time));
+    anchors.sort_by(|a, b| a.0.total_cmp(&b.0));
+    anchors.dedup_by(|later, kept| {
+        let same = later.0 - kept.0 < 2.0 * JUMP;
+        if same && kept.0 > 0.0 && later.1 >= kept.1 {
+            *kept = *later;
+        }
+        same
+    });
+    Ok(anchors)
+}
+
+/// The keys of a playing clip, and the corners of their curves.
+fn key_anchors(stretch: Stretch<'_>) -> impl Iterator<Item = (f64, Anchor)> {
+    fn of<'a, T>(stretch: Stretch<'a>, timeline: &'a Timeline<T>) -> impl Iterator<Item = (f64, Anchor)> {
+        let frame = stretch.frame * timeline.scale;
+        stretch.arrivals(timeline).flat_map(move |(time, key)| {
+            let corners = key.tween.corners().map(move |after| (time + after * frame, Anchor::Corner));
+            corners.chain([(time, Anchor::Key)])
+        })
+    }
+    let clip = stretch.clip;
     let bones = clip.bones.values().flatten().map(|(_, timeline)| timeline);
     let tweened = bones.chain(clip.colors.values()).chain(clip.deforms.values()).chain(clip.ik.values());
-    times(schedule, play, tweened)
-        .chain(times(schedule, play, clip.displays.values()))
-        .chain(times(schedule, play, clip.z_order.iter()))
+    (tweened.flat_map(move |timeline| of(stretch, timeline)))
+        .chain(clip.displays.values().flat_map(move |timeline| of(stretch, timeline)))
+        .chain(clip.z_order.iter().flat_map(move |timeline| of(stretch, timeline)))
 }
 
 fn place(scene: &Scene, playheads: &[Playhead]) -> Result<Vec<Placed>> {
@@ -174,7 +185,8 @@ fn place(scene: &Scene, playheads: &[Playhead]) -> Result<Vec<Placed>> {
     let posed: Vec<_> = nodes.map(|(node, playhead)| pose(node.armature, playhead)).collect();
     let mut placed: Vec<Placed> = Vec::with_capacity(scene.bones.len());
     for bone in &scene.bones {
-        let world_of = |bone: Option<usize>| bone.map_or(Affine::IDENTITY, |bone| placed[bone].world);
+        let world_of =
+            |bone: Option<usize>| bone.map_or(Affine::IDENTITY, |bone| placed[bone].world);
         let next = match bone.origin {
             Origin::Fixed(local) => {
                 let parent = world_of(bone.parent);
@@ -193,7 +205,10 @@ fn place(scene: &Scene, playheads: &[Playhead]) -> Result<Vec<Placed>> {
         };
         let numbers = [next.world, next.unsolved].map(Affine::as_coeffs);
         if !numbers.as_flattened().iter().all(|number| number.abs() < 1e12) {
-            return Err(Error::new(format_args!("bone {:?} is scaled or moved out of range", bone.name)));
+            return Err(Error::new(format_args!(
+                "bone {:?} is scaled or moved out of range",
+                bone.name
+            )));
         }
         placed.push(next);
     }

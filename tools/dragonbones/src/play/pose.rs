@@ -107,7 +107,8 @@ impl Poser<'_> {
         let upper = tip.position - root.position;
         let lower = (axes(world)[0] * self.armature.bones[tip_index].length).length();
         let mirrored = self.place(ik.root).unsolved_parent.determinant() < 0.0;
-        let wanted = elbow(target - root.position, upper.length(), lower, bend_positive != mirrored);
+        let wanted =
+            elbow(target - root.position, upper.length(), lower, bend_positive != mirrored);
         let turn = wrap_degrees((wanted - upper.atan2()).to_degrees());
 
         root.rotation += turn * weight;
@@ -132,7 +133,8 @@ fn elbow(span: Vec2, upper: f64, lower: f64, positive: bool) -> f64 {
     } else if distance + upper <= lower {
         if upper < lower { std::f64::consts::PI } else { 0.0 }
     } else {
-        let cosine = (upper * upper + distance * distance - lower * lower) / (2.0 * upper * distance);
+        let cosine =
+            (upper * upper + distance * distance - lower * lower) / (2.0 * upper * distance);
         cosine.clamp(-1.0, 1.0).acos()
     };
     span.atan2() + if positive { -opening } else { opening }
@@ -156,8 +158,9 @@ fn inherit(bone: &Bone, local: Transform, parent: &Posed) -> (Affine, Transform)
     if inherits.rotation {
         let flipped = if parent.global.scale.x < 0.0 { 180.0 } else { 0.0 };
         let mirrored = parent.world.determinant() < 0.0;
-        own.rotation =
-            parent.global.rotation + flipped + if mirrored { -local.rotation } else { local.rotation };
+        own.rotation = parent.global.rotation
+            + flipped
+            + if mirrored { -local.rotation } else { local.rotation };
         if mirrored && inherits.reflection {
             own.skew += 180.0;
         }

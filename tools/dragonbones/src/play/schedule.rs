@@ -46,6 +46,9 @@ pub(crate) enum Command<'a> {
     /// Appear, and start these clips in turn, or else the default one.
     Show(&'a [String]),
     Hide,
+    /// The host is hidden. Unlike the host, its guest will go on from where it stands.
+    Suspend,
+    Resume,
     Play(&'a str),
     /// The host started a clip of this name: do the same, unless it plays already.
     Follow(&'a str),
@@ -55,9 +58,35 @@ pub(crate) enum Command<'a> {
 enum Motion<'a> {
     Hidden,
     Rest,
-    Play(&'a Clip),
+    /// `since` is when the clip started, or would have if it had never been suspended.
+    Play { clip: &'a Clip, since: f64 },
     /// Both clips stand still while one fades into the other.
-    Fade { from: Cursor<'a>, to: &'a Clip },
+    Fade {
+        from: Cursor<'a>,
+        to: &'a Clip,
+    },
+}
+
+/// A stretch of time in which one clip plays.
+#[derive(Clone, Copy)]
+pub(crate) struct Stretch<'a> {
+    pub clip: &'a Clip,
+    /// The length of one of the clip's frames, in seconds.
+    pub frame: f64,
+    since: f64,
+    from: f64,
+    until: f64,
+}
+
+impl Stretch<'_> {
+    /// The times at which the keys of `timeline` are reached.
+    pub fn arrivals<T>(self, timeline: &Timeline<T>) -> impl Iterator<Item = (f64, &Key<T>)> + use<'_, T> {
+        let Self { clip, frame, since, from, until } = self;
+        (timeline.arrivals(clip, (from - since) / frame))
+            .map(move |(elapsed, key)| (since + elapsed * frame, key))
+            .skip_while(move |(time, _)| *time < from - INSTANT)
+            .take_while(move |(time, _)| *time <= until + INSTANT)
+    }
 }
 
 /// What an armature does from time 0 to `end`, in seconds.
@@ -70,16 +99,23 @@ pub(crate) struct Schedule<'a> {
     started: Vec<(f64, &'a Clip)>,
     /// The actions that it passed.
     pub actions: Vec<(f64, &'a Action)>,
-    /// The number of a motion and how many of its actions are passed, for it may outlast a command.
-    passed: (usize, usize),
+    /// How many actions the present clip has passed.
+    passed: usize,
+    /// When it was suspended, and in the middle of what.
+    suspended: Option<(f64, Motion<'a>)>,
     outermost: bool,
 }
 
 impl<'a> Schedule<'a> {
     /// The armature that is being converted, as it plays `clip` once or stands in its setup pose.
-    pub fn outermost(armature: &'a Armature, clip: Option<&'a Clip>, report: &mut Report) -> Result<Self> {
-        let end = clip.map_or(0.0, |clip| f64::from(clip.frames) * clip.scale / armature.frame_rate);
-        let mut schedule = Self::new(armature, end, clip.map_or(Motion::Rest, Motion::Play));
+    pub fn outermost(
+        armature: &'a Armature,
+        clip: Option<&'a Clip>,
+        report: &mut Report,
+    ) -> Result<Self> {
+        let end =
+            clip.map_or(0.0, |clip| f64::from(clip.frames) * clip.scale / armature.frame_rate);
+        let mut schedule = Self::new(armature, end, clip.map_or(Motion::Rest, |clip| Motion::Play { clip, since: 0.0 }));
         schedule.outermost = true;
         schedule.started.extend(clip.map(|clip| (0.0, clip)));
         schedule.run_until(end + INSTANT, report)?;
@@ -105,7 +141,7 @@ impl<'a> Schedule<'a> {
 
     fn new(armature: &'a Armature, end: f64, first: Motion<'a>) -> Self {
         let (motions, started, actions) = (vec![(0.0, first)], Vec::new(), Vec::new());
-        Self { armature, end, motions, started, actions, passed: (0, 0), outermost: false }
+        Self { armature, end, motions, started, actions, passed: 0, suspended: None, outermost: false }
     }
 
     fn current(&self) -> (f64, Motion<'a>) {
@@ -121,9 +157,21 @@ impl<'a> Schedule<'a> {
                 }
                 clips.iter().for_each(|clip| self.start(time, clip));
             }
+            (Command::Resume, _) => {
+                let motion = match self.suspended.take() {
+                    Some((at, Motion::Play { clip, since })) => Motion::Play { clip, since: since + time - at },
+                    Some((_, motion)) => motion,
+                    None => return,
+                };
+                self.motions.push((time, motion));
+            }
             (_, Motion::Hidden) => {}
+            (Command::Suspend, motion) => {
+                self.suspended = Some((time, motion));
+                self.motions.push((time, Motion::Hidden));
+            }
             (Command::Hide, _) => self.motions.push((time, Motion::Hidden)),
-            (Command::Follow(name), Motion::Play(clip) | Motion::Fade { to: clip, .. })
+            (Command::Follow(name), Motion::Play { clip, .. } | Motion::Fade { to: clip, .. })
                 if clip.name == name => {}
             (Command::Play(name) | Command::Follow(name), _) => self.start(time, name),
         }
@@ -134,8 +182,9 @@ impl<'a> Schedule<'a> {
         let clip = &self.armature.clips[index];
         let motion = match self.playhead_in(self.motions.len() - 1, time + INSTANT).cursor {
             Some(from) if clip.fade_in > 0.0 => Motion::Fade { from, to: clip },
-            _ => Motion::Play(clip),
+            _ => Motion::Play { clip, since: time },
         };
+        self.passed = 0;
         self.motions.push((time, motion));
         self.started.push((time, clip));
     }
@@ -147,9 +196,10 @@ impl<'a> Schedule<'a> {
             report.spend(1, ENTRY_COST)?;
             match self.current() {
                 (start, Motion::Fade { to, .. }) if start + to.fade_in < limit => {
-                    self.motions.push((start + to.fade_in, Motion::Play(to)));
+                    let since = start + to.fade_in;
+ self.motions.push((since, Motion::Play { clip: to, since }));
                 }
-                (start, Motion::Play(clip)) => self.pass_actions(start, clip, limit, report)?,
+                (_, Motion::Play { clip, since }) => self.pass_actions(since, clip, limit, report)?,
                 _ => {}
             }
             if self.motions.len() == count {
@@ -159,30 +209,31 @@ impl<'a> Schedule<'a> {
     }
 
     /// Stops early, after the frame on which the clip hands over to another.
-    fn pass_actions(&mut self, start: f64, clip: &'a Clip, mut limit: f64, report: &mut Report) -> Result<()> {
+    fn pass_actions(&mut self, since: f64, clip: &'a Clip, mut limit: f64, report: &mut Report) -> Result<()> {
         if clip.actions.is_empty() {
             return Ok(());
         }
         let plays = if self.outermost && self.motions.len() == 1 { 1 } else { usize::MAX };
-        let motion = self.motions.len();
-        let done = if self.passed.0 == motion { self.passed.1 } else { 0 };
-        let all = loops(clip).take(plays).flat_map(|base| {
+        let all = loops(clip, 0).take(plays).flat_map(|base| {
             clip.actions.iter().map(move |(frame, action)| (base + f64::from(*frame), action))
         });
-        report.borrow(done, 1)?;
-        for (index, (elapsed, action)) in all.enumerate().skip(done) {
-            let time = start + elapsed * clip.scale / self.armature.frame_rate;
+        report.borrow(self.passed, 1)?;
+        let motions = self.motions.len();
+        for (elapsed, action) in all.skip(self.passed) {
+            let time = since + elapsed * clip.scale / self.armature.frame_rate;
             if time > limit {
                 break;
             }
             report.spend(1, ENTRY_COST)?;
             self.actions.push((time, action));
-            self.passed = (motion, index + 1);
+            self.passed += usize::from(self.motions.len() == motions);
             // A clip that restarts itself at once never gets anywhere, and the end is the end.
             let stalls = elapsed == 0.0 && action.name == clip.name;
             let too_late = self.outermost && time > self.end - INSTANT;
-            if action.is_hand_over() && !stalls && !too_late && self.armature.find_clip(&action.name).is_some() {
+            if action.is_hand_over() && !stalls && !too_late {
                 self.start(time, &action.name);
+            }
+            if self.motions.len() > motions {
                 limit = time + INSTANT;
             }
         }
@@ -199,7 +250,7 @@ impl<'a> Schedule<'a> {
         let (cursor, fading_in) = match kind {
             Motion::Hidden => return Playhead::default(),
             Motion::Rest => (None, None),
-            Motion::Play(clip) => (Some(cursor(clip, time - start)), None),
+            Motion::Play { clip, since } => (Some(cursor(clip, time - since)), None),
             Motion::Fade { from, to } => {
                 (Some(from), Some((cursor(to, 0.0), ((time - start) / to.fade_in).min(1.0))))
             }
@@ -217,25 +268,12 @@ impl<'a> Schedule<'a> {
         self.motions.iter().map(|(start, _)| *start)
     }
 
-    /// Each stretch in which one clip plays: its start, its end, and the clip.
-    pub fn plays(&self) -> impl Iterator<Item = (f64, f64, &'a Clip)> {
+    pub fn stretches(&self) -> impl Iterator<Item = Stretch<'a>> {
         let ends = self.changes().skip(1).chain([self.end]);
-        self.motions.iter().zip(ends).filter_map(|(&(start, motion), end)| match motion {
-            Motion::Play(clip) => Some((start, end, clip)),
-            _ => None,
+        self.motions.iter().zip(ends).filter_map(|(&(from, motion), until)| {
+            let Motion::Play { clip, since } = motion else { return None };
+            Some(Stretch { clip, frame: clip.scale / self.armature.frame_rate, since, from, until })
         })
-    }
-
-    /// The times at which the keys of `timeline` are reached in one of [`Self::plays`].
-    pub fn arrivals<T>(
-        &self,
-        (start, end, clip): (f64, f64, &Clip),
-        timeline: &'a Timeline<T>,
-    ) -> impl Iterator<Item = (f64, &'a Key<T>)> + use<'a, T> {
-        let frame = clip.scale / self.armature.frame_rate;
-        (timeline.arrivals(clip).map(move |(elapsed, key)| (start + elapsed * frame, key)))
-            .skip_while(move |(time, _)| *time < start - INSTANT)
-            .take_while(move |(time, _)| *time <= end + INSTANT)
     }
 
     /// The commands for an armature nested on `slot`. `shows` says which display indices show it.
@@ -248,8 +286,9 @@ impl<'a> Schedule<'a> {
     ) -> Result<Vec<(f64, Command<'a>)>> {
         let setup = &self.armature.slots[slot];
         let mut times: Vec<f64> = self.changes().collect();
-        for play in self.plays() {
-            for (time, _) in play.2.displays.get(&slot).into_iter().flat_map(|t| self.arrivals(play, t)) {
+        for stretch in self.stretches() {
+            let timeline = stretch.clip.displays.get(&slot);
+            for (time, _) in timeline.into_iter().flat_map(|timeline| stretch.arrivals(timeline)) {
                 report.spend(1, ENTRY_COST)?;
                 times.push(time);
             }
@@ -257,12 +296,16 @@ impl<'a> Schedule<'a> {
         times.sort_by(f64::total_cmp);
 
         // A guest of the setup pose is there, and playing, before its host starts anything.
-        let mut shown = self.playhead(INSTANT).shown && shows(setup.display);
+        let mut shown = shows(setup.display);
         let mut commands: Vec<_> = shown.then_some((0.0, Command::Show(plays))).into_iter().collect();
+        commands.extend(self.motions.iter().map(|&(time, motion)| match motion {
+            Motion::Hidden => (time, Command::Suspend),
+            _ => (time, Command::Resume),
+        }));
         commands.extend(self.started.iter().map(|&(time, clip)| (time, Command::Follow(&clip.name))));
         for time in times {
             let playhead = self.playhead(time + INSTANT);
-            if shown != (playhead.shown && shows(playhead.display(self.armature, slot))) {
+            if playhead.shown && shown != shows(playhead.display(self.armature, slot)) {
                 shown = !shown;
                 commands.push((time, if shown { Command::Show(plays) } else { Command::Hide }));
             }

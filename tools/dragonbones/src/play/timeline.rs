@@ -41,10 +41,11 @@ impl<T> Timeline<T> {
         &self.keys[self.index(self.frame(cursor))].value
     }
 
-    /// Each key as it is reached, with the [`Cursor::elapsed`] of that moment. Endless for a loop.
-    pub fn arrivals<'a>(&'a self, clip: &Clip) -> impl Iterator<Item = (f64, &'a Key<T>)> + use<'a, T> {
+    /// Each key as it is reached, with the [`Cursor::elapsed`] of that moment, from the start of the
+    /// loop that `elapsed` lies in. Endless if the clip is.
+    pub fn arrivals<'a>(&'a self, clip: &Clip, elapsed: f64) -> impl Iterator<Item = (f64, &'a Key<T>)> + use<'a, T> {
         let frames = f64::from(clip.frames);
-        let loops = loops(clip).skip(self.offset as usize);
+        let loops = loops(clip, (elapsed / self.scale / frames.max(1.0) + self.offset) as u32);
         let loops = loops.take(if self.keys.len() == 1 { 1 } else { usize::MAX });
         loops.flat_map(move |start| {
             self.keys.iter().map(move |key| {
@@ -54,15 +55,15 @@ impl<T> Timeline<T> {
     }
 }
 
-/// The elapsed frames at the start of each of a clip's plays.
-pub(crate) fn loops(clip: &Clip) -> impl Iterator<Item = f64> + use<> {
+/// The elapsed frames at the start of each of a clip's plays, from play `first` on.
+pub(crate) fn loops(clip: &Clip, first: u32) -> impl Iterator<Item = f64> + use<> {
     let plays = match (clip.frames, clip.play_times) {
         (0, _) => 1,
         (_, 0) => u32::MAX,
         (_, plays) => plays,
     };
     let frames = f64::from(clip.frames);
-    (0..plays).map(move |play| f64::from(play) * frames)
+    (first..plays).map(move |play| f64::from(play) * frames)
 }
 
 impl Tweened {
@@ -74,7 +75,9 @@ impl Tweened {
         let (next, end) = match self.keys.get(index + 1) {
             Some(next) => (next, next.frame),
             // While another loop is to come, the last key moves on to the first.
-            None if key.frame < clip.frames && (clip.play_times == 0 || cursor.elapsed < last_play) => {
+            None if key.frame < clip.frames
+                && (clip.play_times == 0 || cursor.elapsed < last_play) =>
+            {
                 (&self.keys[0], clip.frames)
             }
             None => return key.value.clone(),
@@ -84,12 +87,23 @@ impl Tweened {
         let shorten = self.closes_short && index + 1 == self.keys.len();
         let values = key.value.iter().zip(&next.value);
         values
-            .map(|(from, to)| from + progress * if shorten { wrap_degrees(to - from) } else { to - from })
+            .map(|(from, to)| {
+                from + progress * if shorten { wrap_degrees(to - from) } else { to - from }
+            })
             .collect()
     }
 }
 
 impl Tween {
+    /// The frames after its key at which a sampled curve turns sharply.
+    pub fn corners(&self) -> impl Iterator<Item = f64> {
+        let count = if let Self::Curve { samples, .. } = self { samples.len() } else { 0 };
+        let step = 1.0 / (count + 1) as f64;
+        let bend = move |t: f64| self.ease(t - step) + self.ease(t + step) - 2.0 * self.ease(t);
+        let knots = (1..=count).map(move |knot| knot as f64 * step);
+        knots.filter(move |&t| bend(t).abs() > 0.01).map(move |t| t * (count - 1) as f64)
+    }
+
     /// How far the value has come when the time has come `t` of the way.
     fn ease(&self, t: f64) -> f64 {
         let towards = |eased: f64, strength: f64| t + (eased - t) * strength;

@@ -29,9 +29,13 @@ impl Reader<'_> {
     ) -> Result<Vec<Action>> {
         use ActionKind::{Event, Play, Sound};
         let mut all = Vec::new();
-        for (name, kind) in
-            [("event", Event), ("sound", Sound), ("action", Play), ("events", Event), ("actions", Play)]
-        {
+        for (name, kind) in [
+            ("event", Event),
+            ("sound", Sound),
+            ("action", Play),
+            ("events", Event),
+            ("actions", Play),
+        ] {
             all.extend(self.actions(key.get(name), kind)?.into_iter().map(|action| Action {
                 bone: action.bone.or(bone),
                 slot: action.slot.or(slot),

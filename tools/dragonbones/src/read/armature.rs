@@ -8,8 +8,20 @@ use crate::report::Result;
 
 /// In the order of their numbers.
 const BLEND_MODES: [&str; 14] = [
-    "normal", "add", "alpha", "darken", "difference", "erase", "hardlight", "invert", "layer",
-    "lighten", "multiply", "overlay", "screen", "subtract",
+    "normal",
+    "add",
+    "alpha",
+    "darken",
+    "difference",
+    "erase",
+    "hardlight",
+    "invert",
+    "layer",
+    "lighten",
+    "multiply",
+    "overlay",
+    "screen",
+    "subtract",
 ];
 
 impl Reader<'_> {

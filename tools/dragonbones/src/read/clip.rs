@@ -49,7 +49,10 @@ impl Reader<'_> {
     }
 
     pub(super) fn missing_target(&mut self, clip: &Clip, kind: &str, name: &str) {
-        self.warn(format_args!("animation {:?} has keys for a missing {kind}, {name:?}", clip.name));
+        self.warn(format_args!(
+            "animation {:?} has keys for a missing {kind}, {name:?}",
+            clip.name
+        ));
     }
 }
 

@@ -175,7 +175,9 @@ impl<'a> Field<'a> {
             Some(Value::String(text)) if !text.is_empty() => {
                 names.iter().find(|name| name.eq_ignore_ascii_case(text)).copied()
             }
-            Some(Value::Number(index)) => names.get(usize::try_from(index.as_u64()?).ok()?).copied(),
+            Some(Value::Number(index)) => {
+                names.get(usize::try_from(index.as_u64()?).ok()?).copied()
+            }
             _ => names.first().copied(),
         }
     }
@@ -194,9 +196,10 @@ impl<'a> Field<'a> {
 fn path_to(target: &Value, from: &Value) -> Option<String> {
     match from {
         _ if std::ptr::eq(target, from) => Some(String::new()),
-        Value::Array(items) => items.iter().enumerate().find_map(|(index, item)| {
-            path_to(target, item).map(|rest| format!("[{index}]{rest}"))
-        }),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .find_map(|(index, item)| path_to(target, item).map(|rest| format!("[{index}]{rest}"))),
         Value::Object(members) => members.iter().find_map(|(key, value)| {
             path_to(target, value).map(|rest| format!(".{}{rest}", key.escape_debug()))
         }),

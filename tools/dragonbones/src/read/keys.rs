@@ -17,11 +17,12 @@ impl Reader<'_> {
             self.add_actions(key, frame, None, None, clip)?;
             frame = frame.saturating_add(frame_count(key.get("duration"), 1.0)?);
         }
-        clip.z_order = self.timeline(field.get("zOrder"), "frame", clip.frames, |reader, key, _| {
-            let slots = reader.armature.slots.len();
-            reader.spend(key, slots, 1)?;
-            z_order(key.get("zOrder"), slots)
-        })?;
+        clip.z_order =
+            self.timeline(field.get("zOrder"), "frame", clip.frames, |reader, key, _| {
+                let slots = reader.armature.slots.len();
+                reader.spend(key, slots, 1)?;
+                z_order(key.get("zOrder"), slots)
+            })?;
 
         for keys in field.get("bone").items()? {
             match self.bone(keys.get("name")) {
@@ -70,7 +71,11 @@ impl Reader<'_> {
                 1 => clip_frames - frame,
                 _ => frame_count(key.get("duration"), 1.0)?,
             };
-            keys.push(Key { frame, tween: self.tween(key, frames)?, value: value(self, key, frame)? });
+            keys.push(Key {
+                frame,
+                tween: self.tween(key, frames)?,
+                value: value(self, key, frame)?,
+            });
             // Even a key of no duration has a frame to itself.
             frame += frames.max(1);
         }
@@ -92,9 +97,10 @@ impl Reader<'_> {
 
     fn bone_timelines(&mut self, owner: Field, bone: usize, clip: &mut Clip) -> Result<()> {
         let frames = clip.frames;
-        for (list, channel, default) in
-            [("translateFrame", BoneChannel::Translate, 0.0), ("scaleFrame", BoneChannel::Scale, 1.0)]
-        {
+        for (list, channel, default) in [
+            ("translateFrame", BoneChannel::Translate, 0.0),
+            ("scaleFrame", BoneChannel::Scale, 1.0),
+        ] {
             let pairs = self.timeline(owner, list, frames, |_, key, _| {
                 key.pair("x", "y", default).map(|pair| vec![pair.x, pair.y])
             })?;
@@ -132,10 +138,11 @@ impl Reader<'_> {
         let (bone, name) = (self.armature.slots[slot].bone, self.armature.slots[slot].name.clone());
         let frames = clip.frames;
 
-        let displays = self.timeline(owner, list("displayFrame"), frames, |reader, key, frame| {
-            reader.add_actions(key, frame, Some(bone), Some(slot), clip)?;
-            key.get("value").or(key.get("displayIndex")).number_or(0.0).map(display_index)
-        })?;
+        let displays =
+            self.timeline(owner, list("displayFrame"), frames, |reader, key, frame| {
+                reader.add_actions(key, frame, Some(bone), Some(slot), clip)?;
+                key.get("value").or(key.get("displayIndex")).number_or(0.0).map(display_index)
+            })?;
         clip.displays.extend(displays.map(|timeline| (slot, timeline)));
 
         let colors = self.timeline(owner, list("colorFrame"), frames, |reader, key, _| {

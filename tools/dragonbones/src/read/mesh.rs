@@ -55,7 +55,8 @@ fn weights(mesh: Field, vertices: &[Point], bone_count: usize) -> Result<Vec<Vec
     let list = mesh.get("weights");
     let mut items = list.items()?;
     let len = items.len();
-    let mut next = || items.next().ok_or_else(|| list.error("the list ends before the last vertex"));
+    let mut next =
+        || items.next().ok_or_else(|| list.error("the list ends before the last vertex"));
     let mut all = Vec::with_capacity(vertices.len());
     for &vertex in vertices {
         let influences = (0..next()?.index(len)?).map(|_| {

@@ -115,7 +115,12 @@ impl Reader<'_> {
         match kind {
             Ok(kind) => {
                 let path = field.get("path").text_or(&name);
-                Ok(Some(Display { name, path, transform: transform(field.get("transform"))?, kind }))
+                Ok(Some(Display {
+                    name,
+                    path,
+                    transform: transform(field.get("transform"))?,
+                    kind,
+                }))
             }
             Err(reason) => {
                 self.warn(format_args!("display {name:?} is left out: {reason}"));

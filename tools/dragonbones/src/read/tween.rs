@@ -24,7 +24,10 @@ impl Reader<'_> {
         let segments = segments(&numbers).ok_or_else(|| {
             curve.error(format_args!("{} numbers make no curve: 4, 10, 16… do", numbers.len()))
         })?;
-        Ok(Tween::Curve { samples: sample(&segments, count).collect(), handles: numbers.try_into().ok() })
+        Ok(Tween::Curve {
+            samples: sample(&segments, count).collect(),
+            handles: numbers.try_into().ok(),
+        })
     }
 }
 

@@ -19,25 +19,61 @@ fn refused(name: &str, owner: &str, key: &str, value: Value) -> String {
 fn errors_name_the_place_and_the_cause() {
     let mesh = "/armature/0/skin/0/slot/2/display/0";
     for (error, expected) in [
-        (refused("slots", "", "version", json!("3.0")), "version: data version \"3.0\" is not one of"),
+        (
+            refused("slots", "", "version", json!("3.0")),
+            "version: data version \"3.0\" is not one of",
+        ),
         (refused("slots", "", "armature", json!(null)), "not a DragonBones skeleton"),
         (refused("slots", "", "armature", json!([])), "armature: the list is empty"),
         (refused("slots", "/armature/0", "bone", json!(7)), "armature[0].bone: expected a list"),
-        (refused("slots", "/armature/0/bone/1", "length", json!("long")), "armature[0].bone[1].length: expected a number"),
-        (refused("slots", "/armature/0/bone/1", "length", json!(1e300)), "armature[0].bone[1].length: 1e300 is out of range"),
-        (refused("slots", "/armature/0/bone/1", "type", json!("surface")), "armature[0].bone[1]: \"b\" is a surface"),
-        (refused("slots", "/armature/0/bone/0", "parent", json!("b")), "armature[0].bone: bone \"root\" cannot be posed"),
-        (refused("slots", "/armature/0/slot/0", "parent", json!("x")), "armature[0].slot[0].parent: there is no bone \"x\""),
-        (refused("slots", "/armature/0/animation/0", "duration", json!(1e6)), "armature[0].animation[0].duration: 1000000 frames"),
+        (
+            refused("slots", "/armature/0/bone/1", "length", json!("long")),
+            "armature[0].bone[1].length: expected a number",
+        ),
+        (
+            refused("slots", "/armature/0/bone/1", "length", json!(1e300)),
+            "armature[0].bone[1].length: 1e300 is out of range",
+        ),
+        (
+            refused("slots", "/armature/0/bone/1", "type", json!("surface")),
+            "armature[0].bone[1]: \"b\" is a surface",
+        ),
+        (
+            refused("slots", "/armature/0/bone/0", "parent", json!("b")),
+            "armature[0].bone: bone \"root\" cannot be posed",
+        ),
+        (
+            refused("slots", "/armature/0/slot/0", "parent", json!("x")),
+            "armature[0].slot[0].parent: there is no bone \"x\"",
+        ),
+        (
+            refused("slots", "/armature/0/animation/0", "duration", json!(1e6)),
+            "armature[0].animation[0].duration: 1000000 frames",
+        ),
         (
             refused("slots", "/armature/0/animation/2/zOrder/frame/1", "zOrder", json!([0, 9])),
             "armature[0].animation[2].zOrder.frame[1].zOrder[1]: slot 0 cannot go to place 9",
         ),
-        (refused("ik", "/armature/0/ik/0", "target", json!("plain shin")), "armature[0].bone: bone \"plain thigh\" cannot be posed"),
-        (refused("meshes", mesh, "uvs", json!([0, 0])), "armature[0].skin[0].slot[2].display[0]: the mesh has 6 vertices but 1 uvs"),
-        (refused("meshes", mesh, "triangles", json!([0, 1, 6])), "armature[0].skin[0].slot[2].display[0].triangles[2]: expected a whole number below 6"),
-        (refused("meshes", mesh, "weights", json!([1, 1, 1])), "armature[0].skin[0].slot[2].display[0].weights: the list ends"),
-        (refused("nested", "/armature/1/skin/0/slot/1/display/0", "name", json!("hero")), "armature \"hero\": armature \"hero\" is nested in itself"),
+        (
+            refused("ik", "/armature/0/ik/0", "target", json!("plain shin")),
+            "armature[0].bone: bone \"plain thigh\" cannot be posed",
+        ),
+        (
+            refused("meshes", mesh, "uvs", json!([0, 0])),
+            "armature[0].skin[0].slot[2].display[0]: the mesh has 6 vertices but 1 uvs",
+        ),
+        (
+            refused("meshes", mesh, "triangles", json!([0, 1, 6])),
+            "armature[0].skin[0].slot[2].display[0].triangles[2]: expected a whole number below 6",
+        ),
+        (
+            refused("meshes", mesh, "weights", json!([1, 1, 1])),
+            "armature[0].skin[0].slot[2].display[0].weights: the list ends",
+        ),
+        (
+            refused("nested", "/armature/1/skin/0/slot/1/display/0", "name", json!("hero")),
+            "armature \"hero\": armature \"hero\" is nested in itself",
+        ),
     ] {
         assert!(error.starts_with(expected), "{error}");
     }
@@ -84,15 +120,22 @@ fn armatures_that_multiply_each_other_hit_the_limit() {
 fn a_cut_dbbin_is_refused() {
     let whole = read("slots_ske.dbbin");
     for length in (0..whole.len()).step_by(37) {
-        assert!(convert(&whole[..length], &[parts()], &Options::default()).is_err(), "{length} bytes");
+        assert!(
+            convert(&whole[..length], &[parts()], &Options::default()).is_err(),
+            "{length} bytes"
+        );
     }
 }
 
 #[test]
 fn a_bad_atlas_is_refused() {
-    let error = |json: &[u8], image| Atlas::new(json, image, &Limits::default()).unwrap_err().to_string();
+    let error =
+        |json: &[u8], image| Atlas::new(json, image, &Limits::default()).unwrap_err().to_string();
     assert!(error(b"{}", read("parts.png")).starts_with("not a DragonBones atlas"));
-    assert_eq!(error(&read("parts.json"), b"GIF89a".into()), "its image is not a PNG, JPEG or WebP file");
+    assert_eq!(
+        error(&read("parts.json"), b"GIF89a".into()),
+        "its image is not a PNG, JPEG or WebP file"
+    );
     assert_eq!(
         error(br#"{"SubTexture": [{"x": 60, "width": 5, "height": 5}]}"#, read("parts.png")),
         "SubTexture[0]: the region lies outside the image, which is 64 × 64"

@@ -21,7 +21,8 @@ fn keys(document: &Value, id: &str, property: &str) -> Vec<(f64, Value, Value)> 
     let mut timelines = document["animations"][0]["timelines"].as_array().unwrap().iter();
     let timeline = timelines.find(|t| t["id"] == id && t["property"] == property).unwrap();
     let keys = timeline["keys"].as_array().unwrap().iter();
-    keys.map(|key| (key["time"].as_f64().unwrap(), key["value"].clone(), key["curve"].clone())).collect()
+    keys.map(|key| (key["time"].as_f64().unwrap(), key["value"].clone(), key["curve"].clone()))
+        .collect()
 }
 
 fn names(list: &Value) -> Vec<&str> {
@@ -33,7 +34,8 @@ fn keys_stay_keys() {
     let document = document(&rig("easing"));
     for bone in ["hold", "nan", "linear", "quad_in", "half_in", "quad_out", "half_out", "in_out"] {
         let keys = keys(&document, &format!("bone:{bone}"), "x");
-        let found: Vec<_> = keys.iter().map(|(time, value, _)| (*time, value.as_f64().unwrap())).collect();
+        let found: Vec<_> =
+            keys.iter().map(|(time, value, _)| (*time, value.as_f64().unwrap())).collect();
         assert_eq!(found, [(0.0, 0.0), (0.375, 300.0), (0.5, 100.0)], "{bone}");
     }
     assert_eq!(keys(&document, "bone:hold", "x")[0].2, "stepped");
@@ -44,7 +46,8 @@ fn keys_stay_keys() {
 fn a_curve_keeps_its_handles_where_its_samples_follow_them() {
     let mut skeleton = rig("easing");
     let frames = json!([{ "duration": 12, "curve": [0.4, 0.1, 0.6, 0.9] }, { "x": 20 }]);
-    skeleton["armature"][0]["animation"][0]["bone"] = json!([{ "name": "curve", "translateFrame": frames }]);
+    skeleton["armature"][0]["animation"][0]["bone"] =
+        json!([{ "name": "curve", "translateFrame": frames }]);
     let keys = keys(&document(&skeleton), "bone:curve", "x");
     assert_eq!((keys.len(), &keys[0].2), (2, &json!([0.4, 0.1, 0.6, 0.9])));
 }
@@ -59,7 +62,10 @@ fn deform_keys_stay_keys_on_a_mesh_of_several_bones() {
 #[test]
 fn ik_stays_a_constraint_where_the_solvers_agree() {
     let imported = convert_json(&rig("ik")).unwrap();
-    assert_eq!(names(&imported.document.to_value()["skeleton"]["ik"]), ["plain", "mirrored", "look"]);
+    assert_eq!(
+        names(&imported.document.to_value()["skeleton"]["ik"]),
+        ["plain", "mirrored", "look"]
+    );
     assert_eq!(
         imported.warnings,
         ["IK constraint \"squashed\" is baked into keys, for OpenBone would solve it differently"]
@@ -69,12 +75,14 @@ fn ik_stays_a_constraint_where_the_solvers_agree() {
 #[test]
 fn ik_keys_tween_the_weight_and_switch_the_bend() {
     let mut skeleton = rig("ik");
-    let frames = json!([{ "duration": 6, "tweenEasing": 0, "weight": 0.2 }, { "bendPositive": false }]);
-    skeleton["armature"][0]["animation"][0]["ik"] = json!([{ "name": "plain", "frame": frames }]);
+    skeleton["armature"][0]["animation"][0]["ik"] = json!([
+        { "name": "look", "frame": [{ "duration": 6, "tweenEasing": 0, "weight": 0.2 }, {}] },
+        { "name": "plain", "frame": [{ "duration": 6 }, { "bendPositive": false }] },
+    ]);
     let document = document(&skeleton);
-    let values = |property| keys(&document, "ik:plain", property).into_iter().map(|k| k.1.as_f64().unwrap());
-    assert_eq!(values("mix").collect::<Vec<_>>(), [0.2, 1.0]);
-    assert_eq!(values("bend").collect::<Vec<_>>(), [-1.0, 1.0]);
+    let values = |id, property| keys(&document, id, property).into_iter().map(|k| k.1.as_f64().unwrap());
+    assert_eq!(values("ik:look", "mix").collect::<Vec<_>>(), [0.2, 1.0]);
+    assert_eq!(values("ik:plain", "bend").collect::<Vec<_>>(), [-1.0, 1.0]);
 }
 
 #[test]
@@ -91,10 +99,21 @@ fn a_bone_whose_parent_never_scales_follows_the_placement() {
 #[test]
 fn nested_armatures_are_named_after_their_slots() {
     let imported = convert_json(&rig("nested")).unwrap();
-    assert_eq!((imported.armature.as_str(), &imported.other_armatures[..]), ("hero", &["gun".into(), "flame".into()][..]));
+    assert_eq!(
+        (imported.armature.as_str(), &imported.other_armatures[..]),
+        ("hero", &["gun".into(), "flame".into()][..])
+    );
     assert_eq!(
         names(&imported.document.to_value()["skeleton"]["slots"]),
-        ["body", "weapon", "weapon/barrel", "weapon/muzzle", "weapon/muzzle/glow", "weapon/glow", "front"]
+        [
+            "body",
+            "weapon",
+            "weapon/barrel",
+            "weapon/muzzle",
+            "weapon/muzzle/glow",
+            "weapon/glow",
+            "front"
+        ]
     );
 }
 
@@ -102,7 +121,10 @@ fn nested_armatures_are_named_after_their_slots() {
 fn events_carry_their_payload() {
     let events: Vec<_> = instance(&rig("timing"), "slow", 0.2).drain_events().collect();
     let hit = &events[1];
-    assert_eq!((&*hit.name, hit.time, hit.int, hit.float, &*hit.string), ("hit", 0.125, 7.0, 1.5, "left"));
+    assert_eq!(
+        (&*hit.name, hit.time, hit.int, hit.float, &*hit.string),
+        ("hit", 0.125, 7.0, 1.5, "left")
+    );
 }
 
 #[test]
@@ -130,14 +152,21 @@ fn rotated_and_trimmed_regions_show_their_pixels_upright() {
     };
     // Stored a quarter turn clockwise in 10 × 18 pixels at (33, 13), so top left is at top right.
     assert_eq!(corners("slots", "switch", "turned"), [[43, 13], [43, 31], [33, 31], [33, 13]]);
-    assert_eq!(corners("meshes", "wave", "turned"), [[43, 13], [43, 22], [43, 31], [33, 31], [33, 22], [33, 13]]);
-    assert_eq!(corners("meshes", "wave", "plain"), [[1, 13], [11, 13], [21, 13], [21, 25], [11, 25], [1, 25]]);
+    assert_eq!(
+        corners("meshes", "wave", "turned"),
+        [[43, 13], [43, 22], [43, 31], [33, 31], [33, 22], [33, 13]]
+    );
+    assert_eq!(
+        corners("meshes", "wave", "plain"),
+        [[1, 13], [11, 13], [21, 13], [21, 25], [11, 25], [1, 25]]
+    );
 }
 
 #[test]
 fn a_linked_mesh_has_its_parents_vertices_and_deforms() {
     let mut skeleton = rig("meshes");
-    let original = instance(&skeleton, "wave", 0.2).draw_list().iter().nth(2).unwrap().vertices().to_vec();
+    let original =
+        instance(&skeleton, "wave", 0.2).draw_list().iter().nth(2).unwrap().vertices().to_vec();
     let displays = &mut skeleton["armature"][0]["skin"][0]["slot"][2]["display"];
     let link = json!({ "type": "mesh", "name": "link", "path": "dot", "share": "weighted" });
     displays.as_array_mut().unwrap().insert(0, link);
@@ -173,14 +202,27 @@ fn what_is_left_out_is_named() {
         ("", "path", json!([{ "name": "rail" }]), "path constraint \"rail\""),
         ("/animation/0", "timeline", json!([{ "type": 60 }]), "timelines of type 60"),
         ("/animation/0", "playTimes", json!(3), "how many times to play: \"switch\""),
-        ("/animation/0", "frame", json!([{ "duration": 6 }, { "action": "tint" }]), "goes on to \"tint\""),
+        (
+            "/animation/0",
+            "frame",
+            json!([{ "duration": 6 }, { "action": "tint" }]),
+            "goes on to \"tint\"",
+        ),
         ("/animation/0", "bone", json!([{ "name": "ghost" }]), "missing bone, \"ghost\""),
         ("/skin/0/slot/0/display/0", "name", json!("lost"), "no atlas has are not drawn: \"lost\""),
-        ("/skin/0/slot/0/display/0", "type", json!("armature"), "\"arm\", which is not in this file"),
+        (
+            "/skin/0/slot/0/display/0",
+            "type",
+            json!("armature"),
+            "\"arm\", which is not in this file",
+        ),
     ] {
         let mut skeleton = rig("slots");
         skeleton["armature"][0].pointer_mut(owner).unwrap()[key] = value;
         let warnings = convert_json(&skeleton).unwrap().warnings;
-        assert!(matches!(&warnings[..], [only] if only.contains(warning)), "{warning}: {warnings:?}");
+        assert!(
+            matches!(&warnings[..], [only] if only.contains(warning)),
+            "{warning}: {warnings:?}"
+        );
     }
 }

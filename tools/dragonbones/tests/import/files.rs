@@ -68,7 +68,8 @@ fn the_only_atlas_is_taken() {
 #[test]
 fn a_skeleton_may_hold_its_atlas() {
     let mut skeleton = rig("slots");
-    skeleton["textureAtlas"] = json!([serde_json::from_slice::<Value>(&read("parts.json")).unwrap()]);
+    skeleton["textureAtlas"] =
+        json!([serde_json::from_slice::<Value>(&read("parts.json")).unwrap()]);
     let files = [("hero.json", skeleton.to_string().into()), image("parts.png")];
     assert_eq!(page_names(import_among(&files)), ["parts"]);
 }
@@ -82,7 +83,9 @@ fn no_atlas_is_an_error() {
 #[test]
 fn an_image_outside_the_folder_is_not_read() {
     let atlas = ("rig/hero_tex.json", atlas(json!({ "imagePath": "../private.png" })));
-    let error = import_among(&[skeleton("rig/hero_ske.json"), atlas, image("private.png")]).unwrap_err();
-    let expected = "hero_tex.json: imagePath: the image \"../private.png\" is not in this file's folder";
+    let error =
+        import_among(&[skeleton("rig/hero_ske.json"), atlas, image("private.png")]).unwrap_err();
+    let expected =
+        "hero_tex.json: imagePath: the image \"../private.png\" is not in this file's folder";
     assert!(error.to_string().ends_with(expected), "{error}");
 }

@@ -76,7 +76,8 @@ impl Recording {
         for armature in &self.armatures {
             let mut options = Options::default();
             options.armature = Some(armature.name.clone());
-            let imported = import(&folder.join(skeleton), &[folder.join(&self.atlas)], &options).unwrap();
+            let imported =
+                import(&folder.join(skeleton), &[folder.join(&self.atlas)], &options).unwrap();
             let (rig, json) = (Rig::new(&imported.document).unwrap(), imported.document.to_value());
             for clip in &armature.clips {
                 let skin = armature.skin.as_deref();
@@ -128,16 +129,21 @@ impl Player<'_> {
     }
 
     fn compare_timing(&mut self) {
-        let animation = self.rig.animations().find(|a| Some(a.name) == self.clip.animation.as_deref());
+        let animation =
+            self.rig.animations().find(|a| Some(a.name) == self.clip.animation.as_deref());
         let duration = animation.map_or(0.0, |animation| animation.duration);
         if (duration - self.clip.duration).abs() > 1e-4 {
             self.fault(format!("lasts {duration}, not {}", self.clip.duration));
         }
 
         let mut instance = self.at(duration + 1.0);
-        let mut fired: Vec<_> = instance.drain_events().map(|e| (e.name.to_string(), e.time)).collect();
+        let mut fired: Vec<_> =
+            instance.drain_events().map(|e| (e.name.to_string(), e.time)).collect();
         for event in self.clip.events.iter().chain(&self.clip.sounds) {
-            match fired.iter().position(|(name, time)| *name == event.name && (time - event.time).abs() < 1e-4) {
+            match fired
+                .iter()
+                .position(|(name, time)| *name == event.name && (time - event.time).abs() < 1e-4)
+            {
                 Some(index) => drop(fired.remove(index)),
                 None => self.fault(format!("does not fire {event:?}")),
             }
@@ -150,9 +156,12 @@ impl Player<'_> {
     fn image(&self, item: &DrawItem) -> &str {
         let slot = self.json["skeleton"]["slots"][item.slot().index()]["id"].as_str().unwrap();
         let skins = self.json["skeleton"]["skins"].as_array().unwrap();
-        let worn = skins.iter().filter(|skin| skin["name"].as_str() == self.skin).chain(&skins[..1]);
-        let mut attachments = worn.filter_map(|skin| skin["attachments"][slot].as_object()).flatten();
-        let (_, attachment) = attachments.find(|(_, each)| each["name"] == item.attachment_name()).unwrap();
+        let worn =
+            skins.iter().filter(|skin| skin["name"].as_str() == self.skin).chain(&skins[..1]);
+        let mut attachments =
+            worn.filter_map(|skin| skin["attachments"][slot].as_object()).flatten();
+        let (_, attachment) =
+            attachments.find(|(_, each)| each["name"] == item.attachment_name()).unwrap();
         let mut images = self.json["images"].as_array().unwrap().iter();
         images.find(|image| image["id"] == attachment["image"]).unwrap()["name"].as_str().unwrap()
     }
@@ -168,17 +177,22 @@ impl Player<'_> {
             format!("{} {} {blend} {}", item.slot_name(), self.image(&item), item.vertices().len())
         });
         let found: Vec<_> = found.collect();
-        let wanted = expected.iter().map(|i| format!("{} {} {} {}", i.slot, i.image, i.blend, i.vertices.len() / 2));
+        let wanted = expected
+            .iter()
+            .map(|i| format!("{} {} {} {}", i.slot, i.image, i.blend, i.vertices.len() / 2));
         let wanted: Vec<_> = wanted.collect();
         if found != wanted {
-            return self.fault(format!("at {t} draws {found:?}, not {wanted:?}"));
+            let same = found.iter().zip(&wanted).take_while(|(a, b)| a == b).count();
+            let (found, wanted) = (found.get(same), wanted.get(same));
+            return self.fault(format!("at {t}, item {same} is {found:?}, not {wanted:?}"));
         }
 
         let frame = t * self.rig.artboard().fps;
         let between = usize::from((frame - frame.round()).abs() > 1e-6);
         for (item, wanted) in list.iter().zip(expected) {
             let pairs = item.vertices().iter().zip(wanted.vertices.as_chunks().0);
-            let gaps = pairs.map(|(&[x, y], [wx, wy])| (f64::from(x) - wx).hypot(f64::from(y) + wy));
+            let gaps =
+                pairs.map(|(&[x, y], [wx, wy])| (f64::from(x) - wx).hypot(f64::from(y) + wy));
             let pixels = largest(gaps);
             let [r, g, b] = wanted.tint;
             let color = item.color().to_array().into_iter().zip([r, g, b, wanted.alpha]);
@@ -187,7 +201,10 @@ impl Player<'_> {
             self.outcome.pixels[between] = self.outcome.pixels[between].max(pixels);
             self.outcome.color = self.outcome.color.max(color);
             if pixels > [0.5, 1.5][between] || color > 0.02 {
-                self.fault(format!("at {t}, {} is off by {pixels:.2} px and {color:.3} in colour", wanted.slot));
+                self.fault(format!(
+                    "at {t}, {} is off by {pixels:.2} px and {color:.3} in colour",
+                    wanted.slot
+                ));
             }
         }
     }

@@ -63,7 +63,10 @@ impl Array<f32> {
     fn numbers(&self, start: usize, len: usize) -> Result<Vec<f64>> {
         let numbers = self.slice(start, len)?.iter().map(|&number| match f64::from(number) {
             number if number.abs() <= LARGEST => Ok(number),
-            _ => Err(Error::new(format_args!("{number:e} in the {} array is out of range", self.name))),
+            _ => Err(Error::new(format_args!(
+                "{number:e} in the {} array is out of range",
+                self.name
+            ))),
         });
         numbers.collect()
     }
@@ -112,7 +115,12 @@ impl Arrays {
         })
     }
 
-    pub fn geometry(&self, offset: Field, bone_count: usize, report: &mut Report) -> Result<Geometry> {
+    pub fn geometry(
+        &self,
+        offset: Field,
+        bone_count: usize,
+        report: &mut Report,
+    ) -> Result<Geometry> {
         const UNWEIGHTED: usize = 0xffff;
         let id = offset.index(self.ints.items.len())?;
         let [count, triangle_count, floats_at, weights_at] = self.ints.sizes(id)?;
@@ -157,7 +165,12 @@ impl Arrays {
                 let bone = bones.get(usize::from(index)).map(|&bone| usize::from(bone));
                 let bone = (bone.filter(|&bone| bone < bone_count))
                     .ok_or_else(|| Error::new("a weight is for a bone that does not exist"))?;
-                Ok(Influence { bone, weight, position: Point::new(x, y), from_mesh: Affine::IDENTITY })
+                Ok(Influence {
+                    bone,
+                    weight,
+                    position: Point::new(x, y),
+                    from_mesh: Affine::IDENTITY,
+                })
             });
             all.push(influences.collect::<Result<_>>()?);
             next += 1 + count;

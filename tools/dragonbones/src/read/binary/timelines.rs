@@ -105,7 +105,12 @@ impl Stored<'_> {
     }
 
     /// Keys of `width` floats, of which those in `radians` become degrees.
-    fn floats(&self, width: usize, radians: &[usize], report: &mut Report) -> Result<Option<Tweened>> {
+    fn floats(
+        &self,
+        width: usize,
+        radians: &[usize],
+        report: &mut Report,
+    ) -> Result<Option<Tweened>> {
         self.tweened(width, report, |at, _| {
             let mut numbers = self.arrays.key_floats.numbers(self.floats + at, width)?;
             radians.iter().for_each(|&index| numbers[index] = numbers[index].to_degrees());
@@ -185,7 +190,13 @@ impl Reader<'_> {
         Ok(timeline)
     }
 
-    fn stored_timeline(&mut self, kind: usize, name: &str, stored: Stored, clip: &mut Clip) -> Result<()> {
+    fn stored_timeline(
+        &mut self,
+        kind: usize,
+        name: &str,
+        stored: Stored,
+        clip: &mut Clip,
+    ) -> Result<()> {
         let (noun, names) = match kind {
             BONE_JOINT..=BONE_SCALE => ("bone", &self.names.bones),
             SLOT_DISPLAY..=SLOT_DEFORM => ("slot", &self.names.slots),
@@ -207,11 +218,13 @@ impl Reader<'_> {
                 }
             }
             SLOT_DISPLAY => {
-                let timeline =
-                    stored.stepped(self.report, |at, _| arrays.keys.number(at).map(display_index))?;
+                let timeline = stored
+                    .stepped(self.report, |at, _| arrays.keys.number(at).map(display_index))?;
                 clip.displays.extend(timeline.map(|timeline| (target, timeline)));
             }
-            SLOT_COLOR => clip.colors.extend(self.stored_colors(stored, name)?.map(|t| (target, t))),
+            SLOT_COLOR => {
+                clip.colors.extend(self.stored_colors(stored, name)?.map(|t| (target, t)))
+            }
             SLOT_DEFORM => self.stored_deform(stored, target, clip)?,
             IK => {
                 let timeline = stored.tweened(2, self.report, |at, _| {
@@ -252,10 +265,13 @@ impl Reader<'_> {
     fn stored_deform(&mut self, stored: Stored, slot: usize, clip: &mut Clip) -> Result<()> {
         let arrays = stored.arrays;
         let [header] = arrays.timelines.sizes(stored.at + 3)?;
-        let [id, total, changing, before, still_at] = arrays.key_ints.sizes(stored.ints + header)?;
+        let [id, total, changing, before, still_at] =
+            arrays.key_ints.sizes(stored.ints + header)?;
         let lists = self.armature.skins.iter().filter_map(|skin| skin.displays.get(&slot));
         let geometry = lists.flatten().flatten().find_map(|display| match &display.kind {
-            DisplayKind::Mesh { geometry, .. } if geometry.id & 0xffff == id => Some(geometry.clone()),
+            DisplayKind::Mesh { geometry, .. } if geometry.id & 0xffff == id => {
+                Some(geometry.clone())
+            }
             _ => None,
         });
         let Some(geometry) = geometry else {
