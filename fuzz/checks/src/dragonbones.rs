@@ -57,7 +57,8 @@ fn files_ending(suffix: &str) -> Vec<Vec<u8>> {
 }
 
 pub(crate) fn json_seeds() -> Vec<Vec<u8>> {
-    let compact = |json: Vec<u8>| serde_json::from_slice::<Value>(&json).unwrap().to_string().into();
+    let compact =
+        |json: Vec<u8>| serde_json::from_slice::<Value>(&json).unwrap().to_string().into();
     files_ending("_ske.json").into_iter().map(compact).collect()
 }
 

@@ -22,7 +22,15 @@ pub const TARGETS: &[Target] = &[
     Target { name: "decode", check: decode, seeds: seeds::binary },
     Target { name: "roundtrip", check: roundtrip, seeds: seeds::binary },
     Target { name: "json", check: json, seeds: seeds::json },
-    Target { name: "dragonbones_json", check: dragonbones_skeleton, seeds: dragonbones::json_seeds },
-    Target { name: "dragonbones_binary", check: dragonbones_skeleton, seeds: dragonbones::binary_seeds },
+    Target {
+        name: "dragonbones_json",
+        check: dragonbones_skeleton,
+        seeds: dragonbones::json_seeds,
+    },
+    Target {
+        name: "dragonbones_binary",
+        check: dragonbones_skeleton,
+        seeds: dragonbones::binary_seeds,
+    },
     Target { name: "dragonbones_atlas", check: dragonbones_atlas, seeds: dragonbones::atlas_seeds },
 ];

@@ -59,7 +59,8 @@ pub fn run(Args { format: Format::Dragonbones(args) }: Args) -> Result<ExitCode>
     }
     io::note(format_args!("wrote armature {:?} to {}", imported.armature, args.output.display()));
     if options.armature.is_none() && !imported.other_armatures.is_empty() {
-        let others: Vec<_> = imported.other_armatures.iter().map(|name| format!("{name:?}")).collect();
+        let others: Vec<_> =
+            imported.other_armatures.iter().map(|name| format!("{name:?}")).collect();
         io::note(format_args!("other armatures, for --armature: {}", others.join(", ")));
     }
     Ok(ExitCode::SUCCESS)

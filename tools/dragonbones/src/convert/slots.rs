@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::fit::{Channel, Curve, Hint, SampleKind, stepped_keys, switches};
-use super::json::{INVISIBLE, hex, timeline};
+use super::json::{INVISIBLE, hex, rounded, timeline};
 use super::scene::Scene;
 use super::skins::Skins;
-use super::take::Take;
+use super::take::{TICK, Take};
 use crate::play::schedule::Playhead;
 use crate::report::{Report, Result};
 
@@ -99,7 +99,9 @@ impl<'a> Slots<'_, 'a> {
             width: 4,
             tolerance: COLOR_TOLERANCE,
         };
-        channel.keys(&hints, &self.color(slot, self.rest), |color| hex(color).into())
+        with_late_fade_ins(
+            channel.keys(&hints, &self.color(slot, self.rest), |color| hex(color).into()),
+        )
     }
 
     fn draw_order_timeline(&self, take: &Take, report: &mut Report) -> Result<Value> {
@@ -135,4 +137,28 @@ impl<'a> Slots<'_, 'a> {
             }
         }
     }
+}
+
+/// Keys lie a hair before their frames. A fade-in must start a hair after, or its slot would be
+/// drawn, with next to no alpha, on a frame where DragonBones leaves it out.
+fn with_late_fade_ins(keys: Vec<Value>) -> Vec<Value> {
+    let is_invisible =
+        |key: &Value| key["value"].as_str().and_then(|hex| hex.get(7..)) == Some("00");
+    let time = |key: &Value| key["time"].as_f64().unwrap_or_default();
+    let mut late: Vec<Value> = Vec::with_capacity(keys.len());
+    for (index, mut key) in keys.iter().cloned().enumerate() {
+        let start = rounded(time(&key) + TICK, 6);
+        let rises =
+            keys.get(index + 1).is_some_and(|next| !is_invisible(next) && time(next) > start);
+        if index > 0 && rises && is_invisible(&key) && key["curve"] != "stepped" {
+            if !is_invisible(&keys[index - 1]) {
+                late.push(
+                    json!({ "time": key["time"], "value": key["value"], "curve": "stepped" }),
+                );
+            }
+            key["time"] = start.into();
+        }
+        late.push(key);
+    }
+    late
 }

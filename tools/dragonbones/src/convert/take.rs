@@ -3,6 +3,7 @@
 use kurbo::Affine;
 
 use super::fit::{Curve, Hint, Sample, SampleKind};
+use super::json::rounded;
 use super::scene::{Origin, Scene};
 use crate::model::{Clip, Timeline, Transform, Tweened};
 use crate::play::INSTANT;
@@ -14,8 +15,11 @@ use crate::report::{Error, Report, Result};
 const SAMPLES_PER_FRAME: f64 = 8.0;
 const DENSE_POSES: f64 = 1e6;
 
+/// The times of keys are multiples of this many seconds.
+pub(super) const TICK: f64 = 1e-6;
+
 /// Seconds between the two keys that make a jump out of a tween.
-const JUMP: f64 = 2e-6;
+const JUMP: f64 = 2.0 * TICK;
 
 /// How many numbers a [`Placed`] holds.
 const PLACED_SIZE: usize = size_of::<Placed>() / size_of::<f64>();
@@ -52,9 +56,9 @@ impl<'a> Take<'a> {
         let (mut samples, mut playheads, mut poses) = (Vec::new(), Vec::new(), Vec::new());
         for (time, kind) in times {
             // Rounded down, a key is reached at its frame however the player adds up its steps.
-            let key_time = ((time + INSTANT) * 1e6).floor() / 1e6;
+            let key_time = rounded(((time + INSTANT) / TICK).floor() * TICK, 6);
             let (key_time, probe) = match kind {
-                SampleKind::JustBefore => (((key_time - JUMP) * 1e6).round() / 1e6, time - INSTANT),
+                SampleKind::JustBefore => (rounded(key_time - JUMP, 6), time - INSTANT),
                 _ => (key_time, time + INSTANT),
             };
             let heads: Vec<_> = schedules.iter().map(|schedule| schedule.playhead(probe)).collect();
@@ -116,7 +120,12 @@ enum Anchor {
 }
 
 /// Every anchor, the moment before each key, and enough times between them.
-fn sample_times(scene: &Scene, clip: Option<&Clip>, schedules: &[Schedule], report: &mut Report) -> Result<Vec<(f64, SampleKind)>> {
+fn sample_times(
+    scene: &Scene,
+    clip: Option<&Clip>,
+    schedules: &[Schedule],
+    report: &mut Report,
+) -> Result<Vec<(f64, SampleKind)>> {
     let end = schedules[0].end;
     let mut times = vec![(0.0, SampleKind::Frame)];
     let Some(clip) = clip.filter(|_| end > 0.0) else { return Ok(times) };
@@ -133,7 +142,10 @@ fn sample_times(scene: &Scene, clip: Option<&Clip>, schedules: &[Schedule], repo
         let between = (1..parts as usize).map(|i| from + (to - from) * i as f64 / parts);
         times.extend(between.map(|time| (time, SampleKind::Between)));
         times.extend((anchor == Anchor::Key).then_some((to, SampleKind::JustBefore)));
-        times.push((to, if anchor == Anchor::Corner { SampleKind::Between } else { SampleKind::Frame }));
+        times.push((
+            to,
+            if anchor == Anchor::Corner { SampleKind::Between } else { SampleKind::Frame },
+        ));
     }
     Ok(times)
 }
@@ -165,16 +177,21 @@ fn anchors(clip: &Clip, schedules: &[Schedule], report: &mut Report) -> Result<V
 
 /// The keys of a playing clip, and the corners of their curves.
 fn key_anchors(stretch: Stretch<'_>) -> impl Iterator<Item = (f64, Anchor)> {
-    fn of<'a, T>(stretch: Stretch<'a>, timeline: &'a Timeline<T>) -> impl Iterator<Item = (f64, Anchor)> {
+    fn of<'a, T>(
+        stretch: Stretch<'a>,
+        timeline: &'a Timeline<T>,
+    ) -> impl Iterator<Item = (f64, Anchor)> {
         let frame = stretch.frame * timeline.scale;
         stretch.arrivals(timeline).flat_map(move |(time, key)| {
-            let corners = key.tween.corners().map(move |after| (time + after * frame, Anchor::Corner));
+            let corners =
+                key.tween.corners().map(move |after| (time + after * frame, Anchor::Corner));
             corners.chain([(time, Anchor::Key)])
         })
     }
     let clip = stretch.clip;
     let bones = clip.bones.values().flatten().map(|(_, timeline)| timeline);
-    let tweened = bones.chain(clip.colors.values()).chain(clip.deforms.values()).chain(clip.ik.values());
+    let tweened =
+        bones.chain(clip.colors.values()).chain(clip.deforms.values()).chain(clip.ik.values());
     (tweened.flat_map(move |timeline| of(stretch, timeline)))
         .chain(clip.displays.values().flat_map(move |timeline| of(stretch, timeline)))
         .chain(clip.z_order.iter().flat_map(move |timeline| of(stretch, timeline)))

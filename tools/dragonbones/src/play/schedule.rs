@@ -59,7 +59,10 @@ enum Motion<'a> {
     Hidden,
     Rest,
     /// `since` is when the clip started, or would have if it had never been suspended.
-    Play { clip: &'a Clip, since: f64 },
+    Play {
+        clip: &'a Clip,
+        since: f64,
+    },
     /// Both clips stand still while one fades into the other.
     Fade {
         from: Cursor<'a>,
@@ -80,7 +83,10 @@ pub(crate) struct Stretch<'a> {
 
 impl Stretch<'_> {
     /// The times at which the keys of `timeline` are reached.
-    pub fn arrivals<T>(self, timeline: &Timeline<T>) -> impl Iterator<Item = (f64, &Key<T>)> + use<'_, T> {
+    pub fn arrivals<T>(
+        self,
+        timeline: &Timeline<T>,
+    ) -> impl Iterator<Item = (f64, &Key<T>)> + use<'_, T> {
         let Self { clip, frame, since, from, until } = self;
         (timeline.arrivals(clip, (from - since) / frame))
             .map(move |(elapsed, key)| (since + elapsed * frame, key))
@@ -115,7 +121,11 @@ impl<'a> Schedule<'a> {
     ) -> Result<Self> {
         let end =
             clip.map_or(0.0, |clip| f64::from(clip.frames) * clip.scale / armature.frame_rate);
-        let mut schedule = Self::new(armature, end, clip.map_or(Motion::Rest, |clip| Motion::Play { clip, since: 0.0 }));
+        let mut schedule = Self::new(
+            armature,
+            end,
+            clip.map_or(Motion::Rest, |clip| Motion::Play { clip, since: 0.0 }),
+        );
         schedule.outermost = true;
         schedule.started.extend(clip.map(|clip| (0.0, clip)));
         schedule.run_until(end + INSTANT, report)?;
@@ -141,7 +151,16 @@ impl<'a> Schedule<'a> {
 
     fn new(armature: &'a Armature, end: f64, first: Motion<'a>) -> Self {
         let (motions, started, actions) = (vec![(0.0, first)], Vec::new(), Vec::new());
-        Self { armature, end, motions, started, actions, passed: 0, suspended: None, outermost: false }
+        Self {
+            armature,
+            end,
+            motions,
+            started,
+            actions,
+            passed: 0,
+            suspended: None,
+            outermost: false,
+        }
     }
 
     fn current(&self) -> (f64, Motion<'a>) {
@@ -159,7 +178,9 @@ impl<'a> Schedule<'a> {
             }
             (Command::Resume, _) => {
                 let motion = match self.suspended.take() {
-                    Some((at, Motion::Play { clip, since })) => Motion::Play { clip, since: since + time - at },
+                    Some((at, Motion::Play { clip, since })) => {
+                        Motion::Play { clip, since: since + time - at }
+                    }
                     Some((_, motion)) => motion,
                     None => return,
                 };
@@ -197,9 +218,11 @@ impl<'a> Schedule<'a> {
             match self.current() {
                 (start, Motion::Fade { to, .. }) if start + to.fade_in < limit => {
                     let since = start + to.fade_in;
- self.motions.push((since, Motion::Play { clip: to, since }));
+                    self.motions.push((since, Motion::Play { clip: to, since }));
                 }
-                (_, Motion::Play { clip, since }) => self.pass_actions(since, clip, limit, report)?,
+                (_, Motion::Play { clip, since }) => {
+                    self.pass_actions(since, clip, limit, report)?
+                }
                 _ => {}
             }
             if self.motions.len() == count {
@@ -209,7 +232,13 @@ impl<'a> Schedule<'a> {
     }
 
     /// Stops early, after the frame on which the clip hands over to another.
-    fn pass_actions(&mut self, since: f64, clip: &'a Clip, mut limit: f64, report: &mut Report) -> Result<()> {
+    fn pass_actions(
+        &mut self,
+        since: f64,
+        clip: &'a Clip,
+        mut limit: f64,
+        report: &mut Report,
+    ) -> Result<()> {
         if clip.actions.is_empty() {
             return Ok(());
         }
@@ -297,12 +326,14 @@ impl<'a> Schedule<'a> {
 
         // A guest of the setup pose is there, and playing, before its host starts anything.
         let mut shown = shows(setup.display);
-        let mut commands: Vec<_> = shown.then_some((0.0, Command::Show(plays))).into_iter().collect();
+        let mut commands: Vec<_> =
+            shown.then_some((0.0, Command::Show(plays))).into_iter().collect();
         commands.extend(self.motions.iter().map(|&(time, motion)| match motion {
             Motion::Hidden => (time, Command::Suspend),
             _ => (time, Command::Resume),
         }));
-        commands.extend(self.started.iter().map(|&(time, clip)| (time, Command::Follow(&clip.name))));
+        commands
+            .extend(self.started.iter().map(|&(time, clip)| (time, Command::Follow(&clip.name))));
         for time in times {
             let playhead = self.playhead(time + INSTANT);
             if playhead.shown && shown != shows(playhead.display(self.armature, slot)) {

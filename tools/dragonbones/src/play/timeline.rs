@@ -43,7 +43,11 @@ impl<T> Timeline<T> {
 
     /// Each key as it is reached, with the [`Cursor::elapsed`] of that moment, from the start of the
     /// loop that `elapsed` lies in. Endless if the clip is.
-    pub fn arrivals<'a>(&'a self, clip: &Clip, elapsed: f64) -> impl Iterator<Item = (f64, &'a Key<T>)> + use<'a, T> {
+    pub fn arrivals<'a>(
+        &'a self,
+        clip: &Clip,
+        elapsed: f64,
+    ) -> impl Iterator<Item = (f64, &'a Key<T>)> + use<'a, T> {
         let frames = f64::from(clip.frames);
         let loops = loops(clip, (elapsed / self.scale / frames.max(1.0) + self.offset) as u32);
         let loops = loops.take(if self.keys.len() == 1 { 1 } else { usize::MAX });

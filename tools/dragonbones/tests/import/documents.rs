@@ -80,7 +80,8 @@ fn ik_keys_tween_the_weight_and_switch_the_bend() {
         { "name": "plain", "frame": [{ "duration": 6 }, { "bendPositive": false }] },
     ]);
     let document = document(&skeleton);
-    let values = |id, property| keys(&document, id, property).into_iter().map(|k| k.1.as_f64().unwrap());
+    let values =
+        |id, property| keys(&document, id, property).into_iter().map(|k| k.1.as_f64().unwrap());
     assert_eq!(values("ik:look", "mix").collect::<Vec<_>>(), [0.2, 1.0]);
     assert_eq!(values("ik:plain", "bend").collect::<Vec<_>>(), [-1.0, 1.0]);
 }
@@ -115,6 +116,20 @@ fn nested_armatures_are_named_after_their_slots() {
             "front"
         ]
     );
+}
+
+#[test]
+fn a_slot_is_not_drawn_on_the_frame_where_its_fade_in_starts() {
+    let mut skeleton = rig("slots");
+    let fade =
+        |frames, alpha| json!({ "duration": frames, "tweenEasing": 0, "value": { "aM": alpha } });
+    skeleton["armature"][0]["animation"][1]["slot"][0]["colorFrame"] =
+        json!([fade(2, 100), fade(3, 0), fade(2, 100), fade(1, 0), fade(4, 0), fade(0, 100)]);
+    let drawn = |frame: &u8| {
+        let mut instance = instance(&skeleton, "tint", f64::from(*frame) / 24.0);
+        instance.draw_list().iter().any(|item| item.slot_name() == "pivot")
+    };
+    assert_eq!((0..=12).filter(|frame| !drawn(frame)).collect::<Vec<_>>(), [2, 7, 8]);
 }
 
 #[test]
