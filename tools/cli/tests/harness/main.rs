@@ -4,6 +4,7 @@ mod check;
 mod documents;
 mod dumps;
 mod html;
+mod import;
 mod record;
 mod rules;
 mod sandbox;
