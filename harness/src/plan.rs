@@ -24,7 +24,9 @@ pub struct Plan {
 #[error("{request}: {error}")]
 #[non_exhaustive]
 pub struct PlayError {
-    /// The request that went wrong, in words.
+    /// The index of the step that went wrong, or `None` if it was the loading.
+    pub step: Option<usize>,
+    /// The same in words.
     pub request: String,
     /// What went wrong.
     pub error: PortError,
@@ -107,7 +109,12 @@ impl Plan {
     pub fn play(&self, port: &mut dyn Port, load: &Load<'_>) -> Result<Vec<Sample>, PlayError> {
         let mut samples = Vec::with_capacity(self.times.len());
         if let Err(error) = expect(port.load(load), self.invalid) {
-            return Err(PlayError { request: "loading the document".into(), error, samples });
+            return Err(PlayError {
+                step: None,
+                request: "loading the document".into(),
+                error,
+                samples,
+            });
         }
         let mut voices = HashMap::new();
         for (index, step) in self.steps.iter().enumerate() {
@@ -122,6 +129,7 @@ impl Plan {
             if let Err(error) = expect(result, step.fails) {
                 let call = serde_json::to_string(&step.call).unwrap_or_default();
                 return Err(PlayError {
+                    step: Some(index),
                     request: format!("call {} {call}", index + 1),
                     error,
                     samples,

@@ -361,11 +361,21 @@ impl SuiteCase {
             .map_err(|why| FileError::new(self.suite().locate(self.path()), place + ": " + &why))
     }
 
+    /// The path of its document from the suite's root.
+    pub fn document_path(&self) -> &str {
+        match &self.case().kind {
+            CaseKind::Invalid { document: Some(path) } => path,
+            _ => &self.recording().document,
+        }
+    }
+
     /// The bytes of its document.
     pub fn document(&self) -> Result<&[u8], FileError> {
-        let (cell, path) = match &self.case().kind {
-            CaseKind::Invalid { document: Some(path) } => (&self.own_document, path),
-            _ => (&self.file.document, &self.recording().document),
+        let path = self.document_path();
+        let cell = if path == self.recording().document {
+            &self.file.document
+        } else {
+            &self.own_document
         };
         cell.get_or_init(|| self.suite().read_document(path)).as_deref().map_err(|error| {
             FileError::new(

@@ -147,6 +147,10 @@ pub fn check_case(
             PortError::Unsupported(why) => {
                 stopped(Status::Unsupported, format!("the port says: {why}"))
             }
+            error if stop.step.is_none() => stopped(
+                Status::Failed,
+                format!("loading {}: {error}", crate::json::printable(case.document_path())),
+            ),
             _ => stopped(Status::Failed, stop.to_string()),
         },
     }

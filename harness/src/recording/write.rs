@@ -110,3 +110,46 @@ fn shortest(value: f32) -> f64 {
         .filter(|&short: &f64| short as f32 == value)
         .unwrap_or(value.into())
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::json;
+
+    use super::*;
+    use crate::compare::{Level, compare};
+    use crate::recording::{CaseKind, Sample};
+
+    fn survives(double: f64, float: f32, level: Level) -> bool {
+        let mut recording = Recording::new("test", "test.obone");
+        recording.exact = level == Level::Exact;
+        let (double, float) = (number::to_value(double), number::to_value(float.into()));
+        let mut case = Case::new("test", CaseKind::Calls { calls: Vec::new() });
+        case.samples.push(Sample(
+            json!({ "t": double, "bones": [[double]], "draw": [{ "uvs": [float] }] }),
+        ));
+        recording.cases.push(case);
+        let read = Recording::from_bytes(recording.to_json().as_bytes()).unwrap();
+        compare(&recording.cases[0].samples, &read.cases[0].samples, level).agrees()
+    }
+
+    #[test]
+    fn a_float_whose_shortest_text_is_rounded_twice_survives() {
+        assert!(survives(0.0, 7.038_531e-26, Level::Exact));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn an_exact_recording_keeps_any_bits(double in prop::num::f64::ANY, float in prop::num::f32::ANY) {
+            prop_assert!(survives(double, float, Level::Exact));
+        }
+
+        #[test]
+        fn a_rounded_recording_agrees_with_its_source(double in -1e6..1e6, float in -1e6_f32..1e6) {
+            prop_assert!(survives(double, float, Level::Tolerance));
+        }
+    }
+}

@@ -100,7 +100,9 @@ impl Report {
     fn worst_errors(&self) -> String {
         let worst = self.worst();
         if worst.values().all(|&(error, _)| error == 0.0) {
-            return if worst.is_empty() { "" } else { "Worst error: 0 in every quantity\n" }.into();
+            // Beside a failure in something other than a number, this would mislead.
+            let telling = !worst.is_empty() && self.failed() == 0;
+            return if telling { "Worst error: 0 in every quantity\n" } else { "" }.into();
         }
         let row = |[a, b, c, d, e]: [&str; 5]| {
             format!("{a:<20}{b:>11}{c:>11}{d:>9}  {e}").trim_end().to_owned() + "\n"

@@ -1,5 +1,7 @@
 //! The options that choose a port, for every command that drives one.
 
+use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -37,7 +39,9 @@ impl PortArgs {
         }
         let Some(command) = &self.port else { return Ok(PortSpec::Builtin) };
         anyhow::ensure!(!command.trim().is_empty(), "--port needs a command");
-        Ok(self.process(ProcessSpec::shell(command)))
+        let mut spec = ProcessSpec::shell(command);
+        spec.env.extend(path_with_obone().map(|path| ("PATH".into(), path)));
+        Ok(self.process(spec))
     }
 
     /// Whether the port is the TypeScript reference.
@@ -57,7 +61,11 @@ impl PortArgs {
             .reference
             .iter()
             .map(|folder| ["--reference".to_owned(), folder.display().to_string()]);
-        port.chain(reference).flatten().collect()
+        let mut words: Vec<String> = port.chain(reference).flatten().collect();
+        if !words.is_empty() && self.timeout != ProcessSpec::TIMEOUT {
+            words.extend(["--timeout".to_owned(), self.timeout.as_secs_f64().to_string()]);
+        }
+        words
     }
 
     fn process(&self, mut spec: ProcessSpec) -> PortSpec {
@@ -69,6 +77,12 @@ impl PortArgs {
             .unwrap_or(self.timeout.saturating_mul(4).max(Duration::from_secs(15)));
         PortSpec::Process(spec)
     }
+}
+
+/// The search path with this program's folder last, so that `--port "obone serve"` works before it is installed.
+fn path_with_obone() -> Option<OsString> {
+    let folder = env::current_exe().ok()?.parent()?.to_owned();
+    env::join_paths(env::split_paths(&env::var_os("PATH")?).chain([folder])).ok()
 }
 
 /// Parses a positive number of seconds.

@@ -45,6 +45,9 @@ enum Launch {
 }
 
 impl ProcessSpec {
+    /// The default time for one case.
+    pub const TIMEOUT: Duration = Duration::from_secs(30);
+
     /// A program and its arguments.
     pub fn new(
         program: impl Into<OsString>,
@@ -59,7 +62,7 @@ impl ProcessSpec {
     }
 
     fn with(launch: Launch) -> Self {
-        let (timeout, start_timeout) = (Duration::from_secs(30), Duration::from_secs(120));
+        let (timeout, start_timeout) = (Self::TIMEOUT, Self::TIMEOUT * 4);
         Self { launch, cwd: None, env: Vec::new(), timeout, start_timeout }
     }
 

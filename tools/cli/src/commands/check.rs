@@ -220,7 +220,7 @@ pub fn inputs(cases: &[SuiteCase]) -> Vec<PathBuf> {
     let on_disk = cases.iter().filter(|case| case.suite().path().is_some());
     on_disk
         .flat_map(|case| {
-            [case.suite().locate(case.path()), case.suite().locate(&case.recording().document)]
+            [case.suite().locate(case.path()), case.suite().locate(case.document_path())]
         })
         .collect()
 }
