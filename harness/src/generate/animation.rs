@@ -10,7 +10,7 @@ use super::skeleton::{BONE_PROPERTIES, bone_value, inherit};
 
 pub(super) fn animations(dice: &Dice, cast: &Cast) -> Vec<Value> {
     // Animations draw from a common pool of targets, so that cross-fades and layers meet on the same values.
-    let pool: Vec<_> = dice.some(3..=14, |_| target(dice, cast)).into_iter().flatten().collect();
+    let pool: Vec<_> = dice.some(3..=14 * cast.crowd, |_| target(dice, cast)).into_iter().flatten().collect();
     cast.animations.iter().map(|id| animation(dice, cast, id, &pool)).collect()
 }
 
@@ -74,7 +74,7 @@ fn target(dice: &Dice, cast: &Cast) -> Option<Value> {
 }
 
 fn timeline(dice: &Dice, cast: &Cast, target: &Value) -> Value {
-    let mut times = dice.some(dice.or_odd(1, &[0])..=4, |_| dice.time());
+    let mut times = dice.some(dice.or_odd(1, &[0])..=3 + cast.crowd, |_| dice.time());
     times.extend(times.first().copied().filter(|_| dice.odd()));
     if !dice.odd() {
         times.sort_by(f64::total_cmp);

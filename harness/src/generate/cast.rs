@@ -39,6 +39,9 @@ pub(super) struct Cast {
     /// Whether buses may be muted. If so the calls never switch to or from a machine once they have begun: what
     /// becomes of the mutes then is not known from the reference's sources.
     pub(super) muting: bool,
+    /// A factor on the numbers of bones, timelines, keys and particles. Now and then it is large, since a runtime may
+    /// take another path for many of them than for a few.
+    pub(super) crowd: usize,
 }
 
 pub(super) struct Attachment {
@@ -68,7 +71,8 @@ impl Cast {
             if dice.chance(density) { ids(prefix, 1..=most) } else { Vec::new() }
         };
 
-        let bones = ids("bone", 1..=8);
+        let crowd = if dice.chance(0.03) { 10 } else { 1 };
+        let bones = ids("bone", 1..=8 * crowd);
         let constraints: Vec<_> = CONSTRAINT_KINDS
             .iter()
             .flat_map(|&kind| feature(kind, 3).into_iter().map(move |id| Constraint { id, kind }))
@@ -101,6 +105,7 @@ impl Cast {
             machines,
             muting: !sounds.is_empty() && dice.flip(),
             sounds,
+            crowd,
         }
     }
 
