@@ -48,7 +48,7 @@ class Port:
 
     def load(self, data: bytes) -> Json:
         try:
-            document = json.loads(data)
+            document = json.loads(data, parse_constant=int)  # int() rejects NaN, as JSON does.
             if document["format"] != "openbone" or document["version"] > 1:
                 return {"refused": "not an OpenBone document of version 1"}
             skeleton = document["skeleton"]

@@ -190,7 +190,7 @@ impl<'s, 'a> Pose<'s, 'a> {
         if outline.parent(bone).is_none() && scene.playing.is_placed {
             cause.suspect(["bone.placement"]);
         }
-        if cause.rules.is_empty() || !scene.playing.has_stepped {
+        if cause.rules.iter().all(|rule| rule.split('.').next() == Some("number")) {
             cause.suspect(
                 (!axes.is_empty()).then_some("bone.local").into_iter().chain(["bone.world"]),
             );
@@ -272,7 +272,7 @@ fn in_words(expected: [f64; 6], actual: [f64; 6]) -> Option<String> {
     let [x, y] = [4, 5].map(|index| actual[index] - expected[index]);
     let parts = [
         is_visible(turn).then(|| format!("turned by {turn:+.3}°")),
-        (is_visible(scale_x - 1.0) || is_visible(scale_y - 1.0))
+        is_visible((scale_x - 1.0).hypot(scale_y - 1.0))
             .then(|| format!("scaled by ({scale_x:.3}, {scale_y:.3})")),
         (is_mirrored(expected) != is_mirrored(actual)).then(|| "mirrored".into()),
         is_visible(x.hypot(y)).then(|| format!("moved by ({x:.3}, {y:.3})")),

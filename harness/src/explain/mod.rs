@@ -224,11 +224,15 @@ impl Explanation {
                 _ => "also".into(),
             };
             lines.push(format!("{opening}: {}", cause.headline));
+            // The same mistake in another place needs no second account.
+            if !cause.rules.is_empty()
+                && self.causes[..index].iter().any(|it| it.rules == cause.rules)
+            {
+                continue;
+            }
             let call = self.last_call.iter().filter(|_| index == 0);
             lines.extend(cause.details.iter().chain(call).map(|line| format!("  {line}")));
-            if !cause.rules.is_empty()
-                && self.causes[..index].iter().all(|it| it.rules != cause.rules)
-            {
+            if !cause.rules.is_empty() {
                 lines.push(format!("  likely rules: {}", cite(&cause.rules)));
             }
         }

@@ -1,5 +1,6 @@
 //! The report for a terminal.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::{ILL_CONDITIONED, Report, cases};
@@ -12,6 +13,8 @@ use crate::json;
 const MANY_FAILURES: usize = 4;
 /// How many rules it names then.
 const COMMON_RULES: usize = 5;
+/// How many of the reasons for which cases are unsupported it names.
+const SHOWN_REASONS: usize = 10;
 
 /// Why a case did not pass, in lines without indentation. Empty for one that did.
 pub fn describe(result: &CaseResult) -> String {
@@ -80,7 +83,7 @@ impl Report {
         if explanations.len() < MANY_FAILURES || counts.is_empty() {
             return String::new();
         }
-        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        counts.sort_by_key(|&(_, count)| Reverse(count));
         let rows = counts.iter().take(COMMON_RULES);
         let rows = rows.map(|&(rule, count)| format!("{:>11}  {}\n", cases(count), cite(&[rule])));
         format!("The rules that most failures point at\n{}", String::from_iter(rows))
@@ -91,9 +94,15 @@ impl Report {
         for result in self.results.iter().filter(|result| result.status == Status::Unsupported) {
             *reasons.entry(result.problem.as_deref().unwrap_or_default()).or_default() += 1;
         }
+        let mut reasons = Vec::from_iter(reasons);
+        reasons.sort_by_key(|&(_, count)| Reverse(count));
+        // A young port lacks so much that the combinations would fill pages.
+        let rest = reasons.split_off(reasons.len().min(SHOWN_REASONS));
+        let rest = rest.iter().map(|(_, count)| count).sum();
+        reasons.extend((rest > 0).then_some(("other reasons, which --format json lists", rest)));
         reasons
             .iter()
-            .map(|(reason, &count)| format!("unsupported, {}: {reason}\n", cases(count)))
+            .map(|&(reason, count)| format!("unsupported, {}: {reason}\n", cases(count)))
             .collect()
     }
 

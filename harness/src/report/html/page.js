@@ -19,6 +19,8 @@ const WIDTH = 520;
 const HEIGHT = 380;
 /** The length that a bone without one is drawn at. */
 const STUB = 8;
+/** How many colours the style has for the plot. */
+const SERIES = 5;
 const ALL = "all cases";
 const FAILING = ["failed", "unexpectedPass"];
 
@@ -105,9 +107,11 @@ function culpritPoints({ bones, culprit }, pose) {
   return points.filter(isDrawable);
 }
 
-/** @param {Poses} poses @param {Pose} pose */
-const allPoints = (poses, pose) =>
-  [...pose.bones.flatMap((matrix, i) => kite(matrix, poses.bones[i])), ...pose.draw.flatMap(verticesOf)];
+/** What stays in view at all times. @param {Poses} poses @param {boolean} withDrawing */
+const framedPoints = (poses, withDrawing) => poses.frames.flatMap(({ expected }) => [
+  ...expected.bones.flatMap((matrix, i) => kite(matrix, poses.bones[i])),
+  ...(withDrawing ? expected.draw.flatMap(verticesOf) : culpritPoints(poses, expected)),
+]);
 
 /** Fits points into the picture, with y up. @param {Point[]} points @param {number} margin @returns {Projection} */
 function fit(points, margin) {
@@ -165,11 +169,22 @@ function drawCulprit({ bones, culprit }, points) {
 
 // The plot.
 
+/** The worst quantities. If some leave their tolerances, the rest would only add noise. @param {Frame[]} frames */
+function plotted(frames) {
+  /** @param {string} quantity */
+  const peak = (quantity) => extent(frames.map((frame) => frame.errors[quantity] ?? 0))[1];
+  const all = [...new Set(frames.flatMap((frame) => Object.keys(frame.errors)))].sort((a, b) => peak(b) - peak(a));
+  const beyond = all.filter((quantity) => peak(quantity) > 1);
+  return (beyond.length > 0 ? beyond : all).slice(0, SERIES);
+}
+
 /** Errors over time, on a logarithmic scale. @param {Frame[]} frames @param {(index: number) => void} onPick */
 function errorPlot(frames, onPick) {
   const [left, right, top, bottom] = [64, WIDTH - 16, 34, HEIGHT - 28];
   const [start, end] = extent(frames.map((frame) => frame.t));
-  const [least, most] = extent([1, ...frames.flatMap((frame) => Object.values(frame.errors))].map(Math.log10));
+  const quantities = plotted(frames);
+  const shares = frames.flatMap((frame) => quantities.map((quantity) => frame.errors[quantity] ?? 1));
+  const [least, most] = extent([1, ...shares].map(Math.log10));
   const [low, high] = [Math.max(Math.floor(least) - 1, -16), Math.ceil(most + 0.01)];
   /** @param {number} t */
   const x = (t) => left + (right - left) * (end > start ? (t - start) / (end - start) : 0.5);
@@ -190,12 +205,11 @@ function errorPlot(frames, onPick) {
   for (const t of new Set([start, (start + end) / 2, end])) {
     plot.append(svg("text", { x: x(t), y: bottom + 18, "text-anchor": t === end ? "end" : "middle" }, [`${t.toFixed(2)} s`]));
   }
-  const quantities = [...new Set(frames.flatMap((frame) => Object.keys(frame.errors)))];
   const legend = quantities.map((quantity, i) => {
     const points = frames.map((frame) => /** @type {Point} */ ([x(frame.t), y(frame.errors[quantity] ?? 0)]));
     const dots = points.map(([cx, cy]) => svg("circle", { cx, cy, r: 2.2 }));
-    plot.append(svg("g", { class: `series${i % 5}` }, [svg("path", { d: pathOf(points, false) }), ...dots]));
-    return html("span", { class: `series${i % 5}` }, [quantity]);
+    plot.append(svg("g", { class: `series${i}` }, [svg("path", { d: pathOf(points, false) }), ...dots]));
+    return html("span", { class: `series${i}` }, [quantity]);
   });
   const discrete = frames.filter((frame) => frame.discrete);
   plot.append(...discrete.map((frame) => svg("text", { class: "failed", x: x(frame.t), y: 20, "text-anchor": "middle" }, ["✕"])));
@@ -220,13 +234,13 @@ function viewer(poses) {
   const slider = html("input", { type: "range", min: 0, max: frames.length - 1, value: first, "aria-label": "Time" });
   const time = html("output");
   const factor = html("select", {}, [1, 10, 100, 1000, 10000].map((value) => html("option", { value }, [`${value}×`])));
-  const zoom = html("input", { type: "checkbox" });
+  const zoom = html("select", {}, ["skeleton", "culprit", "everything"].map((name) => html("option", {}, [name])));
   const picture = svg("svg", { class: "pose", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Both poses" });
   const plot = errorPlot(frames, (index) => {
     slider.valueAsNumber = index;
     update();
   });
-  const whole = fit(frames.flatMap((frame) => allPoints(poses, frame.expected)), 30);
+  const [skeleton, everything] = [fit(framedPoints(poses, false), 50), fit(framedPoints(poses, true), 30)];
 
   function update() {
     const frame = frames[slider.valueAsNumber];
@@ -234,7 +248,8 @@ function viewer(poses) {
     const actual = magnified(frame, Number(factor.value));
     const [right, wrong] = [culpritPoints(poses, frame.expected), culpritPoints(poses, actual)];
     const marked = right.length > 0 ? right : wrong;
-    const project = zoom.checked && marked.length > 0 ? fit([...right, ...wrong], 80) : whole;
+    const whole = zoom.value === "everything" ? everything : skeleton;
+    const project = zoom.value === "culprit" && marked.length > 0 ? fit([...right, ...wrong], 80) : whole;
     picture.replaceChildren(
       drawPose(poses, frame.expected, "expected", project),
       drawPose(poses, actual, "actual", project),
@@ -246,7 +261,7 @@ function viewer(poses) {
   }
 
   const controls = html("div", { class: "controls" }, [
-    slider, time, html("label", {}, ["Magnify the error ", factor]), html("label", {}, [zoom, " Zoom to the culprit"]),
+    slider, time, html("label", {}, ["Magnify the error ", factor]), html("label", {}, ["Show ", zoom]),
   ]);
   controls.addEventListener("input", update);
   update();

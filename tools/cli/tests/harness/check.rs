@@ -206,7 +206,12 @@ fn the_port_of_the_guide_passes_until_it_makes_the_mistake_of_the_guide() {
     let (sandbox, port) = (Sandbox::new(), include_str!("../../../../docs/port/port.py"));
     let check = ["check", "--port", "python3 port.py", "--filter", "bone.*"];
     sandbox.write("port.py", port);
-    sandbox.run(0, &check).says(" passed, 0 failed");
+    let report = sandbox.run(0, &check[..3]);
+    assert!(
+        report.stdout.lines().count() < 60,
+        "all that is unsupported is listed:\n{}",
+        report.stdout
+    );
     sandbox.write(
         "port.py",
         port.replace("[a * sx, b * sy, c * sx, d * sy,", "[a * sx, b * sx, c * sy, d * sy,"),
