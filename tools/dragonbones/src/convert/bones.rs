@@ -32,7 +32,7 @@ const PROPERTIES: [Property; 6] = [
 
 /// Finds the inherit mode under which each bone needs the least baking.
 pub(super) struct InheritVote {
-    /// By bone and candidate: the impossible samples, and the numbers that differ from the keyed.
+    /// By bone and candidate: the unsound samples, and the numbers that differ from the keyed.
     costs: Vec<Vec<(usize, usize)>>,
 }
 
@@ -48,7 +48,10 @@ impl InheritVote {
         {
             for (&inherit, cost) in Inherit::candidates(scene, bone).iter().zip(costs) {
                 let track = Track::new(scene, take, bone, inherit, true);
-                cost.0 += track.impossible;
+                cost.0 += track.unsound;
+                if take.poses.iter().any(|pose| pose[bone].world != pose[bone].unsolved) {
+                    cost.0 += Track::new(scene, take, bone, inherit, false).unsound;
+                }
                 for (local, pose) in track.locals.iter().zip(&take.poses) {
                     cost.1 += differences(local, &pose[bone].local);
                 }

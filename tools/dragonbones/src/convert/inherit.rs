@@ -2,6 +2,7 @@
 
 use kurbo::{Affine, Vec2};
 
+use super::bones::stretch;
 use super::scene::{Origin, Scene};
 use super::take::Take;
 use crate::model::{Transform, axes, inverse, linear, wrap_degrees};
@@ -32,8 +33,11 @@ impl Inherit {
         let Origin::Posed { node, index } = scene.bones[bone].origin else {
             return &[Self::Normal];
         };
-        let source = &scene.nodes[node].armature.bones[index];
+        let armature = scene.nodes[node].armature;
+        let source = &armature.bones[index];
+        let has_ik = armature.ik.iter().any(|ik| ik.root == index || ik.tip == Some(index));
         match (source.parent, source.inherits.rotation, source.inherits.scale) {
+            (Some(_), true, true) if has_ik => &[Self::Normal, Self::OnlyTranslation],
             (None, ..) | (_, true, true) => &[Self::Normal],
             (_, true, false) => &[Self::Normal, Self::NoScale, Self::OnlyTranslation],
             (_, false, true) => &[Self::Normal, Self::NoRotation, Self::OnlyTranslation],
@@ -47,7 +51,7 @@ impl Inherit {
         match self {
             Self::Normal => (linear(parent), Affine::IDENTITY),
             Self::NoScale => {
-                let [x, y] = [x, y].map(|length| if length > 1e-6 { 1.0 / length } else { 0.0 });
+                let [x, y] = [x, y].map(|length| if length > 1e-3 { 1.0 / length } else { 0.0 });
                 (linear(parent) * Affine::scale_non_uniform(x, y), Affine::IDENTITY)
             }
             Self::NoRotation => (Affine::IDENTITY, Affine::scale_non_uniform(x, y)),
@@ -59,14 +63,14 @@ impl Inherit {
 /// A bone's local transform at each sample of a take.
 pub(super) struct Track {
     pub locals: Vec<Transform>,
-    /// The samples at which the parent is so flat that no local transform would do.
-    pub impossible: usize,
+    /// The samples at which the parent is so flat that only huge scales, or none, would undo it.
+    pub unsound: usize,
 }
 
 impl Track {
     /// With `unsolved`, the pose is the one before IK, for OpenBone's own IK to start from.
     pub fn new(scene: &Scene, take: &Take, bone: usize, inherit: Inherit, unsolved: bool) -> Self {
-        let mut track = Self { locals: Vec::with_capacity(take.poses.len()), impossible: 0 };
+        let mut track = Self { locals: Vec::with_capacity(take.poses.len()), unsound: 0 };
         let mut extra_turn = 0.0;
         for pose in &take.poses {
             let placed = &pose[bone];
@@ -75,10 +79,8 @@ impl Track {
             } else {
                 (scene.bones[bone].parent.map_or(Affine::IDENTITY, |p| pose[p].world), placed.world)
             };
-            let mut local = solve(inherit, parent, world, placed.local).unwrap_or_else(|| {
-                track.impossible += 1;
-                placed.local
-            });
+            let (mut local, is_sound) = solve(inherit, parent, world, placed.local);
+            track.unsound += usize::from(!is_sound);
             // What is added to the keyed rotation must not wrap, or the keys would spin the bone.
             extra_turn += wrap_degrees(local.rotation - placed.local.rotation - extra_turn);
             local.rotation = placed.local.rotation + extra_turn;
@@ -89,18 +91,26 @@ impl Track {
 }
 
 /// The local transform that gives `world` under `parent`: `keyed` itself as far as that will do.
-fn solve(inherit: Inherit, parent: Affine, world: Affine, keyed: Transform) -> Option<Transform> {
+/// With it comes whether its axes are sound, which they are not if they undo a flattened parent's.
+fn solve(inherit: Inherit, parent: Affine, world: Affine, keyed: Transform) -> (Transform, bool) {
     let mut local = keyed;
     let origin = world.translation().to_point();
-    if (parent * keyed.position.to_point()).distance(origin) > 1e-4 {
-        local.position = (inverse(parent)? * origin).to_vec2();
+    if (parent * keyed.position.to_point()).distance(origin) > 1e-4
+        && let Some(undo) = inverse(parent)
+    {
+        local.position = (undo * origin).to_vec2();
     }
+
     let (left, right) = inherit.factors(parent);
     let found = axes(left * keyed.matrix() * right);
-    if found.iter().zip(axes(world)).any(|(found, wanted)| (*found - wanted).length() > 1e-6) {
-        local = with_axes(inverse(left)? * linear(world) * inverse(right)?, local);
+    if found.iter().zip(axes(world)).all(|(found, wanted)| (*found - wanted).length() <= 1e-6) {
+        return (local, true);
     }
-    Some(local)
+    let Some((undo_left, undo_right)) = inverse(left).zip(inverse(right)) else {
+        return (local, false);
+    };
+    let is_sound = stretch(undo_left) * stretch(undo_right) < 50.0;
+    (with_axes(undo_left * linear(world) * undo_right, local), is_sound)
 }
 
 /// `like` with the axes of `matrix`. Of the ways to say them, it takes the one nearest to `like`.

@@ -2,6 +2,7 @@
 
 use kurbo::Affine;
 
+use super::bones::corners;
 use super::fit::{Curve, Hint, Sample, SampleKind};
 use super::json::rounded;
 use super::scene::{Origin, Scene};
@@ -14,6 +15,11 @@ use crate::report::{Error, Report, Result};
 /// Samples to a frame. A clip with more than [`DENSE_POSES`] bone poses at that rate gets fewer.
 const SAMPLES_PER_FRAME: f64 = 8.0;
 const DENSE_POSES: f64 = 1e6;
+
+/// How many pixels a vertex may stray from the straight line between two samples, and how often the
+/// time between them is halved to get there.
+const MOST_BULGE: f64 = 0.5;
+const MOST_HALVINGS: u32 = 7;
 
 /// The times of keys are multiples of this many seconds.
 pub(super) const TICK: f64 = 1e-6;
@@ -49,23 +55,13 @@ impl<'a> Take<'a> {
     pub fn new(scene: &Scene<'a>, clip: Option<&'a Clip>, report: &mut Report) -> Result<Self> {
         let schedules = schedules(scene, clip, report)?;
         let times = sample_times(scene, clip, &schedules, report)?;
-        let constraints: usize = scene.nodes.iter().map(|node| node.armature.ik.len()).sum();
-        let things = scene.bones.len() + scene.nodes.len() + constraints + 1;
-        report.borrow(times.len(), things * PLACED_SIZE + 8 * scene.slots.len())?;
-
-        let (mut samples, mut playheads, mut poses) = (Vec::new(), Vec::new(), Vec::new());
+        let mut sampler = Sampler { scene, schedules: &schedules, moments: Vec::new(), report };
         for (time, kind) in times {
-            // Rounded down, a key is reached at its frame however the player adds up its steps.
-            let key_time = rounded(((time + INSTANT) / TICK).floor() * TICK, 6);
-            let (key_time, probe) = match kind {
-                SampleKind::JustBefore => (rounded(key_time - JUMP, 6), time - INSTANT),
-                _ => (key_time, time + INSTANT),
-            };
-            let heads: Vec<_> = schedules.iter().map(|schedule| schedule.playhead(probe)).collect();
-            poses.push(place(scene, &heads)?);
-            playheads.push(heads);
-            samples.push(Sample { time: key_time, kind });
+            let moment = sampler.moment(time, kind)?;
+            sampler.add(moment, MOST_HALVINGS)?;
         }
+        let moments = sampler.moments.into_iter().map(|m| (m.sample, m.playheads, m.pose));
+        let (samples, playheads, poses) = moments.collect();
         Ok(Self { schedules, samples, playheads, poses })
     }
 
@@ -89,6 +85,65 @@ impl<'a> Take<'a> {
         }
         hints
     }
+}
+
+struct Moment<'a> {
+    time: f64,
+    sample: Sample,
+    playheads: Vec<Playhead<'a>>,
+    pose: Vec<Placed>,
+}
+
+struct Sampler<'s, 'a> {
+    scene: &'s Scene<'a>,
+    schedules: &'s [Schedule<'a>],
+    moments: Vec<Moment<'a>>,
+    report: &'s mut Report,
+}
+
+impl<'a> Sampler<'_, 'a> {
+    fn moment(&mut self, time: f64, kind: SampleKind) -> Result<Moment<'a>> {
+        let Scene { bones, nodes, slots, .. } = self.scene;
+        let constraints: usize = nodes.iter().map(|node| node.armature.ik.len()).sum();
+        let size = (bones.len() + nodes.len() + constraints + 1) * PLACED_SIZE + 8 * slots.len();
+        self.report.borrow(1, size)?;
+        self.report.check(self.moments.len().saturating_mul(size))?;
+
+        // Rounded down, a key is reached at its frame however the player adds up its steps.
+        let key_time = rounded(((time + INSTANT) / TICK).floor() * TICK, 6);
+        let (key_time, probe) = match kind {
+            SampleKind::JustBefore => (rounded(key_time - JUMP, 6), time - INSTANT),
+            _ => (key_time, time + INSTANT),
+        };
+        let playheads: Vec<_> = self.schedules.iter().map(|each| each.playhead(probe)).collect();
+        let pose = place(self.scene, &playheads)?;
+        Ok(Moment { time, sample: Sample { time: key_time, kind }, playheads, pose })
+    }
+
+    /// Adds `next`, after more samples if the way to it is a fast turn or holds a sudden flip.
+    fn add(&mut self, next: Moment<'a>, halvings: u32) -> Result<()> {
+        let last = self.moments.len().wrapping_sub(1);
+        let from = self.moments.get(last).map_or(next.time, |moment| moment.time);
+        if halvings > 0 && next.time - from > 8.0 * JUMP {
+            let middle = self.moment(from.midpoint(next.time), SampleKind::Between)?;
+            if !is_midway(self.scene, [&self.moments[last].pose, &middle.pose, &next.pose]) {
+                self.add(middle, halvings - 1)?;
+                return self.add(next, halvings - 1);
+            }
+        }
+        self.moments.push(next);
+        Ok(())
+    }
+}
+
+/// Whether the second pose is close to halfway between the others.
+fn is_midway(scene: &Scene, poses: [&[Placed]; 3]) -> bool {
+    scene.bones.iter().enumerate().all(|(index, bone)| {
+        corners(bone.extent).into_iter().all(|corner| {
+            let [from, middle, to] = poses.map(|pose| pose[index].world * corner);
+            from.midpoint(to).distance_squared(middle) <= MOST_BULGE * MOST_BULGE
+        })
+    })
 }
 
 fn schedules<'a>(

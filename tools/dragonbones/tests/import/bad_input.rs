@@ -142,10 +142,38 @@ fn a_bad_atlas_is_refused() {
     );
 }
 
+fn leaves<'a>(value: &'a mut Value, found: &mut Vec<&'a mut Value>) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| leaves(item, found)),
+        Value::Object(members) => members.values_mut().for_each(|member| leaves(member, found)),
+        leaf => found.push(leaf),
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 60, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..ProptestConfig::default()
     })]
+
+    #[test]
+    fn odd_values_never_panic(
+        name in prop::sample::select(&["ik", "meshes", "nested", "skins", "slots", "timing", "version_4_5"]),
+        changes in prop::collection::vec(
+            (any::<prop::sample::Index>(), prop::sample::select(&["0", "-1", "1", "0.001", "2.5", "1e9", "null", "\"\""])),
+            1..6,
+        ),
+    ) {
+        let (mut skeleton, mut options) = (rig(name), Options::default());
+        options.expanded_numbers = 400_000;
+        let mut found = Vec::new();
+        leaves(&mut skeleton, &mut found);
+        for (place, value) in changes {
+            **place.get_mut(&mut found) = serde_json::from_str(value).unwrap();
+        }
+        if let Err(error) = convert(skeleton.to_string().as_bytes(), &[parts()], &options) {
+            prop_assert!(!error.to_string().contains("would not load"), "{error}");
+        }
+    }
 
     #[test]
     fn damaged_arrays_never_panic(
