@@ -178,8 +178,8 @@ impl<'s, 'a> Skeleton<'s, 'a> {
     pub fn timelines(&self, take: &Take<'a>, pixels: f64) -> Vec<Value> {
         let reach = reach(self.scene, take);
         let mut timelines = Vec::new();
-        for bone in 0..self.scene.bones.len() {
-            self.bone_timelines(take, bone, reach[bone], pixels, &mut timelines);
+        for (bone, &reach) in reach.iter().enumerate() {
+            self.bone_timelines(take, bone, reach, pixels, &mut timelines);
         }
         for chain in &self.chains {
             self.ik_timelines(take, chain, pixels / reach[chain.bones[0]] / 3.0, &mut timelines);

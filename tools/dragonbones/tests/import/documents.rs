@@ -194,7 +194,7 @@ fn a_linked_mesh_has_its_parents_vertices_and_deforms() {
 #[test]
 fn the_artboard_holds_every_frame() {
     let mut instance = instance(&rig("easing"), "ease", 0.0);
-    let artboard = instance.rig().artboard().clone();
+    let artboard = instance.rig().artboard();
     for _ in 0..12 {
         instance.advance(1.0 / 24.0).unwrap();
         for [x, y] in instance.draw_list().iter().flat_map(|item| item.vertices().to_vec()) {
