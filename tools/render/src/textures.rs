@@ -79,10 +79,11 @@ fn particle_dot() -> Image {
     })
 }
 
-/// A magenta chequerboard, translucent so that a missing backdrop does not hide the other parts.
+/// A framed magenta chequerboard, translucent so that a missing backdrop does not hide the other parts.
 fn placeholder() -> Image {
     Image::square(128, |x, y| {
-        let alpha = if (x / 16 + y / 16).is_multiple_of(2) { 150 } else { 70 };
-        premultiply([255, 0, 255, alpha])
+        let alpha = if (x / 16 + y / 16).is_multiple_of(2) { 90 } else { 40 };
+        let inside = (2..126).contains(&x) && (2..126).contains(&y);
+        if inside { premultiply([255, 0, 255, alpha]) } else { [96, 0, 96, 255] }
     })
 }

@@ -24,8 +24,9 @@ pub struct GifWriter<W: Write> {
     size: [u16; 2],
     fps: f64,
     opaque: bool,
-    /// The previous frame of an opaque animation.
-    previous: Vec<Dot>,
+    /// The previous frame of an opaque animation, less the pixels that its palette served badly.
+    /// Those are written again, or whatever moved would leave a trail.
+    settled: Vec<Dot>,
     count: u32,
 }
 
@@ -45,7 +46,7 @@ impl<W: Write> GifWriter<W> {
         let size @ [width, height] = [view.width() as u16, view.height() as u16];
         let mut encoder = Encoder::new(out, width, height, &[]).map_err(gif_error)?;
         encoder.set_repeat(Repeat::Infinite).map_err(gif_error)?;
-        Ok(Self { encoder, size, fps, opaque, previous: Vec::new(), count: 0 })
+        Ok(Self { encoder, size, fps, opaque, settled: Vec::new(), count: 0 })
     }
 
     /// Appends a frame.
@@ -57,15 +58,22 @@ impl<W: Write> GifWriter<W> {
         let pixels = frame.pixels().iter().map(|&pixel| straight(pixel));
         let mut dots: Vec<Dot> =
             pixels.map(|[r, g, b, a]| (a >= 128).then_some([r, g, b])).collect();
-        if self.opaque {
-            let previous = std::mem::replace(&mut self.previous, dots.clone());
-            dots.iter_mut()
-                .zip(previous)
-                .filter(|(dot, before)| **dot == *before)
-                .for_each(|(dot, _)| *dot = None);
-        }
+        let wanted = dots.clone();
+        dots.iter_mut()
+            .zip(&self.settled)
+            .filter(|(dot, settled)| *dot == *settled)
+            .for_each(|(dot, _)| *dot = None);
         let (mut palette, indices) = exact(&dots).unwrap_or_else(|| quantised(&dots, width.into()));
         palette.resize((COLORS + 1) * 3, 0);
+        if self.opaque {
+            let shown = |index: u8| {
+                (usize::from(index) < COLORS).then(|| palette.as_chunks().0[usize::from(index)])
+            };
+            let pairs = wanted.into_iter().zip(&indices);
+            self.settled = pairs
+                .map(|(dot, &index)| dot.filter(|&color| is_near(color, shown(index))))
+                .collect();
+        }
         let mut encoded =
             gif::Frame::from_palette_pixels(width, height, indices, palette, Some(COLORS as u8));
         encoded.dispose =
@@ -81,6 +89,12 @@ impl<W: Write> GifWriter<W> {
     pub fn finish(self) -> Result<(), Error> {
         self.encoder.into_inner().map_err(gif_error)?.flush().map_err(gif_error)
     }
+}
+
+/// Whether `shown` will do for `color`. A pixel that was left alone did already.
+fn is_near(color: [u8; 3], shown: Dot) -> bool {
+    const TOLERANCE: u8 = 8;
+    shown.is_none_or(|shown| (0..3).all(|c| color[c].abs_diff(shown[c]) <= TOLERANCE))
 }
 
 /// The palette and indices of a frame whose colours all fit.

@@ -48,6 +48,7 @@ impl Axis {
     }
 
     /// The texel to read for `index`; `None` for a transparent one.
+    #[inline(always)]
     fn resolve(self, index: i64) -> Option<usize> {
         let length = self.last + 1;
         let texel = match self.wrap {
@@ -92,7 +93,7 @@ impl<'a> Sampler<'a> {
         if shrunk && !matches!(filter, Filter::Nearest | Filter::Linear) {
             self.averaged_row(row, start, steps, footprint);
         } else if filter.is_nearest() {
-            walk(row, start, steps[0], |at| self.texel(at.map(|v| v >> FRACTION)));
+            walk(row, start, steps[0], |at| self.nearest(at));
         } else {
             walk(row, start, steps[0], |at| self.linear(at));
         }
@@ -126,47 +127,60 @@ impl<'a> Sampler<'a> {
         });
     }
 
-    fn texel(&self, [x, y]: [i64; 2]) -> Pixel {
-        match (self.axes[0].resolve(x), self.axes[1].resolve(y)) {
+    #[inline(always)]
+    fn texel(&self, x: Option<usize>, y: Option<usize>) -> Pixel {
+        match (x, y) {
             (Some(x), Some(y)) => self.image.pixels[y * self.image.width + x],
             _ => [0; 4],
         }
     }
 
+    #[inline(always)]
+    fn nearest(&self, [x, y]: [i64; 2]) -> Pixel {
+        self.texel(self.axes[0].resolve(x >> FRACTION), self.axes[1].resolve(y >> FRACTION))
+    }
+
     /// The four nearest texels, weighted in 256ths as a GPU does.
-    #[inline]
-    fn linear(&self, at: [i64; 2]) -> Pixel {
-        let [u, v] = at.map(|value| value.wrapping_add(ONE / 512 - ONE / 2) >> (FRACTION - 8));
+    ///
+    /// Most of a frame's time is spent here. `array::map` is avoided since it is not inlined.
+    #[inline(always)]
+    fn linear(&self, [x, y]: [i64; 2]) -> Pixel {
+        let from_centre = |value: i64| value.wrapping_add(ONE / 512 - ONE / 2) >> (FRACTION - 8);
+        let (u, v) = (from_centre(x), from_centre(y));
         let (x, y) = (u >> 8, v >> 8);
         let [across, down] = &self.axes;
-        let [a, b, c, d] =
-            if (across.first..across.last).contains(&x) && (down.first..down.last).contains(&y) {
-                let width = self.image.width;
-                let texels = &self.image.pixels[y as usize * width + x as usize..][..width + 2];
-                [texels[0], texels[1], texels[width], texels[width + 1]]
-            } else {
-                self.edge_texels(x, y)
-            };
-        if a == b && c == d && a == c {
-            return a;
-        }
-        let mix = |p: u64, q: u64, t: i64| {
-            (p * (256 - (t as u64 & 255)) + q * (t as u64 & 255) + HALVES) >> 8 & LANES
+        let inside =
+            (across.first..across.last).contains(&x) && (down.first..down.last).contains(&y);
+        let (a, b, c, d) = if inside {
+            let width = self.image.width;
+            let texels = &self.image.pixels[y as usize * width + x as usize..][..width + 2];
+            (texels[0], texels[1], texels[width], texels[width + 1])
+        } else {
+            let (left, right) = (across.resolve(x), across.resolve(x + 1));
+            let (top, bottom) = (down.resolve(y), down.resolve(y + 1));
+            (
+                self.texel(left, top),
+                self.texel(right, top),
+                self.texel(left, bottom),
+                self.texel(right, bottom),
+            )
         };
         gather(mix(mix(spread(a), spread(b), u), mix(spread(c), spread(d), u), v))
     }
+}
 
-    #[cold]
-    fn edge_texels(&self, x: i64, y: i64) -> [Pixel; 4] {
-        [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]].map(|at| self.texel(at))
-    }
+/// From one spread pixel to another, by the low byte of `position`.
+#[inline(always)]
+fn mix(from: u64, to: u64, position: i64) -> u64 {
+    let weight = position as u64 & 255;
+    (from * (256 - weight) + to * weight + HALVES) >> 8 & LANES
 }
 
 fn fixed(texels: f64) -> i64 {
     (texels * ONE as f64) as i64
 }
 
-#[inline]
+#[inline(always)]
 fn walk(row: &mut [Pixel], start: [f64; 2], step: [f64; 2], sample: impl Fn([i64; 2]) -> Pixel) {
     let ([mut x, mut y], [dx, dy]) = (start.map(fixed), step.map(fixed));
     for pixel in row {

@@ -54,19 +54,23 @@ pub fn show<H: ScriptHost>(
         next_frame: now,
         outcome: Ok(()),
     };
-    match pace {
-        _ if has_display() => {
-            EventLoop::new().and_then(|events| events.run_app(&mut app)).map_err(window_error)?
-        }
-        Pace::Frames(frames) => (0..frames).try_for_each(|_| app.step(STEP))?,
-        Pace::Clock => return Err(window_error("there is no display (DISPLAY is not set)")),
+    match (connect(), pace) {
+        (Ok(events), _) => events.run_app(&mut app).map_err(window_error)?,
+        (Err(_), Pace::Frames(frames)) => (0..frames).try_for_each(|_| app.step(STEP))?,
+        (Err(error), Pace::Clock) => return Err(error),
     }
     app.outcome
 }
 
-fn has_display() -> bool {
-    cfg!(any(windows, target_os = "macos"))
-        || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty())
+fn connect() -> Result<EventLoop<()>, Error> {
+    #[cfg(target_os = "linux")]
+    if std::env::var_os("DISPLAY").is_none_or(|name| name.is_empty()) {
+        return Err(window_error("there is no display (DISPLAY is not set)"));
+    } else if xkbcommon_dl::x11::xkbcommon_x11_option().is_none() {
+        // winit would panic.
+        return Err(window_error("libxkbcommon-x11 is not installed"));
+    }
+    EventLoop::new().map_err(window_error)
 }
 
 fn window_error(cause: impl ToString) -> Error {
