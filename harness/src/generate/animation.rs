@@ -10,7 +10,8 @@ use super::skeleton::{BONE_PROPERTIES, bone_value, inherit};
 
 pub(super) fn animations(dice: &Dice, cast: &Cast) -> Vec<Value> {
     // Animations draw from a common pool of targets, so that cross-fades and layers meet on the same values.
-    let pool: Vec<_> = dice.some(3..=14 * cast.crowd, |_| target(dice, cast)).into_iter().flatten().collect();
+    let pool: Vec<_> =
+        dice.some(3..=14 * cast.crowd, |_| target(dice, cast)).into_iter().flatten().collect();
     cast.animations.iter().map(|id| animation(dice, cast, id, &pool)).collect()
 }
 

@@ -215,7 +215,10 @@ fn particles(dice: &Dice, cast: &Cast, into: &mut Value) {
         ("emitting", json!(dice.chance(0.8))),
         ("rate", json!(dice.or_odd(dice.between(5.0, 130.0), &[0.0, -10.0, 900.0]))),
         ("bursts", json!(dice.some(0..=2, burst))),
-        ("maxParticles", json!(dice.or_odd(dice.count(2..=16 * cast.crowd) as f64, &[0.0, 3.5, -1.0]))),
+        (
+            "maxParticles",
+            json!(dice.or_odd(dice.count(2..=16 * cast.crowd) as f64, &[0.0, 3.5, -1.0])),
+        ),
         ("duration", json!(dice.or_odd(dice.time(), &[0.0, 0.001, 20.0]))),
         ("loop", json!(dice.chance(0.7))),
         ("prewarm", json!(dice.chance(0.3))),

@@ -15,6 +15,9 @@ use serde_json::Value;
 use super::{Load, Port, PortError, PortInfo};
 use crate::recording::{Call, Muted, PointerKind, Queries, Sample};
 
+/// How much may pile up between two samples before a case is taken to be running away.
+const MAX_HEARD: usize = 500_000;
+
 /// The runtime of this project, in this process.
 pub struct Builtin {
     info: PortInfo,
@@ -111,6 +114,7 @@ trait Session {
 
 struct Loaded<H: ScriptHost> {
     instance: Instance<H>,
+    heard: sample::Heard,
     detail: bool,
     queries: Option<Queries>,
     /// The boxes of a second instance, at each place in `queries.others`.
@@ -127,7 +131,13 @@ impl<H: ScriptHost + 'static> Loaded<H> {
         };
         let places = load.queries.iter().flat_map(|queries| &queries.others);
         let others = places.map(boxes_at).collect::<Result<_, _>>()?;
-        Ok(Box::new(Self { instance, detail: load.detail, queries: load.queries.cloned(), others }))
+        Ok(Box::new(Self {
+            instance,
+            heard: sample::Heard::default(),
+            detail: load.detail,
+            queries: load.queries.cloned(),
+            others,
+        }))
     }
 }
 
@@ -136,7 +146,15 @@ impl<H: ScriptHost> Session for Loaded<H> {
         let instance = &mut self.instance;
         match call {
             Call::Advance { dt, steps } => {
-                (0..*steps).try_for_each(|_| instance.advance(*dt)).map_err(refused)?
+                for _ in 0..*steps {
+                    self.heard.collect(instance);
+                    if self.heard.count() > MAX_HEARD {
+                        return Err(PortError::Failed(format!(
+                            "over the limit of {MAX_HEARD} events, audio commands and reports in one sample"
+                        )));
+                    }
+                    instance.advance(*dt).map_err(refused)?;
+                }
             }
             Call::Sample => return Err(PortError::Failed("a sample is not a plain call".into())),
             Call::SetAnimation { track, animation, looping, mix, speed, alpha } => {
@@ -192,6 +210,7 @@ impl<H: ScriptHost> Session for Loaded<H> {
     fn sample(&mut self) -> Sample {
         sample::take(
             &mut self.instance,
+            std::mem::take(&mut self.heard),
             self.detail,
             self.queries.as_ref().map(|queries| (queries, &self.others[..])),
         )

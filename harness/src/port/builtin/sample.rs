@@ -10,8 +10,29 @@ use crate::json::object;
 use crate::recording::number::to_value as number;
 use crate::recording::{Queries, Sample};
 
+/// What an instance has told since the last sample. It keeps only so much for a host, so this collects at every step.
+#[derive(Default)]
+pub(super) struct Heard {
+    events: Vec<Event>,
+    audio: Vec<AudioCommand>,
+    reports: Vec<Report>,
+}
+
+impl Heard {
+    pub(super) fn collect<H: ScriptHost>(&mut self, instance: &mut Instance<H>) {
+        self.events.extend(instance.drain_events());
+        self.audio.extend(instance.drain_audio());
+        self.reports.extend(instance.drain_reports());
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.events.len() + self.audio.len() + self.reports.len()
+    }
+}
+
 pub(super) fn take<H: ScriptHost>(
     instance: &mut Instance<H>,
+    mut heard: Heard,
     detail: bool,
     queries: Option<(&Queries, &[BoundingBoxes])>,
 ) -> Sample {
@@ -26,9 +47,10 @@ pub(super) fn take<H: ScriptHost>(
         object([("vertices", floats(mask.vertices)), ("indices", mask.indices.into())])
     });
     let masks = masks.collect();
-    let events = instance.drain_events().map(event).collect();
-    let audio = instance.drain_audio().map(audio_command).collect();
-    let reports = instance.drain_reports().map(report).collect();
+    heard.collect(instance);
+    let events = heard.events.into_iter().map(event).collect();
+    let audio = heard.audio.into_iter().map(audio_command).collect();
+    let reports = heard.reports.into_iter().map(report).collect();
 
     let mut fields = vec![
         ("bones", bones),
