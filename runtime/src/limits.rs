@@ -18,6 +18,7 @@ pub struct Limits {
     /// How deep arrays and objects nest. A value above 1,000 has no effect.
     pub nesting: usize,
     /// The numbers, strings and other values in a file. Each takes 24 bytes in memory, and as little as one on disk.
+    /// Each distinct key counts as 8 more.
     pub values: usize,
     /// The total length of a binary file's strings, each counted as often as it is used.
     pub expanded_string_bytes: usize,

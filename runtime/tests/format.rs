@@ -210,9 +210,10 @@ fn each_limit_admits_its_value_and_names_itself_beyond() {
         ("file_bytes", |limits| &mut limits.file_bytes, &json, json.len()),
         ("nesting", |limits| &mut limits.nesting, &json, 3),
         ("nesting", |limits| &mut limits.nesting, &binary, 3),
-        ("values", |limits| &mut limits.values, &json, 5),
+        // Five values and two keys.
+        ("values", |limits| &mut limits.values, &json, 21),
         // The four strings of the table count too.
-        ("values", |limits| &mut limits.values, &binary, 9),
+        ("values", |limits| &mut limits.values, &binary, 25),
         ("expanded_string_bytes", |limits| &mut limits.expanded_string_bytes, &binary, 21),
     ];
     for (name, field, bytes, needed) in cases {

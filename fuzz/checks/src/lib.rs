@@ -2,10 +2,16 @@
 
 mod documents;
 mod dragonbones;
+mod mutate;
+mod playing;
+mod recordings;
 mod seeds;
 
 pub use documents::{decode, json, roundtrip};
 pub use dragonbones::{dragonbones_atlas, dragonbones_skeleton};
+pub use mutate::mutate_values;
+pub use playing::{play, template};
+pub use recordings::{protocol, recording};
 
 /// A fuzz target.
 pub struct Target {
@@ -22,6 +28,10 @@ pub const TARGETS: &[Target] = &[
     Target { name: "decode", check: decode, seeds: seeds::binary },
     Target { name: "roundtrip", check: roundtrip, seeds: seeds::binary },
     Target { name: "json", check: json, seeds: seeds::json },
+    Target { name: "play", check: play, seeds: seeds::playable },
+    Target { name: "template", check: template, seeds: seeds::templates },
+    Target { name: "recording", check: recording, seeds: seeds::recordings },
+    Target { name: "protocol", check: protocol, seeds: seeds::protocol },
     Target {
         name: "dragonbones_json",
         check: dragonbones_skeleton,

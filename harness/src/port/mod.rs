@@ -13,6 +13,9 @@ pub use builtin::Builtin;
 pub(crate) use builtin::script_host;
 pub use process::{ProcessPort, ProcessSpec, kill_ports_and_exit};
 pub use protocol::{PROTOCOL, requests, serve};
+// For the fuzz targets.
+#[doc(hidden)]
+pub use protocol::{read_handshake, read_reply};
 
 use crate::recording::{Call, Queries, Sample};
 

@@ -76,7 +76,7 @@ pub fn requests<'a>(cases: impl IntoIterator<Item = (Load<'a>, &'a Plan)>) -> St
 }
 
 /// Reads a reply. The outer error says how the line breaks the protocol; the inner one is what the port reports.
-pub(super) fn read_reply(line: &[u8]) -> Result<Result<Map<String, Value>, PortError>, String> {
+pub fn read_reply(line: &[u8]) -> Result<Result<Map<String, Value>, PortError>, String> {
     let garbage = |why: String| {
         let start =
             json::excerpt(String::from_utf8_lossy(&line[..line.len().min(1000)]).trim_end(), 120);
@@ -97,7 +97,7 @@ pub(super) fn read_reply(line: &[u8]) -> Result<Result<Map<String, Value>, PortE
 }
 
 /// Reads the reply to `hello`, or returns `None` for a line of some tool's banner.
-pub(super) fn read_handshake(line: &[u8]) -> Option<Result<PortInfo, PortError>> {
+pub fn read_handshake(line: &[u8]) -> Option<Result<PortInfo, PortError>> {
     // A progress bar may leave its last line unfinished, in front of the reply.
     let start = line.iter().position(|&byte| byte == b'{')?;
     let reply: Value = json::parse(&json::decode(&line[start..]).ok()?).ok()?;

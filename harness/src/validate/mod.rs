@@ -15,7 +15,7 @@ use std::cell::RefCell;
 use std::fmt;
 use std::path::Path;
 
-use openbone_runtime::{Document, LoadError, QuickJs, json_text};
+use openbone_runtime::{Document, LoadError, QuickJs, Rig, json_text};
 use serde::Serialize;
 
 use crate::json::excerpt;
@@ -157,6 +157,7 @@ impl Validation {
 /// The runtime cannot load the file.
 pub fn validate(bytes: &[u8], folder: Option<&Path>) -> Result<Validation, LoadError> {
     let document = Document::from_bytes(bytes)?;
+    Rig::new(&document)?;
     let value = document.to_value();
     let validation = RefCell::default();
     let root = At::root(&value, &validation);

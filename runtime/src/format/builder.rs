@@ -13,6 +13,9 @@ pub(super) const MAX_BYTES: usize = 1 << 30;
 /// Whatever the limits say, reading and writing recurse.
 const MAX_NESTING: usize = 1_000;
 
+/// A distinct key takes about as much memory and time as this many values.
+const VALUES_PER_KEY: usize = 8;
+
 pub(super) fn check_size(bytes: usize, limits: &Limits) -> Result<(), LimitExceeded> {
     LimitExceeded::check("file_bytes", limits.file_bytes.min(MAX_BYTES), bytes)
 }
@@ -86,6 +89,8 @@ impl<'source> Builder<'source> {
         match self.keys.entry(name) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(new) => {
+                // The next count checks it.
+                self.values += VALUES_PER_KEY;
                 let name = new.key();
                 let key = Key { name: self.names.len() as u32, fingerprint: fingerprint(name) };
                 let start = self.tree.text.len();

@@ -109,9 +109,7 @@ impl<'a> Parser<'a> {
         let mut string = Cow::Borrowed(self.plain_run());
         while !self.eat(b'"') {
             if self.peek() != Some(b'\\') {
-                return Err(
-                    self.expected("the string's closing `\"` (control characters need an escape)")
-                );
+                return Err(self.expected("the string's closing `\"`"));
             }
             let character = self.escape()?;
             string.to_mut().push(character);
