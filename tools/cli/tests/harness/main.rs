@@ -7,5 +7,6 @@ mod html;
 mod import;
 mod record;
 mod rules;
+mod safety;
 mod sandbox;
 mod shared;
