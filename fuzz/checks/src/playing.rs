@@ -89,7 +89,7 @@ static LABEL: LazyLock<Rig> = LazyLock::new(|| {
     let document = json!({
         "format": "openbone", "version": 1, "images": [], "animations": [],
         "skeleton": {
-            "bones": [{ "id": "root", "name": "root" }],
+            "bones": [{ "id": "root", "x": 0, "y": 0, "rotation": 0, "scaleX": 1, "scaleY": 1, "shearX": 0, "shearY": 0 }],
             "slots": [{ "id": "label", "name": "label", "bone": "root", "color": "#fff", "attachment": "text" }],
             "skins": [{ "id": "skin", "name": "default", "attachments": { "label": { "text": text } } }]
         },
