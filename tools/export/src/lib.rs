@@ -1,0 +1,7 @@
+//! Packages OpenBone animations for game engines and apps.
+
+mod names;
+mod package;
+
+pub use names::safe_name;
+pub use package::Package;
