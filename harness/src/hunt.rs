@@ -7,14 +7,11 @@ use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use crate::compare::{Level, compare};
 use crate::conditioning::is_ill_conditioned;
-use crate::feature;
-use crate::generate::{Scenario, scenarios};
-use crate::plan::{Plan, PlayError};
-use crate::port::{Load, Port, PortError, PortInfo};
+use crate::generate::{Scenario, scenarios_for};
+use crate::plan::PlayError;
+use crate::port::{Port, PortError};
 use crate::recording::{Case, CaseKind, Recording, Sample};
 
-/// How often to draw again in search of a scenario that a partial port supports.
-const DRAWS: usize = 500;
 /// How many smaller scenarios to try on one disagreement. A few thousand are usual.
 const TRIALS: usize = 50_000;
 /// How many of those may run into the timeout, since each of them takes all of it.
@@ -37,7 +34,7 @@ pub enum Outcome {
     Agreed,
     /// The samples differ, but a last-bit change in the maths would do the same. Never at the exact level.
     IllConditioned,
-    /// The suspect lacks a call or a feature.
+    /// The suspect replied that it does not support something.
     Unsupported,
     /// The authority itself did not get through the calls, so there is nothing to compare with.
     Unplayable(PlayError),
@@ -95,12 +92,9 @@ impl<'p> Hunt<'p> {
 
     /// Plays the document of this number. While it shrinks one, it calls `shrinking` with each smaller scenario.
     pub fn try_document(&mut self, number: u64, shrinking: &mut dyn FnMut(&Scenario)) -> Outcome {
-        let mut runner = runner(self.seed, number);
-        let draws = (0..DRAWS).filter_map(|_| scenarios().new_tree(&mut runner).ok());
-        let Some(tree) = { draws }.find(|tree| supports(self.suspect.info(), &tree.current()))
-        else {
-            return Outcome::Unsupported;
-        };
+        let tree = scenarios_for(self.suspect.info().clone())
+            .new_tree(&mut runner(self.seed, number))
+            .expect("the strategy rejects nothing");
         let original = tree.current();
         let (symptom, expected) = match self.trial(&original) {
             Trial::Settled(outcome) => return outcome,
@@ -196,17 +190,4 @@ fn runner(seed: u64, number: u64) -> TestRunner {
     key[..8].copy_from_slice(&seed.to_le_bytes());
     key[8..16].copy_from_slice(&number.to_le_bytes());
     TestRunner::new_with_rng(Config::default(), TestRng::from_seed(RngAlgorithm::ChaCha, &key))
-}
-
-fn supports(port: &PortInfo, scenario: &Scenario) -> bool {
-    if port.calls.is_none() && port.features.is_none() {
-        return true;
-    }
-    let (document, queries) = (scenario.document_file(), scenario.queries());
-    let (plan, load) = (
-        Plan::from_calls(scenario.calls()),
-        Load { queries: queries.as_ref(), ..Load::new(&document) },
-    );
-    feature::lacking(port, &feature::of_case(&feature::of_document(&document), &plan, &load), &plan)
-        .is_none()
 }

@@ -37,10 +37,7 @@ impl Port for Faulty {
 
     fn load(&mut self, load: &Load<'_>) -> Result<(), PortError> {
         let needed = feature::of_document(load.document);
-        assert!(
-            needed.iter().all(|&name| name == "scripts" || self.info.has_feature(name)),
-            "sent {needed:?}"
-        );
+        assert!(needed.iter().all(|name| self.info.has_feature(name)), "sent {needed:?}");
         self.runtime.load(load)
     }
 
@@ -116,7 +113,7 @@ fn a_crash_is_shrunk_too() {
         _ => runtime.call(call),
     }));
     assert_eq!(BTreeSet::from_iter(call_names(&finding)), BTreeSet::from(["clearTrack", "sample"]));
-    assert!(finding.scenario.bone_count() <= 1);
+    assert_eq!(finding.scenario.bone_count(), 1);
 }
 
 #[test]
@@ -133,14 +130,13 @@ fn another_maths_library_is_found_by_bits_and_not_at_the_tolerances() {
 #[test]
 fn a_partial_port_gets_only_what_it_supports() {
     let mut port = Faulty::new(|runtime, call| {
-        assert_ne!(call.name(), "setSkin");
+        assert!(["advance", "play"].contains(&call.name()), "sent {call:?}");
         runtime.call(call)
     });
-    port.info.features = Some(["meshes", "shapes", "ik", "queries"].map(String::from).into());
-    port.info.calls =
-        Some(["advance", "setAnimation", "addAnimation", "play", "place"].map(String::from).into());
+    port.info.features = Some(["shapes", "ik"].map(String::from).into());
+    port.info.calls = Some(["advance", "play"].map(String::from).into());
     assert!(
-        outcomes(&mut port, Level::Exact, 3)
+        outcomes(&mut port, Level::Exact, 25)
             .iter()
             .all(|outcome| matches!(outcome, Outcome::Agreed))
     );

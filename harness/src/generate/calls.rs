@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::port::PortInfo;
+
 use super::attachment::template;
 use super::cast::Cast;
 use super::dice::{Dice, MISSING};
@@ -28,6 +30,17 @@ pub(super) fn calls(dice: &Dice, cast: &Cast) -> Vec<Value> {
         calls.extend(dice.maybe(0.95, || advance(dice)));
         calls.push(json!({"call": "sample"}));
     }
+    calls
+}
+
+/// The calls that the port has. One without tracks is asked to `play` instead, unless that could follow a mute.
+pub(super) fn supported(mut calls: Vec<Value>, cast: &Cast, port: &PortInfo) -> Vec<Value> {
+    if !port.has_call("setAnimation") && (cast.machines.is_empty() || !cast.muting) {
+        for call in calls.iter_mut().filter(|call| call["call"] == "setAnimation") {
+            *call = json!({"call": "play", "animation": call["animation"], "loop": call["loop"]});
+        }
+    }
+    calls.retain(|call| call["call"].as_str().is_some_and(|name| port.has_call(name)));
     calls
 }
 

@@ -1,6 +1,8 @@
 //! Which parts a document has. It is drawn first, so that any part can name any other.
 
 use super::dice::{Dice, MISSING};
+use crate::feature::FEATURES;
+use crate::port::PortInfo;
 
 const ATTACHMENT_KINDS: &[&str] = &[
     "region",
@@ -64,12 +66,14 @@ pub(super) struct Input {
 }
 
 impl Cast {
-    pub(super) fn draw(dice: &Dice) -> Self {
+    pub(super) fn draw(dice: &Dice, port: &PortInfo) -> Self {
         let density = dice.pick(&[0.2, 0.35, 0.35, 0.7]);
         let ids = |prefix: &str, count| dice.some(count, |index| format!("{prefix}{index}"));
-        let feature = |prefix: &str, most| {
-            if dice.chance(density) { ids(prefix, 1..=most) } else { Vec::new() }
+        let is_used = |kind: &str| {
+            dice.chance(density) && feature_of(kind).is_none_or(|name| port.has_feature(name))
         };
+        let feature =
+            |kind: &str, most| if is_used(kind) { ids(kind, 1..=most) } else { Vec::new() };
 
         let crowd = if dice.chance(0.03) { 10 } else { 1 };
         let bones = ids("bone", 1..=8 * crowd);
@@ -78,13 +82,14 @@ impl Cast {
             .flat_map(|&kind| feature(kind, 3).into_iter().map(move |id| Constraint { id, kind }))
             .collect();
         let mut kinds: Vec<_> =
-            ATTACHMENT_KINDS.iter().copied().filter(|_| dice.chance(density)).collect();
+            ATTACHMENT_KINDS.iter().copied().filter(|kind| is_used(kind)).collect();
         kinds.extend(
             constraints.iter().find(|constraint| constraint.kind == "path").map(|_| "path"),
         );
         kinds.extend(dice.some(1..=2, |_| dice.choose(&kinds).copied().unwrap_or("region")));
         let (slots, attachments) = attachments(dice, &dice.shuffled(kinds));
-        let machines = if dice.chance(0.45) { ids("machine", 1..=2) } else { Vec::new() };
+        let has_machines = dice.chance(0.45) && port.has_call("useStateMachine");
+        let machines = if has_machines { ids("machine", 1..=2) } else { Vec::new() };
         let sounds = feature("sound", 3);
         Self {
             parents: (0..bones.len()).map(|index| parent(dice, index)).collect(),
@@ -95,7 +100,7 @@ impl Cast {
             constraints,
             sliders: feature("slider", 3),
             images: ids("image", 1..=3),
-            atlas: dice.chance(density),
+            atlas: is_used("atlas"),
             animations: ids("animation", 1..=4),
             events: feature("event", 3),
             audio_assets: ids("asset", 1..=2),
@@ -158,6 +163,19 @@ impl Cast {
     /// A bus, or none for the master.
     pub(super) fn bus(&self, dice: &Dice) -> Option<&str> {
         (!self.buses.is_empty() && dice.chance(0.7)).then(|| dice.id(&self.buses))
+    }
+}
+
+/// The feature of the port protocol that parts of this kind need.
+fn feature_of(kind: &str) -> Option<&str> {
+    match kind {
+        "mesh" => Some("meshes"),
+        "shape" => Some("shapes"),
+        "sequence" => Some("sequences"),
+        "slider" => Some("sliders"),
+        "sound" => Some("audio"),
+        "script" => Some("scripts"),
+        _ => FEATURES.contains(&kind).then_some(kind),
     }
 }
 

@@ -40,7 +40,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::plan::{Plan, PlayError};
-use crate::port::{Load, Port};
+use crate::port::{Load, Port, PortInfo};
 use crate::recording::{Queries, Sample, Step};
 use cast::Cast;
 use dice::Dice;
@@ -101,13 +101,20 @@ impl fmt::Debug for Scenario {
 
 /// Scenarios over every feature of the format. A failing one shrinks to what the failure needs.
 pub fn scenarios() -> impl Strategy<Value = Scenario> {
-    Scenarios
+    scenarios_for(PortInfo::new("a port that supports everything"))
+}
+
+/// Scenarios that keep to the calls and features of a port.
+pub(crate) fn scenarios_for(port: PortInfo) -> impl Strategy<Value = Scenario> {
+    Scenarios { port }
 }
 
 /// The parts of a document name each other by id, and proptest's combinators cannot take a bone out from under the
 /// parts that name it. So this strategy draws plain values, and brings a value tree that knows the format.
 #[derive(Debug)]
-struct Scenarios;
+struct Scenarios {
+    port: PortInfo,
+}
 
 impl Strategy for Scenarios {
     type Tree = Shrinker;
@@ -115,9 +122,11 @@ impl Strategy for Scenarios {
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
         let dice = &Dice::new(runner);
-        let cast = &Cast::draw(dice);
-        let mut tree = json!({"document": document(dice, cast), "calls": calls::calls(dice, cast)});
-        if cast.has_attachment("boundingBox") {
+        let cast = &Cast::draw(dice, &self.port);
+        let document = document(dice, cast);
+        let calls = calls::supported(calls::calls(dice, cast), cast, &self.port);
+        let mut tree = json!({"document": document, "calls": calls});
+        if cast.has_attachment("boundingBox") && self.port.has_feature("queries") {
             tree["queries"] = calls::queries(dice);
         }
         mend::mend(&mut tree);

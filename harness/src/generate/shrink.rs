@@ -42,7 +42,10 @@ impl Shrinker {
                 edit.apply(&mut candidate.tree);
                 mend(&mut candidate.tree);
                 // Unless the failure is that it does not load, a document has to stay valid.
-                if candidate != self.best && (loads(&candidate) || !loads(&self.best)) {
+                if candidate != self.best
+                    && has_bone_and_skin(&candidate)
+                    && (loads(&candidate) || !loads(&self.best))
+                {
                     return Some(candidate);
                 }
                 continue;
@@ -55,6 +58,11 @@ impl Shrinker {
             (self.edits, self.cursor) = (None, 0);
         }
     }
+}
+
+/// Every editor's document has both, so a port may count on them.
+fn has_bone_and_skin(scenario: &Scenario) -> bool {
+    scenario.bone_count() > 0 && scenario.document()["skeleton"]["skins"].get(0).is_some()
 }
 
 fn loads(scenario: &Scenario) -> bool {
