@@ -56,11 +56,15 @@ impl Run<'_> {
 
     /// Fires an event that comes from no key, with the sound of its `kind`.
     pub(super) fn emit(&mut self, event: Event, kind: Option<EventId>) {
-        if let Some(cue) = kind.and_then(|kind| self.rig.events[kind].cue.as_ref()) {
-            self.machine.voices.play(self.rig, cue, None, self.outbox);
-        }
+        self.play_event_sound(kind);
         if self.outbox.admit() {
             self.machine.pending.push((event, None));
+        }
+    }
+
+    pub(super) fn play_event_sound(&mut self, kind: Option<EventId>) {
+        if let Some(cue) = kind.and_then(|kind| self.rig.events[kind].cue.as_ref()) {
+            self.machine.voices.play(self.rig, cue, None, self.outbox);
         }
     }
 }

@@ -107,10 +107,12 @@ impl Run<'_> {
 
     /// The event need not be one of the document's.
     fn emit_from_script(&mut self, name: &str, payload: Option<&Value>) -> Result<(), ScriptError> {
+        let (kind, name) = (self.rig.event_directory.find(name), Arc::<str>::from(name));
         if payload.is_some_and(Value::is_null) {
+            // The reference has started the sound by the time that it fails.
+            self.play_event_sound(kind);
             return Err(ScriptError::new("ob.emit: the payload is null"));
         }
-        let (kind, name) = (self.rig.event_directory.find(name), Arc::<str>::from(name));
         let defaults = kind.map(|kind| &self.rig.events[kind]);
         let given =
             |key| payload.and_then(|payload| payload.get(key)).filter(|value| !value.is_null());
