@@ -76,7 +76,7 @@ impl Spline {
     }
 
     /// The place at `distance` from the start. A closed spline goes round, and an open one goes straight on past its
-    /// ends. Without constant speed, only the segment is found by length, and the place in it by its parameter.
+    /// ends. Without constant speed, the parameter grows evenly with the distance across each segment.
     ///
     /// The spline must have a segment.
     pub fn station(&self, mut distance: f64, is_constant_speed: bool) -> Station {
