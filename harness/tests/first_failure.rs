@@ -1,0 +1,24 @@
+//! Runs `conformance/` alone on our runtime, by bits, and stops at the first failure.
+//!
+//! Coverage and mutation runs use this, so that no other test gets the credit. See docs/conformance.md.
+
+use std::error::Error;
+use std::path::Path;
+
+use openbone_harness::compare::{Level, compare};
+use openbone_harness::port::Builtin;
+use openbone_harness::suite::Suite;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let suite = Suite::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
+    for path in suite.recordings() {
+        for case in suite.cases_of(path)? {
+            let samples = case.plan().play(&mut Builtin::new(), &case.load()?);
+            let samples = samples.map_err(|error| format!("{}: {error}", case.id()))?;
+            if !compare(&case.expected()?, &samples, Level::Exact).agrees() {
+                return Err(format!("{} differs", case.id()).into());
+            }
+        }
+    }
+    Ok(())
+}
