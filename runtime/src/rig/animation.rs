@@ -17,6 +17,7 @@ use crate::{BoneProperty, Event, js};
 
 #[derive(Debug)]
 pub(crate) struct Animation {
+    pub id: Box<str>,
     pub name: Arc<str>,
     pub duration: f64,
     pub export: bool,
@@ -79,6 +80,7 @@ impl<'a> AnimationReader<'a, '_> {
             unkeyed_inherits: Vec::new(),
             events: node.get("events").filter_objects(|key| self.event_key(key, &name))?,
             sounds: self.sound_keys(node, &name)?,
+            id: node.get("id").text()?.into(),
             name,
         };
         self.timelines(node.get("timelines"), &mut animation)?;

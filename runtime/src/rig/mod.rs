@@ -106,6 +106,7 @@ impl Rig {
     /// The animations.
     pub fn animations(&self) -> impl ExactSizeIterator<Item = AnimationInfo<'_>> {
         self.0.animations.iter().map(|it| AnimationInfo {
+            id: &it.id,
             name: &it.name,
             duration: it.duration,
             export: it.export,
@@ -155,6 +156,8 @@ impl fmt::Debug for Rig {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct AnimationInfo<'a> {
+    /// The id, which tells apart animations of one name.
+    pub id: &'a str,
     /// The name.
     pub name: &'a str,
     /// The length in seconds.

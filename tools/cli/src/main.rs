@@ -40,6 +40,7 @@ enum Command {
     Bench(bench::Args),
     Render(render::Args),
     Play(play::Args),
+    Export(export::Args),
 }
 
 fn main() -> ExitCode {
@@ -59,6 +60,7 @@ fn main() -> ExitCode {
         Command::Bench(args) => bench::run(args),
         Command::Render(args) => render::run(args),
         Command::Play(args) => play::run(args),
+        Command::Export(args) => export::run(args),
     };
     result.unwrap_or_else(|error| {
         io::note(format_args!("error: {error:#}"));

@@ -90,10 +90,7 @@ impl StageArgs {
     /// first animation. Without it the rig stays in its setup pose.
     pub fn open(&self, moving: bool) -> Result<Stage> {
         let rig = Rig::new(&io::read_document(&self.document)?).in_file(&self.document)?;
-        let assets =
-            self.asset_root.iter().try_fold(Assets::beside(&self.document), |assets, root| {
-                assets.allow(root).with_context(|| format!("--asset-root {}", root.display()))
-            })?;
+        let assets = open_assets(&self.document, &self.asset_root)?;
         self.start(rig, assets, moving).in_file(&self.document)
     }
 
@@ -198,24 +195,16 @@ impl StageArgs {
         self.background.or(rig.artboard().background)
     }
 
-    /// The files that output must not replace: the document, and those that it names.
     pub fn inputs(&self, rig: &Rig) -> Vec<PathBuf> {
-        let images = rig.textures().iter().map(|texture| &texture.src);
-        let sources = images.chain(rig.audio().assets.iter().map(|asset| &asset.src));
-        let folder = self.document.parent().unwrap_or(Path::new(""));
-        let files = sources.filter(|src| !src.starts_with("data:")).map(|src| folder.join(&**src));
-        files.chain([self.document.clone()]).filter(|path| path.is_file()).collect()
+        files_of(&self.document, rig)
     }
 
     /// Names the document, and the option that would help.
     pub fn explain(&self, error: Error) -> anyhow::Error {
         let hint = match &error {
-            Error::Refused { cause: openbone_render::AssetError::Outside(_), .. } => {
-                "; allow it with --asset-root DIR"
-            }
             Error::Size(..) => "; choose another --size",
             Error::EmptyArea(_) => "; choose one with --view",
-            _ => "",
+            _ => asset_hint(&error),
         };
         anyhow!("{}: {error}{hint}", self.document.display())
     }
@@ -225,6 +214,32 @@ impl StageArgs {
             io::note(format_args!("warning: {}: {warning}", self.document.display()));
         }
     }
+}
+
+/// The files beside a document, and those under each `--asset-root`.
+pub fn open_assets(document: &Path, roots: &[PathBuf]) -> Result<Assets> {
+    roots.iter().try_fold(Assets::beside(document), |assets, root| {
+        assets.allow(root).with_context(|| format!("--asset-root {}", root.display()))
+    })
+}
+
+/// The option that would help, if the error is about where an asset lies.
+pub fn asset_hint(error: &Error) -> &'static str {
+    match error {
+        Error::Refused { cause: openbone_render::AssetError::Outside(_), .. } => {
+            "; allow it with --asset-root DIR"
+        }
+        _ => "",
+    }
+}
+
+/// The files that output must not replace: the document, and those that it names.
+pub fn files_of(document: &Path, rig: &Rig) -> Vec<PathBuf> {
+    let images = rig.textures().iter().map(|texture| &texture.src);
+    let sources = images.chain(rig.audio().assets.iter().map(|asset| &asset.src));
+    let folder = document.parent().unwrap_or(Path::new(""));
+    let files = sources.filter(|src| !src.starts_with("data:")).map(|src| folder.join(&**src));
+    files.chain([document.to_owned()]).filter(|path| path.is_file()).collect()
 }
 
 fn input_value(kind: InputKind, text: &str) -> Result<InputValue> {

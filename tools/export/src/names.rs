@@ -1,5 +1,7 @@
 //! A user's names, made fit for file systems and engines.
 
+use std::collections::HashSet;
+
 /// Leaves room for a suffix and an extension within the 255 bytes of a file name.
 const MAX_BYTES: usize = 96;
 
@@ -26,4 +28,62 @@ fn is_windows_device(name: &str) -> bool {
     let port = name.strip_prefix("com").or_else(|| name.strip_prefix("lpt"));
     ["con", "prn", "aux", "nul"].contains(&name.as_str())
         || port.is_some_and(|rest| rest.chars().count() == 1 && rest.starts_with(char::is_numeric))
+}
+
+/// Turns each name into what `clean` makes of it, with `-2`, `-3` and so on after those that would
+/// have the same `key`. A name that needs no cleaning has the first claim to itself.
+pub(crate) fn distinct(
+    names: &[&str],
+    clean: impl Fn(&str) -> String,
+    key: impl Fn(&str) -> String,
+) -> Vec<String> {
+    let mut taken = HashSet::new();
+    let mut claim = |name: &String| taken.insert(key(name));
+    let cleaned: Vec<_> = names.iter().map(|name| clean(name)).collect();
+    let kept: Vec<_> =
+        cleaned.iter().zip(names).map(|(new, old)| new == old && claim(new)).collect();
+    let settle = |(name, kept): (String, bool)| {
+        let (mut candidate, mut number) = (name.clone(), 1);
+        while !kept && !claim(&candidate) {
+            number += 1;
+            candidate = format!("{name}-{number}");
+        }
+        candidate
+    };
+    cleaned.into_iter().zip(kept).map(settle).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_safe_name_keeps_letters_of_any_script_and_nothing_that_a_path_or_a_quote_reads() {
+        for (name, safe) in [
+            ("walk", "walk"),
+            ("say \"hi\"", "say_hi"),
+            ("../../etc/passwd", "etc_passwd"),
+            ("C:\\a.b", "C_a_b"),
+            ("走る ジャンプ", "走る_ジャンプ"),
+            ("🦊", "fallback"),
+            ("", "fallback"),
+            ("--help", "help"),
+            ("hero@2x", "hero_2x"),
+            ("NUL", "NUL_"),
+            ("com1", "com1_"),
+            ("comet", "comet"),
+        ] {
+            assert_eq!(safe_name(name, "fallback"), safe);
+        }
+        assert_eq!(safe_name(&"語".repeat(1000), ""), "語".repeat(32));
+    }
+
+    #[test]
+    fn names_that_collide_are_numbered() {
+        let names = ["a b", "a/b", "a_b", "A_B", "a_b-2"];
+        assert_eq!(
+            distinct(&names, |name| safe_name(name, ""), str::to_lowercase),
+            ["a_b-3", "a_b-4", "a_b", "A_B-5", "a_b-2"]
+        );
+    }
 }

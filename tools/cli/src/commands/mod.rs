@@ -5,6 +5,7 @@ pub mod check;
 pub mod convert;
 pub mod diff;
 pub mod explain;
+pub mod export;
 pub mod fuzz_port;
 pub mod hunt;
 pub mod import;

@@ -309,7 +309,7 @@ impl Shots {
 }
 
 /// Shows only on a terminal.
-fn progress_bar(length: u64, unit: &'static str) -> ProgressBar {
+pub fn progress_bar(length: u64, unit: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} {msg}, {eta} left")
         .expect("a valid template");
     ProgressBar::new(length)

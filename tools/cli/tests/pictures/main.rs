@@ -1,5 +1,6 @@
-//! `obone render` and `obone play`, as a user runs them.
+//! `obone render`, `obone play` and `obone export`, as a user runs them.
 
+mod export;
 mod play;
 mod render;
 

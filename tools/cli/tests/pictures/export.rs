@@ -1,0 +1,38 @@
+//! `obone export` for the sprite sheet targets. What is in the files is tested in their own crate.
+
+use crate::Folder;
+
+const SMALL: &str = "export demo.obone --fps 2 --scale 0.1 --no-system-fonts";
+
+#[test]
+fn each_target_writes_a_zip_of_its_own_files() {
+    let folder = Folder::new();
+    for (target, file) in [
+        ("spritesheet", "Lantern_fox/Lantern_fox.multiatlas.json"),
+        ("unity", "Editor/OpenBoneSpriteSheetImporter.cs"),
+        ("godot", "Lantern_fox/Lantern_fox.tscn"),
+        ("flutter", "Lantern_fox/lib/openbone_flame.dart"),
+    ] {
+        let line = format!("{SMALL} --target {target} --animation hop wave --once hop -o fox.zip");
+        let printed = folder.run(&line, 0);
+        assert_eq!(printed.stderr, "wrote fox.zip: 6 frames (6 different) on 1 sheet\n");
+        assert!(printed.stdout.is_empty());
+        assert!(String::from_utf8_lossy(&folder.read("fox.zip")).contains(file), "{target}");
+    }
+}
+
+#[test]
+fn a_failed_export_says_what_would_help_and_writes_nothing() {
+    let folder = Folder::new();
+    let document = folder.read("demo.obone");
+    for (options, words) in [
+        ("--max-size 50 --no-trim -o fox.zip", "use --scale 0.05"),
+        ("--animation hpo -o fox.zip", "demo.obone: "),
+        ("-o demo.obone", "the same file as an input"),
+        ("-o out/", "this is a folder"),
+    ] {
+        let stderr = folder.run(&format!("{SMALL} --target godot {options}"), 2).stderr;
+        assert!(stderr.contains(words), "{options}: {stderr}");
+    }
+    assert!(!folder.path("fox.zip").exists() && folder.read("demo.obone") == document);
+}

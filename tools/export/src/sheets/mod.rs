@@ -1,0 +1,84 @@
+//! Sprite sheets: animations are rendered, trimmed, stored once and packed.
+//!
+//! ```text
+//! options ──shots──▶ what to render ──capture──▶ trimmed pictures ──pack──▶ Layout ──paint──▶ PNGs
+//! ```
+
+mod capture;
+pub(crate) mod layout;
+mod options;
+mod pack;
+mod paint;
+mod shots;
+
+use openbone_render::{Renderer, encode_png};
+use openbone_runtime::Rig;
+use rayon::prelude::*;
+
+use layout::Layout;
+pub use options::{Bounds, SheetError, SheetOptions};
+use shots::Shots;
+
+use crate::{Engine, Package, engines, safe_name};
+
+/// Animations as frames on PNG sheets, ready to be packaged for any [`Engine`].
+pub struct SpriteSheets {
+    layout: Layout,
+    pngs: Vec<Vec<u8>>,
+}
+
+impl SpriteSheets {
+    /// Renders and packs on rayon's thread pool, with the same result for any number of threads.
+    ///
+    /// `renderer` has to be the rig's, and afterwards holds any warnings about its assets.
+    /// `progress` is told how many frames are done, and out of how many.
+    pub fn render(
+        rig: &Rig,
+        renderer: &Renderer,
+        options: &SheetOptions,
+        progress: impl FnMut(usize, usize),
+    ) -> Result<Self, SheetError> {
+        options.check()?;
+        let shots = Shots::choose(rig, options)?;
+        let canvas = shots.canvas(renderer)?;
+        let reel = capture::capture(&shots, renderer, &canvas, progress)?;
+        let sizes: Vec<_> = reel.pictures.iter().map(|picture| picture.trim.size()).collect();
+        let packing = pack::pack(&sizes, options.max_size, options.padding);
+        let pngs = (packing.sheets.par_iter().enumerate())
+            .map(|(sheet, size)| {
+                let placed = (reel.pictures.iter().zip(&packing.places))
+                    .filter(|(_, place)| place.sheet == sheet)
+                    .map(|(picture, place)| (picture, place.rect));
+                encode_png(size.w, size.h, paint::sheet(*size, placed).as_flattened())
+            })
+            .collect::<Result<_, _>>()?;
+        Ok(Self { layout: Layout::new(&shots, &canvas, &reel, packing), pngs })
+    }
+
+    /// The sheets, what `engine` needs to play them, and a README. The files are named after
+    /// `name`, [made safe](safe_name).
+    pub fn package(&self, engine: Engine, name: &str) -> Package {
+        engines::package(engine, &self.layout, &self.pngs, &safe_name(name, "animation"))
+    }
+
+    /// The number of frames in all animations.
+    pub fn frame_count(&self) -> usize {
+        self.layout.frames.len()
+    }
+
+    /// The number of frames on the sheets, which hold identical ones once.
+    pub fn stored_frame_count(&self) -> usize {
+        self.layout.frames.iter().filter(|frame| frame.alias_of.is_none()).count()
+    }
+
+    /// The number of sheets.
+    pub fn sheet_count(&self) -> usize {
+        self.layout.sheets.len()
+    }
+}
+
+impl std::fmt::Debug for SpriteSheets {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "SpriteSheets({} frames on {} sheets)", self.frame_count(), self.sheet_count())
+    }
+}

@@ -1,0 +1,83 @@
+//! Puts pictures on a sheet.
+
+use super::capture::Picture;
+use super::layout::{Rect, Size};
+
+/// How far colour spreads, in pixels. One serves bilinear filtering, and four two levels of mipmaps.
+const BLEED: u8 = 4;
+const UNREACHED: u8 = u8::MAX;
+
+/// The sheet's pixels, with straight alpha.
+pub fn sheet<'a>(size: Size, placed: impl Iterator<Item = (&'a Picture, Rect)>) -> Vec<[u8; 4]> {
+    let mut pixels = vec![[0; 4]; size.w as usize * size.h as usize];
+    for (picture, rect) in placed {
+        for (row, source) in rect.rows(size.w).zip(picture.pixels.chunks(rect.w as usize)) {
+            pixels[row].copy_from_slice(source);
+        }
+    }
+    bleed(&mut pixels, size.w as usize);
+    pixels
+}
+
+/// Gives transparent pixels the colour of the visible ones nearby, and leaves them transparent.
+/// An engine that filters straight alpha would otherwise mix their black into every edge.
+fn bleed(pixels: &mut [[u8; 4]], width: usize) {
+    let height = pixels.len() / width;
+    let neighbours = |index: usize| {
+        let (x, y) = (index % width, index / width);
+        let rows = y.saturating_sub(1)..(y + 2).min(height);
+        rows.flat_map(move |y| y * width + x.saturating_sub(1)..y * width + (x + 2).min(width))
+    };
+    let mut distance: Vec<_> =
+        pixels.iter().map(|pixel| if pixel[3] > 0 { 0 } else { UNREACHED }).collect();
+    for ring in 1..=BLEED {
+        let mut reached = Vec::new();
+        for index in 0..distance.len() {
+            if distance[index] != ring - 1 {
+                continue;
+            }
+            for near in neighbours(index) {
+                if distance[near] == UNREACHED {
+                    distance[near] = ring;
+                    reached.push(near);
+                }
+            }
+        }
+        for index in reached {
+            let nearer = neighbours(index).filter(|&near| distance[near] < ring);
+            pixels[index] = transparent_mean(nearer.map(|near| pixels[near]));
+        }
+    }
+}
+
+fn transparent_mean(pixels: impl Iterator<Item = [u8; 4]>) -> [u8; 4] {
+    let add = |[r, g, b, count]: [u32; 4], pixel: [u8; 4]| {
+        let [red, green, blue, _] = pixel.map(u32::from);
+        [r + red, g + green, b + blue, count + 1]
+    };
+    let [r, g, b, count] = pixels.fold([0; 4], add);
+    [r, g, b, 0].map(|sum| (sum / count.max(1)) as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colour_spreads_a_few_pixels_and_alpha_does_not() {
+        let (red, blue) = ([200, 0, 0, 255], [0, 0, 100, 1]);
+        let mut row = [[0; 4]; 8];
+        (row[0], row[2]) = (red, blue);
+        bleed(&mut row, 8);
+        let faint = [0, 0, 100, 0];
+        assert_eq!(row, [red, [100, 0, 50, 0], blue, faint, faint, faint, faint, [0; 4]]);
+    }
+
+    #[test]
+    fn colour_does_not_wrap_around_the_edge() {
+        let mut rows = [[0; 4]; 16];
+        rows[7] = [9; 4];
+        bleed(&mut rows, 8);
+        assert_eq!((rows[14], rows[8]), ([9, 9, 9, 0], [0; 4]));
+    }
+}

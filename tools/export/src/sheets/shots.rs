@@ -1,0 +1,187 @@
+//! What is to be rendered: which moments of which animations, and through what window.
+
+use openbone_render::{Area, Error, Fit, MAX_SIDE, Renderer, Run, View};
+use openbone_runtime::{AnimationInfo, Instance, Rig};
+
+use super::options::{Bounds, FPS, MAX_FRAMES, MAX_SECONDS, SheetError, SheetOptions};
+use crate::names::{distinct, safe_name};
+
+/// The frame rate of a document whose own makes no sense.
+const USUAL_FPS: f64 = 30.0;
+
+/// The frames of all chosen animations.
+pub struct Shots<'a> {
+    pub options: &'a SheetOptions,
+    pub fps: f64,
+    pub takes: Vec<Take>,
+    /// In its setup pose and the chosen skin.
+    dressed: Instance,
+}
+
+/// The frames of one animation.
+pub struct Take {
+    /// What engines call it: the animation's own name, unless that is empty, repeated or unprintable.
+    pub name: String,
+    /// The name made safe, for frames and files.
+    pub stem: String,
+    pub looping: bool,
+    pub count: usize,
+    /// What the runtime calls it.
+    word: String,
+}
+
+/// The window that all frames share.
+pub struct Canvas {
+    pub view: View,
+    /// The skeleton's origin, in pixels from the top left.
+    pub origin: [f64; 2],
+}
+
+impl<'a> Shots<'a> {
+    pub fn choose(rig: &Rig, options: &'a SheetOptions) -> Result<Self, SheetError> {
+        let mut dressed = Instance::new(rig);
+        dressed.set_skin(options.skin.as_deref())?;
+        let own_fps = Some(rig.artboard().fps).filter(|fps| FPS.contains(fps));
+        let fps = options.fps.or(own_fps).unwrap_or(USUAL_FPS);
+        let takes = takes(rig, options, fps)?;
+        let shots = Self { options, fps, takes, dressed };
+        match shots.count() {
+            count if count > MAX_FRAMES => Err(SheetError::TooManyFrames(count)),
+            _ => Ok(shots),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.takes.iter().map(|take| take.count).sum()
+    }
+
+    pub fn frame_names(&self) -> impl Iterator<Item = String> {
+        self.takes.iter().flat_map(|take| (1..=take.count).map(|n| format!("{}_{n:04}", take.stem)))
+    }
+
+    /// Hands over the instance of each frame in turn. Every animation starts afresh and is stepped
+    /// through in order, as physics and particles need.
+    pub fn play(
+        &self,
+        mut visit: impl FnMut(&mut Instance) -> Result<(), SheetError>,
+    ) -> Result<(), SheetError> {
+        for take in &self.takes {
+            let mut instance = self.dressed.clone();
+            instance.play(&take.word, take.looping)?;
+            let mut run = Run::new(instance, Vec::new())?;
+            for frame in 0..take.count {
+                run.advance_to(frame as f64 / self.fps)?;
+                visit(run.instance_mut())?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn canvas(&self, renderer: &Renderer) -> Result<Canvas, SheetError> {
+        let scale = self.options.scale;
+        let content = match self.options.bounds {
+            Bounds::Artboard => None,
+            Bounds::Content => self.content(renderer)?,
+        };
+        let area = content.unwrap_or_else(|| Area::artboard(self.dressed.rig()));
+        if ![area.width(), area.height()].iter().all(|side| side.is_finite() && *side > 0.0) {
+            return Err(Error::EmptyArea(area).into());
+        }
+        let mut edges = [-area.min_x, area.max_y, area.max_x, -area.min_y].map(|edge| edge * scale);
+        if content.is_some() {
+            // This puts the origin on the pixel grid, so that engines need not resample.
+            edges = edges.map(f64::ceil);
+        }
+        let [left, top, right, bottom] = edges;
+        // 100 × 1.1 is a little over 110.
+        let [width, height] =
+            [left + right, top + bottom].map(|side| (side - 1e-6).ceil().max(1.0));
+        let limit = if self.options.trim { MAX_SIDE } else { self.options.max_size };
+        if width.max(height) > limit.into() {
+            return Err(self.options.too_large("an untrimmed frame".to_owned(), width, height));
+        }
+        let [min_x, max_y, max_x, min_y] =
+            [-left, top, width - left, top - height].map(|x| x / scale);
+        let shown = Area { min_x, min_y, max_x, max_y };
+        let view = View::new(shown, width as u32, height as u32, Fit::Fill)?;
+        Ok(Canvas { view, origin: [left, top] })
+    }
+
+    /// `None` if no frame covers any area.
+    fn content(&self, renderer: &Renderer) -> Result<Option<Area>, SheetError> {
+        let mut union = None;
+        self.play(|instance| {
+            let area = renderer.content_bounds(&instance.draw_list())?;
+            union = union.into_iter().chain(area).reduce(Area::union);
+            Ok(())
+        })?;
+        Ok(union.filter(|area| area.width() > 0.0 && area.height() > 0.0))
+    }
+}
+
+fn takes(rig: &Rig, options: &SheetOptions, fps: f64) -> Result<Vec<Take>, SheetError> {
+    let all: Vec<_> = rig.animations().collect();
+    let chosen = chosen(rig, &all, options)?;
+    let once = look_up(rig, &all, &options.once)?;
+    if let Some(&stray) = once.iter().find(|index| !chosen.contains(index)) {
+        return Err(SheetError::NotExported(all[stray].name.to_owned()));
+    }
+    let own_names: Vec<_> = chosen.iter().map(|&index| all[index].name).collect();
+    let names = distinct(&own_names, printable, str::to_owned);
+    // Windows and macOS see one file in two names that differ by case.
+    let stems = distinct(&own_names, |name| safe_name(name, "animation"), str::to_lowercase);
+    let take = |(index, (name, stem)): (usize, (String, String))| {
+        let AnimationInfo { id, name: own_name, duration, .. } = all[index];
+        if duration > MAX_SECONDS {
+            return Err(SheetError::TooLong(name, duration));
+        }
+        let word = [id, own_name].into_iter().find(|word| find(&all, word) == Some(index));
+        let word = word.ok_or_else(|| SheetError::Shadowed(own_name.to_owned()))?.to_owned();
+        let looping = options.looping && !once.contains(&index);
+        Ok(Take { name, stem, looping, count: frame_count(duration * fps, looping), word })
+    };
+    chosen.into_iter().zip(names.into_iter().zip(stems)).map(take).collect()
+}
+
+fn chosen(
+    rig: &Rig,
+    all: &[AnimationInfo],
+    options: &SheetOptions,
+) -> Result<Vec<usize>, SheetError> {
+    if !options.animations.is_empty() {
+        return look_up(rig, all, &options.animations);
+    }
+    let marked: Vec<_> = (0..all.len()).filter(|&index| all[index].export).collect();
+    match (all.is_empty(), marked.is_empty()) {
+        (true, _) => Err(SheetError::NoAnimations),
+        (_, true) => Err(SheetError::NoneMarked),
+        _ => Ok(marked),
+    }
+}
+
+/// The animations that `words` mean, each once.
+fn look_up(rig: &Rig, all: &[AnimationInfo], words: &[String]) -> Result<Vec<usize>, SheetError> {
+    let mut indices = Vec::new();
+    for word in words {
+        // The runtime's error lists the names that there are.
+        Instance::new(rig).play(word, false)?;
+        let new = find(all, word).filter(|index| !indices.contains(index));
+        indices.extend(new);
+    }
+    Ok(indices)
+}
+
+/// As in the runtime, a word means the first animation that has it as its id or its name.
+fn find(all: &[AnimationInfo], word: &str) -> Option<usize> {
+    all.iter().position(|info| info.id == word || info.name == word)
+}
+
+/// A loop leaves out its end, which is its start again. Anything else has to reach its last pose.
+fn frame_count(intervals: f64, looping: bool) -> usize {
+    let count = if looping { intervals.round() } else { (intervals - 1e-6).ceil() + 1.0 };
+    count.max(1.0) as usize
+}
+
+fn printable(name: &str) -> String {
+    if name.is_empty() { "animation".to_owned() } else { name.replace(char::is_control, " ") }
+}

@@ -1,0 +1,3 @@
+/// <reference types="phaser" />
+
+declare const PIXI: typeof import("pixi.js");

@@ -1,0 +1,7 @@
+//! Sprite sheets, read back as each engine reads them and held against the renderer.
+
+mod browser;
+mod engines;
+mod fixture;
+mod options;
+mod rebuild;
