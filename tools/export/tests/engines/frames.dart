@@ -7,10 +7,15 @@ import 'openbone_atlas.dart';
 import 'readme.dart';
 
 Future<void> main(List<String> arguments) async {
-  final atlas = await OpenBoneAtlas.load(arguments.single, (path) => File(path).readAsString());
+  final atlas = await OpenBoneAtlas.load(
+    arguments.single,
+    (path) => File(path).readAsString(),
+  );
 
   Object shown(OpenBoneClip clip, int index) {
-    final OpenBoneFrame(:sheet, :source, :target) = clip.frameAt((index + 0.5) / clip.fps);
+    final OpenBoneFrame(:sheet, :source, :target) = clip.frameAt(
+      (index + 0.5) / clip.fps,
+    );
     return {
       'image': atlas.images[sheet],
       'region': [source.left, source.top, source.width, source.height],
@@ -29,5 +34,10 @@ Future<void> main(List<String> arguments) async {
     };
   }
 
-  stdout.write(jsonEncode({'readme': readmeAnimation, 'clips': atlas.animations.map(describe).toList()}));
+  stdout.write(
+    jsonEncode({
+      'readme': readmeAnimation,
+      'clips': atlas.animations.map(describe).toList(),
+    }),
+  );
 }

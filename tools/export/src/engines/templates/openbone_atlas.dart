@@ -68,13 +68,19 @@ class OpenBoneAtlas {
       throw FormatException('$path is not an OpenBone export of version 1');
     }
     final others = meta['related_multi_packs'] as List<dynamic>? ?? [];
-    final sheets = [first, for (final file in others) await parse('$folder$file')];
+    final sheets = [
+      first,
+      for (final file in others) await parse('$folder$file'),
+    ];
 
     final images = <String>[];
     final frames = <String, OpenBoneFrame>{};
     for (final sheet in sheets) {
       for (final entry in (sheet['frames'] as _Json).entries) {
-        frames[entry.key] = OpenBoneFrame._(images.length, entry.value as _Json);
+        frames[entry.key] = OpenBoneFrame._(
+          images.length,
+          entry.value as _Json,
+        );
       }
       images.add('$folder${(sheet['meta'] as _Json)['image']}');
     }

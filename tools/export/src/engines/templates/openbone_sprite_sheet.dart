@@ -16,15 +16,23 @@ class OpenBoneSpriteSheet {
   OpenBoneSpriteSheet._(this.atlas, this._images);
 
   /// Loads the asset at [path], which is the first sheet's JSON, and all it names.
-  static Future<OpenBoneSpriteSheet> load(String path, {AssetBundle? bundle}) async {
+  static Future<OpenBoneSpriteSheet> load(
+    String path, {
+    AssetBundle? bundle,
+  }) async {
     final assets = bundle ?? rootBundle;
     Future<ui.Image> decode(String path) async {
       final data = await assets.load(path);
-      return decodeImageFromList(data.buffer.asUint8List(data.offsetInBytes, data.lengthInBytes));
+      return decodeImageFromList(
+        data.buffer.asUint8List(data.offsetInBytes, data.lengthInBytes),
+      );
     }
 
     final atlas = await OpenBoneAtlas.load(path, assets.loadString);
-    return OpenBoneSpriteSheet._(atlas, await Future.wait(atlas.images.map(decode)));
+    return OpenBoneSpriteSheet._(
+      atlas,
+      await Future.wait(atlas.images.map(decode)),
+    );
   }
 
   final OpenBoneAtlas atlas;
@@ -35,8 +43,14 @@ class OpenBoneSpriteSheet {
 
   /// Draws [frame] with its untrimmed top left at the canvas's origin.
   void draw(Canvas canvas, OpenBoneFrame frame, Paint paint) {
-    Rect rect(Rectangle<double> r) => Rect.fromLTWH(r.left, r.top, r.width, r.height);
-    canvas.drawImageRect(_images[frame.sheet], rect(frame.source), rect(frame.target), paint);
+    Rect rect(Rectangle<double> r) =>
+        Rect.fromLTWH(r.left, r.top, r.width, r.height);
+    canvas.drawImageRect(
+      _images[frame.sheet],
+      rect(frame.source),
+      rect(frame.target),
+      paint,
+    );
   }
 
   /// Frees the sheets. Nothing may draw them afterwards.
@@ -67,7 +81,8 @@ class OpenBoneSpriteAnimation extends StatefulWidget {
   final VoidCallback? onComplete;
 
   @override
-  State<OpenBoneSpriteAnimation> createState() => _OpenBoneSpriteAnimationState();
+  State<OpenBoneSpriteAnimation> createState() =>
+      _OpenBoneSpriteAnimationState();
 }
 
 class _OpenBoneSpriteAnimationState extends State<OpenBoneSpriteAnimation>
@@ -85,7 +100,8 @@ class _OpenBoneSpriteAnimationState extends State<OpenBoneSpriteAnimation>
   @override
   void didUpdateWidget(OpenBoneSpriteAnimation oldWidget) {
     super.didUpdateWidget(oldWidget);
-    if (widget.sheet != oldWidget.sheet || widget.animation != oldWidget.animation) {
+    if (widget.sheet != oldWidget.sheet ||
+        widget.animation != oldWidget.animation) {
       _start();
     }
   }
