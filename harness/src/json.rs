@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 pub(crate) const LOCALE_HINT: &str = "this looks like a decimal comma: write numbers in the invariant or \"C\" locale, not in the user's";
 
@@ -72,6 +73,14 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     serde_json::from_str(text).map_err(|error| match hint(text, &error) {
         Some(hint) => format!("{error}; {hint}"),
         None => error.to_string(),
+    })
+}
+
+/// Parses a part of a file. The error has no line and column, which would count from the part's start.
+pub(crate) fn parse_part<T: DeserializeOwned>(part: &RawValue) -> Result<T, String> {
+    serde_json::from_str(part.get()).map_err(|error| {
+        let place = format!(" at line {} column {}", error.line(), error.column());
+        error.to_string().trim_end_matches(&place).to_owned()
     })
 }
 

@@ -357,7 +357,7 @@ impl SuiteCase {
     pub fn expected(&self) -> Result<Vec<Sample>, FileError> {
         let Some(samples) = &self.file.samples[self.index] else { return Ok(Vec::new()) };
         let place = format!("cases[{}].samples", self.index);
-        json::parse(samples.get())
+        json::parse_part(samples)
             .map_err(|why| FileError::new(self.suite().locate(self.path()), place + ": " + &why))
     }
 

@@ -66,7 +66,7 @@ impl Dump {
         }
         let samples: Vec<Sample> = match &dumped.samples {
             Some(samples) => {
-                json::parse(samples.get()).map_err(|why| fault(format!("`samples`: {why}")))?
+                json::parse_part(samples).map_err(|why| fault(format!("`samples`: {why}")))?
             }
             None => Vec::new(),
         };

@@ -14,6 +14,8 @@ use crate::recording::{Call, Queries, number};
 
 /// The version of the port protocol.
 pub const PROTOCOL: usize = 1;
+/// How many places in one line are tried as the start of the handshake.
+const MAX_BANNER_BRACES: usize = 16;
 
 /// The requests that are not a case's calls.
 #[derive(Serialize, Deserialize)]
@@ -98,10 +100,16 @@ pub fn read_reply(line: &[u8]) -> Result<Result<Map<String, Value>, PortError>, 
 
 /// Reads the reply to `hello`, or returns `None` for a line of some tool's banner.
 pub fn read_handshake(line: &[u8]) -> Option<Result<PortInfo, PortError>> {
-    // A progress bar may leave its last line unfinished, in front of the reply.
-    let start = line.iter().position(|&byte| byte == b'{')?;
-    let reply: Value = json::parse(&json::decode(&line[start..]).ok()?).ok()?;
-    let protocol = reply.get("protocol")?;
+    // A progress bar may leave its last line unfinished, in front of the reply, and have braces of its own.
+    let starts = (0..line.len()).filter(|&at| line[at] == b'{').take(MAX_BANNER_BRACES);
+    let mut objects =
+        starts.filter_map(|at| json::parse::<Value>(&json::decode(&line[at..]).ok()?).ok());
+    // A logger's line can name a protocol too, such as "https".
+    let is_version = |protocol: &Value| {
+        protocol.is_number() || protocol.as_str().is_some_and(|text| text.parse::<f64>().is_ok())
+    };
+    let reply = objects.find(|object| is_version(&object["protocol"]))?;
+    let protocol = &reply["protocol"];
     Some(if let Some(why) = reply["error"].as_str() {
         Err(PortError::Unavailable(why.lines().map(json::printable).collect::<Vec<_>>().join("\n")))
     } else if protocol.as_f64() == Some(PROTOCOL as f64) {

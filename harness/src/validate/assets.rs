@@ -88,9 +88,15 @@ fn source(asset: &At<'_, '_>, folder: Option<&Path>) {
     let (Some(src), Some(folder)) = (field.text(), folder) else { return };
     if src.is_empty() {
         field.warn(Code::MissingAsset, "this asset has no file");
-    } else if !is_url(src) && !folder.join(src).is_file() {
+    } else if !is_url(src) && !exists(folder, src) {
         field.warn(Code::MissingAsset, format_args!("the file {} is missing", Quoted(src)));
     }
+}
+
+/// Browsers load these paths as URLs, so `\` and `%20` work too.
+fn exists(folder: &Path, src: &str) -> bool {
+    let decoded = percent_encoding::percent_decode_str(src).decode_utf8_lossy();
+    [src, &decoded].iter().any(|path| folder.join(path.replace('\\', "/")).is_file())
 }
 
 fn is_url(src: &str) -> bool {
@@ -98,5 +104,6 @@ fn is_url(src: &str) -> bool {
     let is_scheme = |word: &str| {
         word.len() > 1 && word.bytes().all(|c| c.is_ascii_alphanumeric() || b"+-.".contains(&c))
     };
-    src.starts_with("//") || src.split_once(':').is_some_and(|(scheme, _)| is_scheme(scheme))
+    matches!(src.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..])
+        || src.split_once(':').is_some_and(|(scheme, _)| is_scheme(scheme))
 }

@@ -4,11 +4,16 @@
 use std::fmt::Display;
 use std::fs;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail};
 use openbone_runtime::{Document, Limits};
+use tempfile::TempPath;
+
+/// The status with which shells report an interrupted command.
+pub const INTERRUPTED: i32 = 130;
 
 /// Reads a document's bytes, or says that the file is over the limit without reading it.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -55,9 +60,31 @@ impl Encoding {
 /// Writes a file whole or not at all, with any folders that it needs. Refuses to replace one of `inputs`.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>, inputs: &[&Path]) -> Result<()> {
     refuse_input(path, inputs)?;
-    replace(path, bytes.as_ref())
-        .or_else(ignore_closed_pipe)
-        .with_context(|| format!("cannot write {}", path.display()))
+    prepare(path, bytes.as_ref())?.map_or(Ok(()), Prepared::put_in_place)
+}
+
+/// Files that appear together or not at all. Until [`Batch::finish`], dropping it or Ctrl-C removes them.
+#[derive(Default)]
+pub struct Batch(Vec<Prepared>);
+
+impl Batch {
+    pub fn add(&mut self, path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+        static STOP: AtomicBool = AtomicBool::new(false);
+        if self.0.is_empty() {
+            // This fails only when the handler is already set.
+            let _ = ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed));
+        }
+        if STOP.load(Ordering::Relaxed) {
+            self.0.clear();
+            std::process::exit(INTERRUPTED);
+        }
+        self.0.extend(prepare(path, bytes.as_ref())?);
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.0.into_iter().try_for_each(Prepared::put_in_place)
+    }
 }
 
 /// Fails if writing to `output` would replace one of `inputs`. [`write`] does this too, but after the work is done.
@@ -74,25 +101,47 @@ pub fn refuse_input(output: &Path, inputs: &[&Path]) -> Result<()> {
     Ok(())
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        // A pipe or a device such as /dev/stdout is written to, not replaced.
-        return fs::OpenOptions::new().write(true).open(path)?.write_all(bytes);
+/// A whole file, under a hidden name beside its target.
+struct Prepared {
+    file: TempPath,
+    target: PathBuf,
+}
+
+impl Prepared {
+    fn put_in_place(self) -> Result<()> {
+        let moved = self.file.persist(&self.target).map_err(|failure| failure.error);
+        moved.with_context(|| format!("cannot write {}", self.target.display()))
     }
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
+}
+
+/// A pipe, a device or an open descriptor cannot be replaced, so it is written to at once.
+fn prepare(path: &Path, bytes: &[u8]) -> Result<Option<Prepared>> {
+    // The shell may have pointed these at a file that holds more than our output.
+    let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+    let is_stream = descriptors.iter().any(|name| path.starts_with(name))
+        || fs::metadata(path).is_ok_and(|old| !old.is_file());
+    let prepared = if is_stream {
+        let stream = fs::OpenOptions::new().append(true).open(path);
+        stream.and_then(|mut it| it.write_all(bytes)).or_else(ignore_closed_pipe).map(|()| None)
+    } else {
+        write_beside(path, bytes).map(Some)
+    };
+    prepared.with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn write_beside(path: &Path, bytes: &[u8]) -> io::Result<Prepared> {
+    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = target.parent().unwrap_or(&target);
     fs::create_dir_all(folder)?;
     // Unlike a temporary file's, these permissions are those of any new file.
     let mut file = tempfile::Builder::new()
         .prefix(".obone-")
         .make_in(folder, |path| fs::File::create_new(path))?;
     file.write_all(bytes)?;
-    if let Some(old) = old {
+    if let Ok(old) = fs::metadata(&target) {
         file.as_file().set_permissions(old.permissions())?;
     }
-    file.persist(&path)?;
-    Ok(())
+    Ok(Prepared { file: file.into_temp_path(), target })
 }
 
 /// Writes to a file if one is named, and otherwise to standard output.

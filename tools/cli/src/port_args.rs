@@ -8,8 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use openbone_harness::port::{Port, PortSpec, ProcessSpec, kill_ports_and_exit};
 
-/// The status with which shells report an interrupted command.
-const INTERRUPTED: i32 = 130;
+use crate::io::INTERRUPTED;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Port")]

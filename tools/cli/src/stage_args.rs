@@ -236,9 +236,10 @@ pub fn asset_hint(error: &Error) -> &'static str {
 /// The files that output must not replace: the document, and those that it names.
 pub fn files_of(document: &Path, rig: &Rig) -> Vec<PathBuf> {
     let images = rig.textures().iter().map(|texture| &texture.src);
-    let sources = images.chain(rig.audio().assets.iter().map(|asset| &asset.src));
-    let folder = document.parent().unwrap_or(Path::new(""));
-    let files = sources.filter(|src| !src.starts_with("data:")).map(|src| folder.join(&**src));
+    let fonts = rig.fonts().iter().map(|font| &font.src);
+    let sounds = rig.audio().assets.iter().map(|asset| &asset.src);
+    let assets = Assets::beside(document);
+    let files = images.chain(fonts).chain(sounds).filter_map(|src| assets.path(src));
     files.chain([document.to_owned()]).filter(|path| path.is_file()).collect()
 }
 

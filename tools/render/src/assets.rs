@@ -97,13 +97,14 @@ impl Assets {
     pub fn read(&self, src: &str) -> Result<Asset, AssetError> {
         match scheme(src) {
             Some(scheme) if scheme.eq_ignore_ascii_case("data") => read_data_url(src),
-            Some(_) => Err(AssetError::Remote(src.to_owned())),
-            // A browser takes this for a host, and Windows for a network share.
-            None if src.replace('\\', "/").starts_with("//") => {
-                Err(AssetError::Remote(src.to_owned()))
-            }
-            None => self.read_file(src),
+            _ if is_url(src) => Err(AssetError::Remote(src.to_owned())),
+            _ => self.read_file(src),
         }
+    }
+
+    /// The file that `src` names, whether or not it may be read. `None` for a URL.
+    pub fn path(&self, src: &str) -> Option<PathBuf> {
+        self.folder.as_ref().filter(|_| !is_url(src)).map(|folder| locate(folder, src))
     }
 
     fn read_file(&self, src: &str) -> Result<Asset, AssetError> {
@@ -141,6 +142,11 @@ impl Assets {
             media_type: media_type(&path).to_owned(),
         })
     }
+}
+
+fn is_url(src: &str) -> bool {
+    // A browser takes two slashes for a host, and Windows for a network share.
+    scheme(src).is_some() || matches!(src.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..])
 }
 
 /// The scheme of a URL. One letter is a Windows drive instead.

@@ -107,11 +107,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
         io::note(format_args!("warning: the known failure {entry:?} names no case"));
     }
 
-    let mut report = run_with_progress(&cases, &subject, &options)?;
-    report.command = command(&args);
     let mut inputs = inputs(&all);
     inputs.extend(cases.iter().filter_map(|case| subject.dump_of(case)));
     let mut inputs: Vec<&Path> = inputs.iter().map(PathBuf::as_path).collect();
+    // A port's run can take minutes, so a slip in an output's name is told first.
+    for output in args.html.iter().chain(&args.dump_requests) {
+        io::refuse_input(output, &inputs)?;
+        io::refuse_input(output, args.known_failures.as_deref().as_slice())?;
+    }
+
+    let mut report = run_with_progress(&cases, &subject, &options)?;
+    report.command = command(&args);
     if let Some(path) = args.known_failures.as_ref().filter(|_| args.update_known_failures) {
         let list = options.known_failures.updated(&report.results);
         io::write(path, &list, &inputs)?;
@@ -155,10 +161,13 @@ fn select(all: &[SuiteCase], args: &Args) -> Result<Vec<SuiteCase>> {
         args.filter.join(", "),
         all.len()
     );
-    Ok(match args.shard {
+    let matching = cases.len();
+    let cases = match args.shard {
         Some(shard) => shard.select(cases),
         None => cases,
-    })
+    };
+    ensure!(!cases.is_empty(), "no case found in this --shard: there are only {matching} to share");
+    Ok(cases)
 }
 
 fn subject(args: &Args) -> Result<Subject> {

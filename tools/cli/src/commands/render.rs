@@ -172,9 +172,14 @@ impl Job<'_> {
         let (shots, inputs) = (self.shots(MAX_FPS)?, self.inputs.clone());
         (1..=shots.count)
             .try_for_each(|number| io::refuse_input(&numbering.path(number), &inputs))?;
-        self.shoot(shots, |index, frame| {
-            io::write(&numbering.path(index + 1), frame.to_png()?, &[])
-        })?;
+        let mut batch = io::Batch::default();
+        self.shoot(shots, |index, frame| batch.add(&numbering.path(index + 1), frame.to_png()?))?;
+        batch.finish()?;
+        // A video encoder reads on for as long as the numbers do.
+        let next = numbering.path(shots.count + 1);
+        if next.exists() {
+            io::note(format_args!("warning: {} is left from a longer sequence", next.display()));
+        }
         let (first, last) = (numbering.path(1), numbering.path(shots.count));
         Ok(format!("{} to {}: {}", first.display(), last.display(), shots.words()))
     }

@@ -97,9 +97,9 @@ fn export(dir: &Path, force: bool) -> Result<ExitCode> {
         let same = fs::read(path).map_or(true, |old| old == *bytes);
         ensure!(same, "{}: a different file is there; --force replaces it", path.display());
     }
-    for (path, bytes) in &files {
-        io::write(path, bytes, &[])?;
-    }
+    let mut batch = io::Batch::default();
+    files.iter().try_for_each(|(path, bytes)| batch.add(path, bytes))?;
+    batch.finish()?;
     io::note(format_args!("wrote {} files to {}", files.len(), dir.display()));
     Ok(ExitCode::SUCCESS)
 }

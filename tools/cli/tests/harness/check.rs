@@ -97,6 +97,15 @@ fn filters_and_shards_pick_cases() {
     );
     assert_eq!(list(&["--shard", "2/2"]), format!("{NOD}\n"));
     sandbox.run(2, &["check", "--shard", "0/2"]).says("from 1 to N");
+    sandbox.run(2, &["check", "suite", "--shard", "4/4"]).says("no case found in this --shard");
+}
+
+#[test]
+fn misshapen_samples_are_placed_by_their_path() {
+    let sandbox = Sandbox::new();
+    sandbox.edit(RECORDING, |recording| recording["cases"][1]["samples"] = json!({}));
+    let output = sandbox.run(2, &["check", "suite"]);
+    output.says("cases[1].samples: invalid type: map, expected a sequence\n");
 }
 
 #[test]

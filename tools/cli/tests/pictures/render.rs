@@ -91,11 +91,8 @@ fn animations_and_sound_go_by_their_extension() {
 #[test]
 fn assets_outside_the_folder_need_a_root() {
     let folder = Folder::new();
-    let mut document: serde_json::Value =
-        serde_json::from_slice(&folder.read("demo.obone")).unwrap();
-    document["images"][0]["src"] = "../picture.png".into();
     fs::create_dir(folder.path("rig")).unwrap();
-    fs::write(folder.path("rig/a.obone"), document.to_string()).unwrap();
+    with_sky(&folder, "rig/a.obone", "../picture.png");
 
     let refused = folder.run("render rig/a.obone --size 8x6 -o out.png", 2).stderr;
     assert!(
@@ -115,6 +112,53 @@ fn assets_outside_the_folder_need_a_root() {
     assert!(
         folder.run(&format!("{allowed} picture.png"), 2).stderr.contains("same file as an input")
     );
+}
+
+/// Writes `name`, in which the sky's image is `src`.
+fn with_sky(folder: &Folder, name: &str, src: &str) {
+    let mut document: serde_json::Value =
+        serde_json::from_slice(&folder.read("demo.obone")).unwrap();
+    document["images"][0]["src"] = src.into();
+    fs::write(folder.path(name), document.to_string()).unwrap();
+}
+
+#[test]
+fn an_asset_is_found_and_kept_however_its_path_is_spelt() {
+    let folder = Folder::new();
+    let picture = folder.picture("--time 0");
+    for src in ["picture.png", "pictur%65.png", r".\picture.png"] {
+        with_sky(&folder, "a.obone", src);
+        folder.run("validate a.obone --deny-warnings", 0);
+        let refused = folder.run("render a.obone --size 8x6 -o picture.png", 2).stderr;
+        assert!(refused.contains("same file as an input"), "{src}: {refused}");
+        assert!(folder.read("picture.png") == picture, "{src}");
+    }
+}
+
+#[test]
+fn a_sequence_is_written_whole_or_not_at_all() {
+    let folder = Folder::new();
+    let render = "render demo.obone --size 8x6 --animation hop --fps 4 -o d/ --duration";
+    fs::create_dir_all(folder.path("d/frame_0003.png")).unwrap();
+    fs::write(folder.path("d/frame_0001.png"), "old").unwrap();
+    assert!(folder.run(&format!("{render} 1"), 2).stderr.contains("frame_0003.png"));
+    assert_eq!(folder.read("d/frame_0001.png"), b"old");
+    assert_eq!(fs::read_dir(folder.path("d")).unwrap().count(), 2);
+
+    let shorter = folder.run(&format!("{render} 0.5"), 0).stderr;
+    assert!(shorter.contains("frame_0003.png is left from a longer sequence"), "{shorter}");
+}
+
+#[cfg(unix)]
+#[test]
+fn writing_to_dev_stdout_keeps_what_its_file_holds() {
+    let folder = Folder::new();
+    fs::write(folder.path("log"), "kept").unwrap();
+    let log = fs::File::options().append(true).open(folder.path("log")).unwrap();
+    let mut play = folder.command("play demo.obone --mute --frames 0 --size 8x6");
+    assert!(play.args(["--screenshot", "/dev/stdout"]).stdout(log).status().unwrap().success());
+    let log = folder.read("log");
+    assert!(log.starts_with(b"kept") && log.windows(4).any(|bytes| bytes == b"IEND"));
 }
 
 #[test]

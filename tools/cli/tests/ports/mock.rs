@@ -40,7 +40,8 @@ fn start(quirk: &str) {
         }
         "slow-start" => thread::sleep(Duration::from_secs(4)),
         "banner" => {
-            print!("> Task :run\n{{ not JSON\n{{\"level\":\"info\"}}\n\n<====----> 75% EXECUTING")
+            println!("> Task :run\n{{ not JSON\n{{\"level\":\"info\",\"protocol\":\"https\"}}\n");
+            print!("<====----> 75% EXECUTING {{1s}}");
         }
         "windows" => print!("\u{feff}"),
         "fail-once" if fs::File::create_new("started").is_ok() => process::exit(1),
