@@ -34,6 +34,8 @@ pub(crate) struct Armature {
     pub default_clip: Option<usize>,
     /// These matter only if the armature is imported or nested in the one that is.
     pub warnings: Vec<String>,
+    /// Likewise, why it could not be read. Then it has nothing but its name.
+    pub refusal: Option<crate::Error>,
 }
 
 impl Armature {

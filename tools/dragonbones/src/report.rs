@@ -9,7 +9,7 @@ use crate::Options;
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a rig was refused. It prints as `file: place: cause`, without the parts that are unknown.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Error {
     file: Option<PathBuf>,
     place: String,
@@ -103,6 +103,11 @@ impl Report {
         let numbers = count.saturating_mul(size);
         self.borrowed = self.borrowed.saturating_add(numbers);
         self.check(numbers.max(self.borrowed / REUSES))
+    }
+
+    /// Whether [`Self::spend`] has failed.
+    pub fn is_overspent(&self) -> bool {
+        self.spent > self.max
     }
 
     /// Fails if `numbers` are too many to hold at once.

@@ -11,6 +11,9 @@ use serde_json::{Value, json};
 use super::json::rounded;
 use crate::model::Tween;
 
+/// The share of a fitted cubic that may go without a sample. Evenly spaced ones leave less.
+const WIDE_GAP: f64 = 0.2;
+
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
     /// Seconds, as a key there would state them.
@@ -184,7 +187,36 @@ impl Channel<'_> {
         if self.follows(from, to, Curve::Linear) {
             return Some(Curve::Linear);
         }
-        self.least_squares(from, to).filter(|&curve| self.follows(from, to, curve))
+        (self.least_squares(from, to))
+            .filter(|&curve| self.follows(from, to, curve) && self.bridges_gaps(from, to, curve))
+    }
+
+    /// Samples crowd around a flip, and a cubic through the crowd can swing wide in the gaps beside
+    /// it. A gap was left because the value runs straight there.
+    fn bridges_gaps(&self, from: usize, to: usize, curve: Curve) -> bool {
+        (from..to).all(|sample| {
+            let (start, end) =
+                (self.fraction(from, to, sample), self.fraction(from, to, sample + 1));
+            let sides = self.value(sample).iter().zip(self.value(sample + 1));
+            let halfway = sides.map(|(a, b)| a.midpoint(*b));
+            let progress = || curve.progress(start.midpoint(end));
+            end - start <= WIDE_GAP
+                || self.meets(from, to, progress(), halfway, SampleKind::Between)
+        })
+    }
+
+    /// Whether the value is near enough to `wanted` when it has come `progress` of the way.
+    fn meets(
+        &self,
+        from: usize,
+        to: usize,
+        progress: f64,
+        wanted: impl Iterator<Item = f64>,
+        kind: SampleKind,
+    ) -> bool {
+        let allowed = self.tolerance * kind.slack();
+        let ends = self.value(from).iter().zip(self.value(to));
+        ends.zip(wanted).all(|((a, b), wanted)| (a + (b - a) * progress - wanted).abs() <= allowed)
     }
 
     fn fraction(&self, from: usize, to: usize, sample: usize) -> f64 {
@@ -195,10 +227,8 @@ impl Channel<'_> {
     fn follows(&self, from: usize, to: usize, curve: Curve) -> bool {
         (from + 1..to).all(|sample| {
             let progress = curve.progress(self.fraction(from, to, sample));
-            let allowed = self.tolerance * self.samples[sample].kind.slack();
-            let ends = self.value(from).iter().zip(self.value(to));
-            ends.zip(self.value(sample))
-                .all(|((a, b), wanted)| (a + (b - a) * progress - wanted).abs() <= allowed)
+            let wanted = self.value(sample).iter().copied();
+            self.meets(from, to, progress, wanted, self.samples[sample].kind)
         })
     }
 

@@ -150,6 +150,9 @@ impl<'a> Builder<'a, '_> {
         mount: Option<usize>,
         worn_in: Vec<bool>,
     ) -> Result<usize> {
+        if let Some(refusal) = &armature.refusal {
+            return Err(refusal.clone());
+        }
         let node = self.scene.nodes.len();
         let names =
             armature.bones.iter().map(|b| &b.name).chain(armature.slots.iter().map(|s| &s.name));

@@ -1,12 +1,12 @@
 //! One clip, played as DragonBones plays it and sampled densely.
 
-use kurbo::Affine;
+use kurbo::{Affine, Point};
 
 use super::bones::corners;
 use super::fit::{Curve, Hint, Sample, SampleKind};
 use super::json::rounded;
 use super::scene::{Origin, Scene};
-use crate::model::{Clip, Timeline, Transform, Tweened};
+use crate::model::{Clip, Timeline, Transform, Tweened, inverse};
 use crate::play::INSTANT;
 use crate::play::pose::pose;
 use crate::play::schedule::{Playhead, Schedule, Stretch};
@@ -139,11 +139,23 @@ impl<'a> Sampler<'_, 'a> {
 /// Whether the second pose is close to halfway between the others.
 fn is_midway(scene: &Scene, poses: [&[Placed]; 3]) -> bool {
     scene.bones.iter().enumerate().all(|(index, bone)| {
-        corners(bone.extent).into_iter().all(|corner| {
+        let runs_straight = corners(bone.extent).into_iter().all(|corner| {
             let [from, middle, to] = poses.map(|pose| pose[index].world * corner);
             from.midpoint(to).distance_squared(middle) <= MOST_BULGE * MOST_BULGE
-        })
+        });
+        runs_straight && bone.parent.is_none_or(|parent| is_midway_on_parent(index, parent, poses))
     })
+}
+
+/// The same for a bone's origin in its parent's space, which is what gets keyed. A bone that stands
+/// still under a flattening parent races through that space.
+fn is_midway_on_parent(bone: usize, parent: usize, [from, middle, to]: [&[Placed]; 3]) -> bool {
+    let origin = |pose: &[Placed]| pose[bone].world * Point::ZERO;
+    let is_at =
+        |local: Point| (middle[parent].world * local).distance(origin(middle)) <= MOST_BULGE;
+    let local = |pose: &[Placed]| Some(inverse(pose[parent].world)? * origin(pose));
+    is_at(middle[bone].local.position.to_point())
+        || local(from).zip(local(to)).is_none_or(|(from, to)| is_at(from.midpoint(to)))
 }
 
 fn schedules<'a>(

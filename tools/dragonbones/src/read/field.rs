@@ -15,7 +15,11 @@ pub(crate) fn parse_json(bytes: &[u8], limits: &Limits) -> Result<Value> {
     if bytes.len() > limits.file_bytes {
         return Err(Error::over_limit("file_bytes", limits.file_bytes));
     }
-    let value = serde_json::from_str(&json_text(bytes).map_err(Error::new)?)
+    // The runtime names the kinds of file that are given by mistake, but as if it wanted its own.
+    let text = json_text(bytes).map_err(|error| {
+        Error::new(error.to_string().replace("not an OpenBone file", "not DragonBones JSON"))
+    })?;
+    let value = serde_json::from_str(&text)
         .map_err(|error| Error::new(format_args!("not valid JSON: {error}")))?;
     if depth(&value) > limits.nesting {
         return Err(Error::over_limit("nesting", limits.nesting));

@@ -28,6 +28,9 @@ const VERSIONS: [&str; 5] = ["4.0", "4.5", "5.0", "5.5", "5.6"];
 /// The name of a skin or a clip that has none.
 const DEFAULT_NAME: &str = "default";
 
+/// How many armatures of a file may be unreadable. Finding each fault's place searches the file.
+const MOST_REFUSALS: usize = 32;
+
 pub(crate) fn skeleton(bytes: &[u8], limits: &Limits, report: &mut Report) -> Result<File> {
     if bytes.len() > limits.file_bytes {
         return Err(Error::over_limit("file_bytes", limits.file_bytes));
@@ -42,6 +45,7 @@ pub(crate) fn skeleton(bytes: &[u8], limits: &Limits, report: &mut Report) -> Re
 
     let arrays = body.map(|body| Arrays::new(root.get("offset"), body)).transpose()?;
     let frame_rate = root.get("frameRate").positive_or(24.0)?;
+    let mut refusals = 0;
     let armatures = root.get("armature").items()?.map(|field| {
         let reader = Reader {
             armature: Armature::default(),
@@ -51,7 +55,15 @@ pub(crate) fn skeleton(bytes: &[u8], limits: &Limits, report: &mut Report) -> Re
             limits,
             report,
         };
-        reader.armature(field, frame_rate)
+        // A fault in one armature is no reason to refuse the file's others.
+        reader.armature(field, frame_rate).or_else(|error| {
+            refusals += 1;
+            if refusals > MOST_REFUSALS || report.is_overspent() {
+                return Err(error);
+            }
+            let name = field.get("name").text();
+            Ok(Armature { name, refusal: Some(error), ..Armature::default() })
+        })
     });
     Ok(File {
         name: root.get("name").text(),
@@ -69,6 +81,9 @@ fn check_header(root: Field) -> Result<()> {
     }
     if root.get("armature").items()?.len() == 0 {
         return Err(root.get("armature").error("the list is empty"));
+    }
+    if !root.get("version").or(root.get("compatibleVersion")).exists() {
+        return Err(Error::new("it states no data \"version\": export the rig again as 5.5"));
     }
     let known = |key| VERSIONS.contains(&root.get(key).text().as_str());
     if !known("version") && !known("compatibleVersion") {

@@ -23,6 +23,7 @@ fn errors_name_the_place_and_the_cause() {
             refused("slots", "", "version", json!("3.0")),
             "version: data version \"3.0\" is not one of",
         ),
+        (refused("slots", "", "version", json!(null)), "it states no data \"version\""),
         (refused("slots", "", "armature", json!(null)), "not a DragonBones skeleton"),
         (refused("slots", "", "armature", json!([])), "armature: the list is empty"),
         (refused("slots", "/armature/0", "bone", json!(7)), "armature[0].bone: expected a list"),
@@ -77,6 +78,28 @@ fn errors_name_the_place_and_the_cause() {
     ] {
         assert!(error.starts_with(expected), "{error}");
     }
+}
+
+#[test]
+fn a_bad_armature_is_refused_only_where_it_is_used() {
+    let mut skeleton = rig("nested");
+    skeleton["armature"][1]["bone"][0]["type"] = "surface".into();
+    let import = |armature: &str| {
+        let mut options = Options::default();
+        options.armature = Some(armature.into());
+        convert(skeleton.to_string().as_bytes(), &[parts()], &options)
+    };
+    assert_eq!(import("flame").unwrap().armature, "flame");
+    for armature in ["gun", "hero"] {
+        let error = import(armature).unwrap_err().to_string();
+        assert!(error.starts_with("armature[1].bone[0]: ") && error.contains("surface"), "{error}");
+    }
+}
+
+#[test]
+fn an_image_given_as_the_atlas_is_named() {
+    let error = Atlas::new(&read("parts.png"), read("parts.png"), &Limits::default()).unwrap_err();
+    assert_eq!(error.to_string(), "this is a PNG image, not DragonBones JSON");
 }
 
 #[test]

@@ -20,6 +20,15 @@ macro_rules! our_rigs {
 
 our_rigs!(easing, ik, inherit, meshes, nested, skins, slots, timing, version_4_5);
 
+/// Baked bones under a parent whose scale passes through 0.
+#[test]
+fn flips_and_flat_parents() {
+    for name in ["flip", "flat"] {
+        let recording = Recording::read(&fixture(&format!("{name}_poses.json")));
+        recording.compare(&fixture(""), &format!("{name}_ske.json")).assert_good();
+    }
+}
+
 #[test]
 fn a_rig_that_moves_otherwise_is_caught() {
     let folder = tempfile::tempdir().unwrap();
