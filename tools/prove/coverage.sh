@@ -21,7 +21,7 @@ llvm-profdata merge -sparse "$profiles"/*.profraw -o "$profiles/all"
 llvm-cov export -format lcov -instr-profile "$profiles/all" "$runner" runtime/src >target/conformance.lcov
 
 awk -F '[:,]' '
-    /^SF:/ { sub(/.*runtime\/src\//, ""); sub(/(\/.*|\.rs)$/, ""); module = $0 }
+    /^SF:/ { sub(/.*runtime\/src\//, ""); sub(/^audio\/mixer/, "mixer"); sub(/(\/.*|\.rs)$/, ""); module = $0 }
     /^DA:/ { lines[module]++; covered[module] += ($3 > 0) }
     function row(name, part, all) { return sprintf("%-12s %5d of %5d  %5.1f%%", name, part, all, 100 * part / all) }
     END {
