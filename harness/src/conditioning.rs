@@ -10,6 +10,7 @@ use openbone_runtime::js::with_other_last_bits;
 use rayon::prelude::*;
 
 use crate::compare::{Level, compare};
+use crate::json;
 use crate::plan::PlayError;
 use crate::port::{Builtin, Port};
 use crate::recording::{CaseKind, Sample};
@@ -69,8 +70,8 @@ pub fn entries(list: &str) -> impl Iterator<Item = &str> {
 pub(crate) fn is_exempt(case: &SuiteCase) -> bool {
     match case.suite().read(LIST) {
         Ok(list) => {
-            may_be_exempt(case)
-                && entries(&String::from_utf8_lossy(&list)).any(|line| line == entry(case))
+            let list = json::decode(&list).unwrap_or_default();
+            may_be_exempt(case) && entries(&list).any(|line| line == entry(case))
         }
         Err(_) => measure(case).unwrap_or(false),
     }

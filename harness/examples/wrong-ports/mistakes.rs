@@ -1,0 +1,170 @@
+//! The classic mistakes of a port, each as a patch to our runtime.
+
+/// One way to get the format wrong.
+pub struct Mistake {
+    pub name: &'static str,
+    /// The rules that it breaks. A report points at the right place if one of them is among its likely rules.
+    pub rules: &'static [&'static str],
+    pub patches: &'static [Patch],
+}
+
+/// Statements that run when the mistake is switched on, at a spot in a file under `runtime/src`.
+pub enum Patch {
+    /// At the start of the function whose signature begins so.
+    Function { file: &'static str, signature: &'static str, code: &'static str },
+    /// In front of the statement that begins so.
+    Before { file: &'static str, statement: &'static str, code: &'static str },
+}
+
+use Patch::{Before, Function};
+
+/// No mistake at all: the platform's maths library in place of V8's. It has to pass at the tolerances.
+pub const ANOTHER_SINE: Mistake = Mistake {
+    name: "another-sine",
+    rules: &[],
+    patches: &[
+        Function { file: "js/trig.rs", signature: "fn sin_cos(", code: "return x.sin_cos();" },
+        Function {
+            file: "js/trig.rs",
+            signature: "fn sin_cos_each(",
+            code: "for (i, x) in angles.iter().enumerate() { (sines[i], cosines[i]) = x.sin_cos(); } return;",
+        },
+        Function { file: "js/tan.rs", signature: "fn tan(", code: "return x.tan();" },
+        Function { file: "js/math.rs", signature: "fn atan2(", code: "return y.atan2(x);" },
+        Function { file: "js/math.rs", signature: "fn acos(", code: "return x.acos();" },
+        Function { file: "js/math.rs", signature: "fn exp(", code: "return x.exp();" },
+        Function { file: "js/math.rs", signature: "fn hypot_lane(", code: "return a.hypot(b);" },
+    ],
+};
+
+pub const MISTAKES: &[Mistake] = &[
+    Mistake {
+        name: "euclidean-remainder",
+        rules: &["track.time", "state.time"],
+        patches: &[Function { file: "math/mod.rs", signature: "fn cycle(", code: "return value.rem_euclid(period);" }],
+    },
+    Mistake {
+        name: "newton-for-bisection",
+        rules: &["timeline.bezier"],
+        patches: &[
+            Function {
+                file: "animation/curve.rs",
+                signature: "fn ease(",
+                code: "let ([x1, y1, x2, y2], mut s) = (handles, t);
+                    for _ in 0..8 {
+                        let slope = (bezier(x1, x2, s + 1e-7) - bezier(x1, x2, s - 1e-7)) / 2e-7;
+                        if slope.abs() > 1e-6 { s = (s - (bezier(x1, x2, s) - t) / slope).clamp(0.0, 1.0); }
+                    }
+                    return bezier(y1, y2, s);",
+            },
+            Function {
+                file: "animation/curve.rs",
+                signature: "fn solve(",
+                code: "for i in 0..count {
+                        self.t[i] = ease([self.x1[i], self.y1[i], self.x2[i], self.y2[i]], self.t[i]);
+                    }
+                    return;",
+            },
+        ],
+    },
+    Mistake {
+        name: "no-sync-after-constraint",
+        rules: &["constraint.sync"],
+        patches: &[Function { file: "pose/solver.rs", signature: "fn sync(", code: "return;" }],
+    },
+    Mistake {
+        name: "hash-over-utf8",
+        rules: &["particles.random"],
+        patches: &[Function {
+            file: "particles/random.rs",
+            signature: "fn hash(",
+            code: "return text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));",
+        }],
+    },
+    Mistake {
+        name: "ties-to-even",
+        rules: &["number.decimal"],
+        patches: &[Function {
+            file: "js/format.rs",
+            signature: "fn with_fixed<",
+            code: r#"if x.abs() < 1e21 { return read(&format!("{x:.decimals$}")); }"#,
+        }],
+    },
+    Mistake {
+        name: "time-as-step-times-dt",
+        rules: &["track.time", "state.time", "event.crossing"],
+        patches: &[Function {
+            file: "animation/playhead.rs",
+            signature: "fn advance(",
+            code: "let steps = self.time / seconds;
+                if self.time > 0.0 && (steps - steps.round()).abs() < 1e-6 {
+                    (self.previous, self.time) = (self.time, (steps.round() + 1.0) * seconds);
+                    return;
+                }",
+        }],
+    },
+    Mistake {
+        name: "unstable-constraint-order",
+        rules: &["constraint.order"],
+        patches: &[Before { file: "rig/constraint.rs", statement: "ranked.sort_by(", code: "ranked.reverse();" }],
+    },
+    Mistake {
+        name: "fan-triangulation",
+        rules: &["shape.triangles"],
+        patches: &[Function {
+            file: "math/polygon.rs",
+            signature: "fn triangulate(",
+            code: "return (2..points.len() as u16).flat_map(|last| [0, last - 1, last]).collect();",
+        }],
+    },
+    Mistake {
+        name: "random-draws-out-of-order",
+        rules: &["particles.random", "particles.spawn"],
+        patches: &[Function {
+            file: "particles/emitter.rs",
+            signature: "fn launch(",
+            code: "if let EmitterShape::Box { width, height } = settings.shape {
+                    let offset = [rng.around_zero(height / 2.0), rng.around_zero(width / 2.0)];
+                    return (offset, settings.direction + rng.around_zero(settings.spread));
+                }",
+        }],
+    },
+    Mistake {
+        name: "no-float32-rounding",
+        rules: &["draw.float32"],
+        patches: &[Function {
+            file: "draw/vertices.rs",
+            signature: "fn quad(",
+            code: "if let Some(points) = crop {
+                    let [o, r, d] = [0, 1, 3].map(|corner| world.apply([quad.x[corner], quad.y[corner]]));
+                    let place = |&[u, v]: &[f64; 2]| [0, 1].map(|i| o[i] + (r[i] - o[i]) * u + (d[i] - o[i]) * v);
+                    return out.extend(points.iter().map(place).map(narrow));
+                }",
+        }],
+    },
+    Mistake {
+        name: "rotation-mixed-the-long-way",
+        rules: &["timeline.bone.rotation"],
+        patches: &[Function { file: "math/mod.rs", signature: "fn lerp_degrees(", code: "return lerp(from, to, t);" }],
+    },
+    Mistake {
+        name: "keys-at-zero-never-fire",
+        rules: &["event.crossing"],
+        patches: &[Function {
+            file: "animation/playhead.rs",
+            signature: "fn new(",
+            code: "return Self { time: 0.0, previous: 0.0, owner };",
+        }],
+    },
+    Mistake {
+        name: "weighted-meshes-ignore-deform",
+        rules: &["mesh.deform"],
+        patches: &[Function {
+            file: "draw/vertices.rs",
+            signature: "fn pose(",
+            code: "if matches!(self.binding, Binding::Weighted(_)) && !offsets.is_empty() {
+                    return self.pose(worlds, bone, &[], out);
+                }",
+        }],
+    },
+];
