@@ -1,17 +1,14 @@
 //! Recordings: a document's cases, and the samples that a runtime gave for them.
 
-mod call;
 mod case;
-pub mod number;
 mod read;
 mod sample;
 mod write;
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub use call::{Call, Muted, PointerKind, Step};
 pub use case::{Action, Case, CaseKind};
+pub use openbone_session::{Call, Muted, PointerKind, Queries, Step, number};
 pub use read::ReadError;
 pub use sample::Sample;
 
@@ -60,18 +57,4 @@ impl Recording {
             cases: Vec::new(),
         }
     }
-}
-
-/// What to ask of the bounding boxes.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Queries {
-    /// Which boxes contain `[x, y]`?
-    pub points: Vec<[f64; 2]>,
-    /// Which boxes does `[x1, y1, x2, y2]` touch?
-    pub segments: Vec<[f64; 4]>,
-    /// Does `[minX, minY, maxX, maxY]` overlap the bounds of all boxes?
-    pub aabbs: Vec<[f64; 4]>,
-    /// Which two boxes overlap first, with a second instance in its setup pose at `[x, y]`?
-    pub others: Vec<[f64; 2]>,
 }

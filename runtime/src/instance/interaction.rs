@@ -5,7 +5,7 @@ use crate::audio::voices;
 use crate::ids::{BusId, Id, InputId, MachineId};
 use crate::machine::inputs::InputValues;
 use crate::machine::{Machine, Run};
-use crate::{Error, InputValue, Mute, Pointer, ScriptHost};
+use crate::{Error, InputValue, MachineInfo, Mute, Pointer, ScriptHost};
 
 /// # State machines
 impl<H: ScriptHost> Instance<H> {
@@ -48,6 +48,12 @@ impl<H: ScriptHost> Instance<H> {
         state.inputs = Some(InputValues::new(&state.rig.0, id));
         state.is_drawn = false;
         Ok(())
+    }
+
+    /// The state machine that is running.
+    pub fn state_machine(&self) -> Option<MachineInfo<'_>> {
+        let inputs = self.state.machine.as_ref().and(self.state.inputs.as_ref())?;
+        self.rig().state_machines().nth(inputs.machine.index())
     }
 
     /// Sets an input of the running state machine, or fires it if it is a trigger.

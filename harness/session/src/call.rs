@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::number;
+use crate::number;
 
 /// One thing that a host does to an instance. Its JSON form is the same in a recording and in the port protocol.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -152,4 +152,18 @@ pub enum Muted {
     /// Muted, or not.
     #[serde(untagged)]
     Set(bool),
+}
+
+/// What to ask of the bounding boxes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Queries {
+    /// Which boxes contain `[x, y]`?
+    pub points: Vec<[f64; 2]>,
+    /// Which boxes does `[x1, y1, x2, y2]` touch?
+    pub segments: Vec<[f64; 4]>,
+    /// Does `[minX, minY, maxX, maxY]` overlap the bounds of all boxes?
+    pub aabbs: Vec<[f64; 4]>,
+    /// Which two boxes overlap first, with a second instance in its setup pose at `[x, y]`?
+    pub others: Vec<[f64; 2]>,
 }

@@ -34,7 +34,7 @@ pub fn round(number: f64) -> f64 {
 }
 
 /// Reads a count, which a writer without integers may have spelled `1.0` or `1e2`.
-pub(crate) fn whole<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+pub fn whole<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
     let number = f64::deserialize(deserializer)?;
     if number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number) {
         Ok(number as usize)

@@ -6,36 +6,35 @@ use openbone_runtime::{
 };
 use serde_json::Value;
 
-use crate::json::object;
-use crate::recording::number::to_value as number;
-use crate::recording::{Queries, Sample};
+use crate::Queries;
+use crate::number::to_value as number;
 
 /// What an instance has told since the last sample. It keeps only so much for a host, so this collects at every step.
 #[derive(Default)]
-pub(super) struct Heard {
+pub(crate) struct Heard {
     events: Vec<Event>,
     audio: Vec<AudioCommand>,
     reports: Vec<Report>,
 }
 
 impl Heard {
-    pub(super) fn collect<H: ScriptHost>(&mut self, instance: &mut Instance<H>) {
+    pub(crate) fn collect<H: ScriptHost>(&mut self, instance: &mut Instance<H>) {
         self.events.extend(instance.drain_events());
         self.audio.extend(instance.drain_audio());
         self.reports.extend(instance.drain_reports());
     }
 
-    pub(super) fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.events.len() + self.audio.len() + self.reports.len()
     }
 }
 
-pub(super) fn take<H: ScriptHost>(
+pub(crate) fn take<H: ScriptHost>(
     instance: &mut Instance<H>,
     mut heard: Heard,
     detail: bool,
     queries: Option<(&Queries, &[BoundingBoxes])>,
-) -> Sample {
+) -> Value {
     let bones = instance.bones().map(|bone| numbers(&bone.world.to_array())).collect();
     let slots = instance
         .slots()
@@ -64,7 +63,7 @@ pub(super) fn take<H: ScriptHost>(
     if detail {
         fields.extend([("masks", masks), ("reports", reports)]);
     }
-    Sample(object(fields))
+    object(fields)
 }
 
 fn draw_item(item: &DrawItem<'_>, detail: bool) -> Value {
@@ -224,6 +223,10 @@ fn bounds<H: ScriptHost>(
                 .collect(),
         ),
     ])
+}
+
+fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    fields.into_iter().collect()
 }
 
 fn numbers(values: &[f64]) -> Value {

@@ -1,0 +1,47 @@
+//! The web player, as a port and in a browser.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const OBONE: &str = env!("CARGO_BIN_EXE_obone");
+
+fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// What a command prints, if it succeeds.
+fn succeed(command: &mut Command) -> String {
+    let output = command.current_dir(repository()).output().expect("the program is on the PATH");
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(output.status.success(), "{stdout}{stderr}");
+    stdout
+}
+
+fn check_port(suite: &[&str]) {
+    let port = ["check", "--exact", "--port", "node tools/web/port.js"];
+    let report = succeed(Command::new(OBONE).args(port).args(suite));
+    assert!(report.trim_end().ends_with(" passed, 0 failed"), "{report}");
+}
+
+#[test]
+#[ignore = "needs Node.js, and `node tools/web/build.js`"]
+fn the_port_passes_our_suite_by_bits() {
+    check_port(&[]);
+}
+
+#[test]
+#[ignore = "needs Node.js, `node tools/web/build.js` and ../shared"]
+fn the_port_passes_the_shared_suites_by_bits() {
+    check_port(&["../shared/suites"]);
+}
+
+#[test]
+#[ignore = "needs Chromium, Node.js, and `node tools/web/build.js`"]
+fn the_player_works_in_a_browser() {
+    succeed(
+        Command::new("node")
+            .args(["--test-reporter=spec", "tools/web/test/player.js"])
+            .env("OBONE", OBONE),
+    );
+}

@@ -1,0 +1,91 @@
+// Builds dist/openbone-player.js, and dist/openbone.wasm for the port: node tools/web/build.js
+
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+
+const TARGET = "wasm32-unknown-unknown";
+/** `obone export` knows a player by its first line, and cuts it at the second mark for a document without scripts. */
+const PLAYER_MARK = "/*! openbone-player, bridge 1 */";
+const SANDBOX_MARK = "/*! openbone-player: the script sandbox */";
+
+const here = fileURLToPath(new URL(".", import.meta.url));
+const quickJs = join(here, "node_modules/@jitl/quickjs-wasmfile-release-sync");
+// A folder of its own, since the compiler that has the target may not be the usual one.
+const targetDir = resolve(process.env.CARGO_TARGET_DIR ?? join(here, "../../target"), "web");
+
+const libraries = spawnSync("rustc", ["--print", "target-libdir", "--target", TARGET], { encoding: "utf8" }).stdout;
+if (!libraries || !existsSync(libraries.trim())) fail(`Rust has no ${TARGET} target here. Run: rustup target add ${TARGET}`);
+if (!existsSync(quickJs)) run("npm", ["ci", "--no-audit", "--no-fund", "--ignore-scripts"]);
+run("cargo", ["build", "--locked", "--profile", "wasm", "--target", TARGET, "--target-dir", targetDir]);
+
+const wasm = readFileSync(join(targetDir, TARGET, "wasm/openbone_web.wasm"));
+const core = await part(PLAYER_MARK, join(here, "../../LICENSE"), "js/main.js", wasm);
+const quickJsWasm = readFileSync(join(quickJs, "dist/emscripten-module.wasm"));
+const sandbox = await part(SANDBOX_MARK, join(quickJs, "LICENSE"), "js/sandbox-main.js", quickJsWasm);
+write("openbone.wasm", wasm);
+write("openbone-player.js", Buffer.from(core + sandbox));
+console.log(`tools/web/dist/openbone-player.js: ${size(core + sandbox)}; without scripts ${size(core)}`);
+
+/**
+ * One of the player's two parts, each a whole classic script.
+ * @param {string} mark
+ * @param {string} licence
+ * @param {string} entry
+ * @param {Buffer} module
+ */
+async function part(mark, licence, entry, module) {
+  const esbuild = await import("esbuild");
+  const { outputFiles } = await esbuild.build({
+    absWorkingDir: here,
+    entryPoints: [entry],
+    bundle: true,
+    minify: true,
+    format: "iife",
+    target: ["chrome90", "firefox90", "safari15"],
+    // QuickJS's loader works out where its file would be, even when it is handed the bytes.
+    define: { INLINED_WASM: JSON.stringify(module.toString("base64")), "import.meta.url": '"file:///"' },
+    write: false,
+  });
+  return `${mark}\n/*\n${readFileSync(licence, "utf8").trim()}\n*/\n${outputFiles[0]?.text}`;
+}
+
+/**
+ * Leaves an unchanged file alone, so that cargo does not build `obone` again.
+ * @param {string} name
+ * @param {Buffer} bytes
+ */
+function write(name, bytes) {
+  const path = join(here, "dist", name);
+  if (existsSync(path) && readFileSync(path).equals(bytes)) return;
+  writeFileSync(`${path}.part`, bytes);
+  renameSync(`${path}.part`, path);
+}
+
+/** @param {string} text */
+function size(text) {
+  const megabytes = (/** @type {number} */ bytes) => `${(bytes / 1e6).toFixed(2)} MB`;
+  return `${megabytes(Buffer.byteLength(text))}, ${megabytes(gzipSync(text).length)} gzipped`;
+}
+
+/**
+ * @param {string} program
+ * @param {string[]} args
+ */
+function run(program, args) {
+  // On Windows, npm is a batch file.
+  const shell = program === "npm" && process.platform === "win32";
+  const { status, error } = spawnSync(program, args, { cwd: here, stdio: "inherit", shell });
+  if (status !== 0) fail(`${program} failed${error ? `: ${error.message}` : ""}`);
+}
+
+/**
+ * @param {string} message
+ * @returns {never}
+ */
+function fail(message) {
+  console.error(`error: ${message}`);
+  process.exit(1);
+}

@@ -1,0 +1,108 @@
+// The first part of openbone-player.js. It plays the document that the page holds; docs/web.md describes the page.
+
+import { loadAssets } from "./assets.js";
+import { Speaker } from "./audio.js";
+import { listen, post, postError } from "./bridge.js";
+import { fromBase64 } from "./bytes.js";
+import { Player } from "./player.js";
+import { Runtime } from "./runtime.js";
+import { Stage } from "./stage.js";
+import { FITS } from "./view.js";
+
+/** @import { Command, Fit, Manifest, Request, Rgba } from "./types.js" */
+
+/** @type {Player | undefined} */
+let player;
+/** @type {Command[]} Those that came before `ready`. */
+const waiting = [];
+
+listen(
+  (command) => (player ? player.run(command) : waiting.push(command)),
+  () => player?.inputs() ?? [],
+);
+const begin = () => start().catch(postError);
+if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", begin);
+else begin();
+
+async function start() {
+  const data = document.getElementById("openbone-data")?.textContent;
+  if (!data) throw new Error("the page holds no document in #openbone-data");
+  const embedded = JSON.parse(document.getElementById("openbone-assets")?.textContent || "{}");
+
+  const runtime = await Runtime.start(fromBase64(INLINED_WASM));
+  const manifest = runtime.openPlayer(fromBase64(data));
+  if (manifest.hasScripts && window.OpenBoneSandbox) runtime.sandbox = await window.OpenBoneSandbox();
+  const { pictures, clips } = await loadAssets(manifest, new Map(Object.entries(embedded)), postError);
+  clips.forEach((clip, asset) => runtime.askPlayer({ type: "setDuration", asset, seconds: clip.duration }));
+
+  const options = document.body.dataset;
+  const look = { fit: readFit(options.fit), background: readBackground(options.background, manifest) };
+  const stage = new Stage(findCanvas(), manifest, pictures, look);
+  for (const request of openingRequests(options, manifest)) orReport(() => runtime.askPlayer(request));
+
+  const started = new Player(runtime, stage, new Speaker(clips));
+  const { animations, stateMachines, skins, width, height } = manifest;
+  post({ type: "ready", animations, stateMachines, inputs: started.inputs(), skins, width, height });
+  // What the host sends in answer to `ready` joins the end of the queue.
+  for (const command of waiting) orReport(() => started.run(command));
+  player = started;
+}
+
+/** @param {() => void} work */
+function orReport(work) {
+  try {
+    work();
+  } catch (error) {
+    postError(error);
+  }
+}
+
+/**
+ * What the page asks for, or else the first state machine, or else the first animation.
+ * @param {DOMStringMap} options
+ * @param {Manifest} manifest
+ * @returns {Request[]}
+ */
+function openingRequests({ skin, stateMachine, animation }, manifest) {
+  /** @type {Request[]} */
+  const requests = [{ type: "setSkin", name: skin || null }];
+  if (stateMachine || (!animation && manifest.stateMachines.length > 0)) {
+    // `ready` lists the inputs, so the message that announces them is dropped.
+    return [...requests, { type: "useStateMachine", name: stateMachine ?? "" }, { type: "drain" }];
+  }
+  const name = animation || manifest.animations[0];
+  return name === undefined ? requests : [...requests, { type: "play", animation: name, loop: true }];
+}
+
+function findCanvas() {
+  const given = document.querySelector("canvas#openbone");
+  if (given instanceof HTMLCanvasElement) return given;
+  const canvas = document.body.appendChild(document.createElement("canvas"));
+  canvas.id = "openbone";
+  canvas.style.cssText = "position: fixed; inset: 0; width: 100%; height: 100%; touch-action: none";
+  return canvas;
+}
+
+/**
+ * @param {string} [name]
+ * @returns {Fit}
+ */
+function readFit(name) {
+  if (name && Object.keys(FITS).includes(name)) return /** @type {Fit} */ (name);
+  if (name) postError(`data-fit is ${JSON.stringify(name)}, and not one of ${Object.keys(FITS).join(", ")}`);
+  return "contain";
+}
+
+/**
+ * @param {string | undefined} color Any CSS colour, or "none".
+ * @param {Manifest} manifest
+ * @returns {Rgba}
+ */
+function readBackground(color, manifest) {
+  if (!color) return manifest.background ?? [0, 0, 0, 0];
+  const context = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+  context.fillStyle = "transparent";
+  context.fillStyle = color;
+  context.fillRect(0, 0, 1, 1);
+  return /** @type {Rgba} */ (Array.from(context.getImageData(0, 0, 1, 1).data, (channel) => channel / 255));
+}

@@ -1,0 +1,137 @@
+// The clock, and what the host's commands do.
+
+import { post, postError } from "./bridge.js";
+
+/** @import { Speaker } from "./audio.js" */
+/** @import { Runtime } from "./runtime.js" */
+/** @import { Stage } from "./stage.js" */
+/** @import { Command, Input, Message, Order } from "./types.js" */
+
+/** After a stall the animation falls behind the clock, rather than jump. */
+const MAX_STEP = 0.1;
+
+export class Player {
+  #runtime;
+  #stage;
+  #speaker;
+  #isPaused = false;
+  /** @type {number | undefined} When the last frame was, unless time has stood still since. */
+  #lastFrame;
+  #isFrameDue = false;
+  /** While false, even a paused player takes a step, of no time. */
+  #isPosed = false;
+  /** @type {Set<string>} The errors of the last frame, which this one does not repeat. */
+  #lastErrors = new Set();
+
+  /**
+   * @param {Runtime} runtime
+   * @param {Stage} stage
+   * @param {Speaker} speaker
+   */
+  constructor(runtime, stage, speaker) {
+    this.#runtime = runtime;
+    this.#stage = stage;
+    this.#speaker = speaker;
+    stage.onStale = () => this.#askForFrame();
+    stage.onPointer = (request) => this.#isPaused || runtime.askPlayer(request);
+    document.addEventListener("visibilitychange", () => this.#resetClock());
+    this.#resetClock();
+  }
+
+  /** @returns {Input[]} */
+  inputs() {
+    return this.#runtime.askPlayer({ type: "inputs" }).inputs;
+  }
+
+  /**
+   * Throws if the command names something that the document lacks, and then nothing has changed.
+   * @param {Command} command
+   */
+  run(command) {
+    switch (command.type) {
+      case "getInputs":
+        return post({ type: "inputs", inputs: this.inputs() });
+      case "setMuted":
+        return this.#speaker.setMuted(command.muted);
+      case "pause":
+        return this.#setPaused(true);
+      case "play":
+        if (command.animation) this.#runtime.askPlayer(command);
+        this.#setPaused(false);
+        break;
+      default:
+        this.#runtime.askPlayer(command);
+    }
+    if (command.type === "setSkin") {
+      this.#isPosed = false;
+      this.#askForFrame();
+    }
+    this.#drain().forEach(post);
+  }
+
+  /** @param {boolean} isPaused */
+  #setPaused(isPaused) {
+    if (this.#isPaused === isPaused) return;
+    this.#isPaused = isPaused;
+    this.#resetClock();
+  }
+
+  #resetClock() {
+    this.#lastFrame = undefined;
+    this.#speaker.setRunning(this.#isRunning());
+    this.#askForFrame();
+  }
+
+  #isRunning() {
+    return !this.#isPaused && !document.hidden;
+  }
+
+  #askForFrame() {
+    if (this.#isFrameDue) return;
+    this.#isFrameDue = true;
+    requestAnimationFrame((now) => {
+      this.#isFrameDue = false;
+      try {
+        this.#frame(now);
+      } catch (error) {
+        postError(error);
+      }
+    });
+  }
+
+  /** @param {number} now In milliseconds. */
+  #frame(now) {
+    const messages = this.#isRunning() || !this.#isPosed ? this.#step(now) : [];
+    this.#stage.draw(() => this.#runtime.scene());
+    if (this.#isRunning()) this.#askForFrame();
+    const lastErrors = this.#lastErrors;
+    this.#lastErrors = new Set(messages.flatMap((message) => (message.type === "error" ? [message.message] : [])));
+    messages.filter((message) => message.type !== "error" || !lastErrors.has(message.message)).forEach(post);
+  }
+
+  /**
+   * @param {number} now
+   * @returns {Message[]}
+   */
+  #step(now) {
+    const dt = Math.min(Math.max(now - (this.#lastFrame ?? now), 0) / 1000, MAX_STEP);
+    this.#lastFrame = this.#isRunning() ? now : undefined;
+    this.#isPosed = true;
+    try {
+      this.#runtime.askPlayer({ type: "advance", dt });
+    } catch (error) {
+      // The step ran into one of the runtime's limits, and the next may not.
+      return [...this.#drain(), { type: "error", message: /** @type {Error} */ (error).message }];
+    }
+    return this.#drain();
+  }
+
+  /** Passes on logs and sound, and returns what the host is to hear. */
+  #drain() {
+    /** @type {{ messages: Message[], logs: unknown[][], orders: Order[] }} */
+    const { messages, logs, orders } = this.#runtime.askPlayer({ type: "drain" });
+    for (const args of logs) console.log("[OpenBone script]", ...args);
+    for (const order of orders) this.#speaker.obey(order);
+    return messages;
+  }
+}

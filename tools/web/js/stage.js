@@ -1,0 +1,101 @@
+// The canvas: its size, its context, and the pointer on it.
+
+import { Renderer } from "./renderer.js";
+import { viewMatrix } from "./view.js";
+
+/** @import { Fit, Manifest, Picture, Request, Rgba, Scene } from "./types.js" */
+
+/** A place in skeleton space that no listener covers. */
+const NOWHERE = { x: -1e9, y: -1e9 };
+
+export class Stage {
+  #canvas;
+  #gl;
+  #manifest;
+  #fit;
+  #background;
+  /** @type {Renderer | undefined} Absent while the context is lost. */
+  #renderer;
+  /** The canvas has to be drawn again, though nothing moved. */
+  onStale = () => {};
+  /** @type {(request: Request) => void} */
+  onPointer = () => {};
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Manifest} manifest
+   * @param {Picture[]} pictures
+   * @param {{ fit: Fit, background: Rgba }} options
+   */
+  constructor(canvas, manifest, pictures, { fit, background }) {
+    const gl = canvas.getContext("webgl2", { stencil: true, depth: false });
+    if (!gl) throw new Error("this browser has no WebGL 2");
+    this.#canvas = canvas;
+    this.#gl = gl;
+    this.#manifest = manifest;
+    this.#fit = fit;
+    this.#background = background;
+    this.#renderer = new Renderer(gl, pictures);
+    canvas.addEventListener("webglcontextlost", (event) => {
+      // This asks for the context to be restored.
+      event.preventDefault();
+      this.#renderer = undefined;
+    });
+    canvas.addEventListener("webglcontextrestored", () => {
+      this.#renderer = new Renderer(gl, pictures);
+      this.onStale();
+    });
+    new ResizeObserver(() => this.onStale()).observe(canvas);
+    this.#watchPixelRatio();
+    this.#watchPointer();
+  }
+
+  /** @param {() => Scene} scene Not called when nothing can be drawn. */
+  draw(scene) {
+    const canvas = this.#canvas;
+    const size = { width: canvas.clientWidth, height: canvas.clientHeight };
+    if (!this.#renderer || size.width === 0 || size.height === 0) return;
+    for (const side of /** @type {const} */ (["width", "height"])) {
+      const pixels = Math.max(1, Math.round(size[side] * devicePixelRatio));
+      if (canvas[side] !== pixels) canvas[side] = pixels;
+    }
+    if (this.#gl.isContextLost()) return;
+    this.#renderer.draw(scene(), viewMatrix(this.#manifest, this.#fit, size), this.#background);
+  }
+
+  #watchPixelRatio() {
+    const changed = () => {
+      this.#watchPixelRatio();
+      this.onStale();
+    };
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", changed, { once: true });
+  }
+
+  #watchPointer() {
+    /**
+     * @param {"pointerdown" | "pointerup" | "pointermove" | "pointercancel" | "pointerleave"} name
+     * @param {"down" | "up" | "move"} kind
+     * @param {(event: PointerEvent) => { x: number, y: number }} locate
+     */
+    const forward = (name, kind, locate) =>
+      this.#canvas.addEventListener(name, (event) => {
+        // A state machine has one pointer with one button.
+        if (!event.isPrimary || event.button > 0) return;
+        if (kind === "down" && event.isTrusted) this.#canvas.setPointerCapture(event.pointerId);
+        const { x, y } = locate(event);
+        if (Number.isFinite(x + y)) this.onPointer({ type: "pointer", kind, x, y });
+      });
+    forward("pointerdown", "down", (event) => this.#toSkeleton(event));
+    forward("pointerup", "up", (event) => this.#toSkeleton(event));
+    forward("pointermove", "move", (event) => this.#toSkeleton(event));
+    forward("pointercancel", "up", () => NOWHERE);
+    forward("pointerleave", "move", () => NOWHERE);
+  }
+
+  /** @param {PointerEvent} event */
+  #toSkeleton({ offsetX, offsetY }) {
+    const { clientWidth: width, clientHeight: height } = this.#canvas;
+    const [a, , , d, x, y] = viewMatrix(this.#manifest, this.#fit, { width, height });
+    return { x: ((2 * offsetX) / width - 1 - x) / a, y: (1 - (2 * offsetY) / height - y) / d };
+  }
+}

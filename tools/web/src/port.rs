@@ -1,0 +1,64 @@
+//! The port protocol, but for what `port.js` does: the handshake, base64 and the clock.
+
+use openbone_runtime::{Instance, Rig};
+use openbone_session::{Call, CallError, Queries, Session, number};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::sandbox::Sandbox;
+
+#[derive(Default)]
+pub(crate) struct Port {
+    session: Option<Session<Sandbox>>,
+}
+
+#[derive(Deserialize)]
+struct Load {
+    #[serde(default)]
+    detail: bool,
+    scripts: Option<bool>,
+    queries: Option<Queries>,
+}
+
+#[derive(Deserialize)]
+struct Bench {
+    dt: f64,
+    #[serde(deserialize_with = "number::whole")]
+    frames: usize,
+}
+
+impl Port {
+    /// The reply to a request. `document` is the file of a `load`.
+    pub fn answer(&mut self, request: Value, document: &[u8]) -> Result<Value, String> {
+        let malformed = |error| format!("malformed request: {error}");
+        let done = match request["call"].as_str() {
+            Some("load") => self.load(Load::deserialize(request).map_err(malformed)?, document),
+            Some("sample") => {
+                return Ok([("sample", self.session()?.sample())].into_iter().collect());
+            }
+            Some("bench") => {
+                let Bench { dt, frames } = Bench::deserialize(request).map_err(malformed)?;
+                self.session()?.play_frames(dt, frames).map_err(|why| why.to_string())
+            }
+            _ => match self.session()?.call(&Call::deserialize(request).map_err(malformed)?) {
+                Ok(()) => Ok(()),
+                Err(CallError::Refused(why)) => Err(why.to_string()),
+                Err(other) => return Err(other.to_string()),
+            },
+        };
+        Ok(done.map_or_else(|why| json!({ "refused": why }), |()| json!({})))
+    }
+
+    fn load(&mut self, load: Load, document: &[u8]) -> Result<(), String> {
+        self.session = None;
+        let rig = Rig::from_bytes(document).map_err(|why| why.to_string())?;
+        let instance = Instance::with_scripts(&rig, Sandbox::new(load.scripts != Some(false)));
+        let session = Session::new(instance, load.detail, load.queries);
+        self.session = Some(session.map_err(|why| why.to_string())?);
+        Ok(())
+    }
+
+    fn session(&mut self) -> Result<&mut Session<Sandbox>, &'static str> {
+        self.session.as_mut().ok_or("no document is loaded")
+    }
+}
