@@ -20,6 +20,7 @@ mod engines;
 mod names;
 mod package;
 mod sheets;
+pub mod webview;
 
 pub use engines::Engine;
 pub use names::safe_name;

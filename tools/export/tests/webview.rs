@@ -1,0 +1,127 @@
+//! WebView packages, with a stand-in for the player. The CLI's tests open real ones in a browser.
+
+use std::fs;
+
+use openbone_export::Package;
+use openbone_export::webview::{Error, Host, Options, Player, package};
+use openbone_render::Assets;
+use serde_json::{Value, json};
+
+const CORE: &str = "/*! openbone-player, bridge 1 */\ncore\n";
+const SANDBOX: &str = "/*! openbone-player: the script sandbox */\nsandbox\n";
+
+fn export(fields: Value, assets: &Assets, host: Host, options: &Options) -> Result<Package, Error> {
+    let mut document = json!({
+        "format": "openbone", "version": 1, "name": "My hero", "width": 8, "height": 8,
+        "skeleton": {"bones": [], "slots": [], "skins": []},
+        "animations": [{"id": "a", "name": "\"a\"", "duration": 1}],
+    });
+    document.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    let script = [CORE, SANDBOX].concat();
+    package(document.to_string().as_bytes(), assets, Player::new(&script)?, host, options)
+}
+
+fn plain(fields: Value, host: Host) -> Package {
+    export(fields, &Assets::embedded_only(), host, &Options::default()).unwrap()
+}
+
+fn text<'a>(package: &'a Package, path: &str) -> &'a str {
+    str::from_utf8(package.file(path).unwrap_or_else(|| panic!("no {path} in {package:?}")))
+        .unwrap()
+}
+
+#[test]
+fn each_host_gets_the_page_where_its_wrapper_looks() {
+    let hosts = [
+        (Host::Web, "", &[][..]),
+        (Host::Android, "assets/openbone/My_hero/", &["OpenBoneView.kt"]),
+        (Host::Ios, "OpenBone/My_hero/", &["OpenBoneView.swift", "OpenBoneAnimation.swift"]),
+        (Host::Flutter, "assets/openbone/My_hero/", &["lib/openbone_controller.dart"]),
+    ];
+    for (host, folder, sources) in hosts {
+        let package = plain(json!({}), host);
+        assert_eq!(package.files().count(), 4 + sources.len());
+        assert!(text(&package, &format!("{folder}index.html")).contains("<title>My hero</title>"));
+        assert_eq!(text(&package, &format!("{folder}openbone-player.js")), CORE);
+        assert!(
+            text(&package, "preview.html").contains(&format!("data-page=\"{folder}index.html\""))
+        );
+        let readme = text(&package, "README.md");
+        assert!(readme.contains("My_hero") && !readme.contains("{{"));
+        assert!(sources.iter().all(|source| text(&package, source).contains("OpenBone")));
+        if let Some(wrapper) = sources.first() {
+            let root = folder.trim_end_matches("My_hero/");
+            assert!(text(&package, wrapper).contains(root));
+        }
+    }
+}
+
+#[test]
+fn only_a_document_with_scripts_gets_the_sandbox() {
+    let package = plain(json!({"scripts": [{"id": "s", "name": "s", "code": "1"}]}), Host::Web);
+    assert_eq!(text(&package, "openbone-player.js"), [CORE, SANDBOX].concat());
+}
+
+#[test]
+fn another_script_is_no_player() {
+    for script in ["", "alert(1)", CORE, SANDBOX] {
+        assert!(matches!(Player::new(script), Err(Error::NotAPlayer)));
+    }
+}
+
+#[test]
+fn a_name_becomes_no_markup_key_or_path() {
+    let package = plain(json!({"name": "../</title><script>\"{{page}}"}), Host::Android);
+    for page in ["assets/openbone/title_script_page/index.html", "preview.html"] {
+        assert!(
+            text(&package, page)
+                .contains("<title>../&#60;/title&#62;&#60;script&#62;&#34;{{page}}")
+        );
+    }
+    let page = |name| {
+        let package = plain(json!({ "name": name }), Host::Android);
+        package
+            .files()
+            .map(|(path, _)| path.to_owned())
+            .find(|path| path.ends_with("index.html"))
+            .unwrap()
+    };
+    assert!(page("狐").is_ascii());
+    assert_ne!(page("狐"), page("猫"));
+}
+
+#[test]
+fn an_animation_is_checked_and_written_into_the_page() {
+    let opened = |animation: &str| {
+        let mut options = Options::default();
+        options.animation = Some(animation.to_owned());
+        export(json!({}), &Assets::embedded_only(), Host::Web, &options)
+    };
+    assert!(
+        text(&opened("\"a\"").unwrap(), "index.html")
+            .contains("<body data-animation=\"&#34;a&#34;\">")
+    );
+    assert!(matches!(opened("b"), Err(Error::Unknown(_))));
+}
+
+#[test]
+fn files_are_embedded_or_named_in_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.png"), "abc").unwrap();
+    let assets = Assets::beside(folder.path().join("hero.obone"));
+    let with = |src| {
+        let images =
+            json!({"images": [{"id": "i", "name": "face", "src": src, "width": 1, "height": 1}]});
+        export(images, &assets, Host::Web, &Options::default())
+    };
+    assert!(
+        text(&with("a.png").unwrap(), "index.html")
+            .contains(r#"{"a.png":"data:image/png;base64,YWJj"}"#)
+    );
+    for (src, cause) in
+        [("b.png", "no such file"), ("../a.png", "outside"), ("ftp:a.png", "nothing is fetched")]
+    {
+        let message = with(src).unwrap_err().to_string();
+        assert!(message.starts_with("image \"face\": ") && message.contains(cause), "{message}");
+    }
+}
