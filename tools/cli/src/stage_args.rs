@@ -223,12 +223,13 @@ pub fn open_assets(document: &Path, roots: &[PathBuf]) -> Result<Assets> {
     })
 }
 
+/// What to add to the refusal of an asset that lies outside the document's folder.
+pub const OUTSIDE_HINT: &str = "; allow it with --asset-root DIR";
+
 /// The option that would help, if the error is about where an asset lies.
 pub fn asset_hint(error: &Error) -> &'static str {
     match error {
-        Error::Refused { cause: openbone_render::AssetError::Outside(_), .. } => {
-            "; allow it with --asset-root DIR"
-        }
+        Error::Refused { cause: openbone_render::AssetError::Outside(_), .. } => OUTSIDE_HINT,
         _ => "",
     }
 }

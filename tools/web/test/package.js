@@ -1,4 +1,4 @@
-// An unzipped package of the demo, in which `cargo test` has made markup of the name and a skin, and a file of a sound.
+// An unzipped package of the demo, in which `cargo test` has made markup of the name and a skin, and a file of an image.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

@@ -1,4 +1,6 @@
-//! `obone export` for the sprite sheet targets. What is in the files is tested in their own crate.
+//! `obone export`. What is in the files is tested in their own crate.
+
+use std::fs;
 
 use crate::Folder;
 
@@ -35,4 +37,32 @@ fn a_failed_export_says_what_would_help_and_writes_nothing() {
         assert!(stderr.contains(words), "{options}: {stderr}");
     }
     assert!(!folder.path("fox.zip").exists() && folder.read("demo.obone") == document);
+}
+
+#[test]
+fn each_webview_target_takes_a_player_from_a_file() {
+    let folder = Folder::new();
+    let marks = "/*! openbone-player, bridge 1 */ /*! openbone-player: the script sandbox */";
+    fs::write(folder.path("player.js"), marks).unwrap();
+    for (target, file) in [
+        ("web", "index.html"),
+        ("android", "assets/openbone/Lantern_fox/index.html"),
+        ("ios", "OpenBoneAnimation.swift"),
+        ("flutter-webview", "lib/openbone_controller.dart"),
+    ] {
+        folder.run(&format!("export demo.obone --target {target} --player player.js -o a.zip"), 0);
+        assert!(String::from_utf8_lossy(&folder.read("a.zip")).contains(file), "{target}");
+    }
+    for (options, words) in [
+        ("web --player demo.obone -o b.zip", "demo.obone: not an openbone-player.js"),
+        ("web --player player.js -o player.js", "the same file as an input"),
+        ("web --player player.js --fps 12 -o b.zip", "--fps is for the sprite sheet targets"),
+        ("web --player player.js --animation hop wave -o b.zip", "the one to open with"),
+        ("web --player player.js --skin none -o b.zip", "demo.obone: "),
+        ("godot --player player.js -o b.zip", "--player is for the WebView targets"),
+    ] {
+        let stderr = folder.run(&format!("export demo.obone --target {options}"), 2).stderr;
+        assert!(stderr.contains(words), "{options}: {stderr}");
+    }
+    assert!(!folder.path("b.zip").exists());
 }

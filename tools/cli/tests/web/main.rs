@@ -1,7 +1,10 @@
 //! The web player, as a port and in a browser.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use serde_json::{Value, json};
 
 const OBONE: &str = env!("CARGO_BIN_EXE_obone");
 
@@ -43,5 +46,33 @@ fn the_player_works_in_a_browser() {
         Command::new("node")
             .args(["--test-reporter=spec", "tools/web/test/player.js"])
             .env("OBONE", OBONE),
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium, Node.js, and `node tools/web/build.js`"]
+fn an_exported_package_works_in_a_browser() {
+    const MARKUP: &str = "</title></script><img src=x onerror=alert(1)> \"'&amp; {{page}} 狐";
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let demo = fs::read(repository().join("docs/demo.obone")).unwrap();
+    let mut demo: Value = serde_json::from_slice(&demo).unwrap();
+    demo["name"] = MARKUP.into();
+    let skin = json!({"id": "markup", "name": MARKUP, "attachments": {}});
+    demo["skeleton"]["skins"].as_array_mut().unwrap().push(skin);
+    fs::copy(repository().join("docs/demo.png"), path("a picture.png")).unwrap();
+    demo["images"][0]["src"] = "a picture.png".into();
+    fs::write(path("fox.obone"), demo.to_string()).unwrap();
+
+    let mut export = Command::new(OBONE);
+    export.arg("export").arg(path("fox.obone")).args(["--target", "android", "-o"]);
+    succeed(export.arg(path("fox.zip")));
+    let zip = fs::File::open(path("fox.zip")).unwrap();
+    zip::ZipArchive::new(zip).unwrap().extract(path("fox")).unwrap();
+    succeed(
+        Command::new("node")
+            .args(["--test-reporter=spec", "tools/web/test/package.js"])
+            .env("PREVIEW", path("fox/preview.html"))
+            .env("MARKUP", MARKUP),
     );
 }

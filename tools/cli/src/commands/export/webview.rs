@@ -1,0 +1,62 @@
+//! The targets that play the document in a WebView.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use openbone_export::webview::{Error, Host, Options, Player, package};
+use openbone_render::AssetError;
+
+use super::{Export, Source};
+use crate::io::{self, InFile};
+use crate::stage_args::OUTSIDE_HINT;
+
+/// Empty, unless the player was built before this program.
+const EMBEDDED_PLAYER: &str = include_str!(concat!(env!("OUT_DIR"), "/openbone-player.js"));
+
+const NO_PLAYER: &str = "\
+this obone was built without the web player. In a checkout of its source, run
+
+  rustup target add wasm32-unknown-unknown
+  node tools/web/build.js
+
+and then build obone again, or pass --player tools/web/dist/openbone-player.js";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "WebView packages")]
+#[group(skip)]
+pub struct Args {
+    /// The openbone-player.js that `node tools/web/build.js` wrote [default: the one built into obone, if any]
+    #[arg(long, value_name = "FILE")]
+    pub(super) player: Option<PathBuf>,
+}
+
+pub(super) fn export(args: &super::Args, source: Source, host: Host) -> Result<Export> {
+    if let Some(option) = args.sheets.any_given() {
+        bail!("{option} is for the sprite sheet targets only");
+    }
+    ensure!(
+        args.animation.len() <= 1,
+        "a WebView package holds every animation, and --animation names the one to open with"
+    );
+    let script;
+    let player = match &args.webview.player {
+        Some(path) => {
+            script = io::read(path)?;
+            Player::new(str::from_utf8(&script).unwrap_or_default()).in_file(path)?
+        }
+        None if EMBEDDED_PLAYER.is_empty() => bail!(NO_PLAYER),
+        None => Player::new(EMBEDDED_PLAYER)?,
+    };
+
+    let mut options = Options::default();
+    options.name = Some(args.name(&source.rig));
+    options.animation = args.animation.first().cloned();
+    options.skin.clone_from(&args.skin);
+    let package = package(&source.bytes, &source.assets, player, host, &options)
+        .map_err(|error| match error {
+            Error::Asset { cause: AssetError::Outside(_), .. } => anyhow!("{error}{OUTSIDE_HINT}"),
+            _ => error.into(),
+        })
+        .in_file(&args.document)?;
+    Ok((package, "unzip it, and open preview.html to try it".to_owned()))
+}
