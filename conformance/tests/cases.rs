@@ -1,4 +1,5 @@
-//! One test for each conformance case, named `suite::file::case`, on our runtime and by bits.
+//! One test for each conformance case, named `suite::file::case`, on our runtime and by bits, on each
+//! instruction set that the processor has.
 //!
 //! It runs our own suite, and those that `OPENBONE_SUITE` lists, or else those in `../shared/suites`.
 
@@ -12,6 +13,7 @@ use openbone_harness::compare::Level;
 use openbone_harness::port::Builtin;
 use openbone_harness::report::describe;
 use openbone_harness::suite::{Suite, SuiteCase};
+use openbone_runtime::InstructionSet;
 
 const HOW_TO_GET_UPSTREAM: &str =
     "clone github.com/UXCentury/open-bone and set OPENBONE_SUITE to its folder";
@@ -74,6 +76,12 @@ fn trials_of(suite: &Suite, arguments: &Arguments) -> Vec<Trial> {
 }
 
 fn run(case: &SuiteCase) -> Result<(), Failed> {
-    let result = check_case(case, &mut Builtin::new(), Level::Exact)?;
-    if result.status == Status::Passed { Ok(()) } else { Err(describe(&result).into()) }
+    for set in InstructionSet::supported() {
+        set.force();
+        let result = check_case(case, &mut Builtin::new(), Level::Exact)?;
+        if result.status != Status::Passed {
+            return Err(format!("{}\non the instruction set {set:?}", describe(&result)).into());
+        }
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use openbone_runtime::{Instance, InstructionSet, Rig};
+use openbone_runtime::{AudioCommand, Instance, InstructionSet, Rig};
 
 const DT: f64 = 1.0 / 60.0;
 
@@ -60,12 +60,18 @@ fn playing_instances() -> Vec<(String, Instance)> {
     instances
 }
 
-fn frame(instance: &mut Instance) {
+/// Plays a frame, and gives the number of looping sounds that it started, less the sounds that it stopped.
+fn frame(instance: &mut Instance) -> isize {
     instance.advance(DT).unwrap();
     instance.draw_list();
     instance.drain_events().for_each(drop);
-    instance.drain_audio().for_each(drop);
     instance.drain_reports().for_each(drop);
+    let change = |command| match command {
+        AudioCommand::Play(play) => isize::from(play.looping),
+        AudioCommand::Stop { .. } => -1,
+        _ => 0,
+    };
+    instance.drain_audio().map(change).sum()
 }
 
 /// All that the next frames give. `Debug` writes a float with enough digits to tell it from any other.
@@ -95,9 +101,11 @@ fn the_allocator_counts() {
 fn a_steady_frame_allocates_nothing() {
     let allocates = |(name, mut instance): (String, Instance)| {
         // Buffers have grown once the run has been everywhere that it goes.
-        (0..600).for_each(|_| frame(&mut instance));
-        let count = allocations_in(|| (0..150).for_each(|_| frame(&mut instance)));
-        (count > 0).then(|| format!("{name}: {count}"))
+        (0..600).for_each(|_| _ = frame(&mut instance));
+        let mut new_loops = 0;
+        let count = allocations_in(|| new_loops = (0..150).map(|_| frame(&mut instance)).sum());
+        // A clip that starts one more endless sound on each lap never becomes steady.
+        (count > 0 && new_loops <= 1).then(|| format!("{name}: {count}"))
     };
     assert_eq!(playing_instances().into_iter().filter_map(allocates).collect::<Vec<_>>(), [""; 0]);
 }

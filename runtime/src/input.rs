@@ -35,6 +35,15 @@ impl InputValue {
         }
     }
 
+    /// Whether JavaScript's `String(value)` is `text`.
+    pub(crate) fn reads_as(&self, text: &str) -> bool {
+        match self {
+            Self::Bool(value) => text.parse() == Ok(*value),
+            Self::Number(value) => js::with_number(*value, |digits| digits == text),
+            Self::Text(own) => **own == *text,
+        }
+    }
+
     /// JavaScript's `Boolean(value)`.
     pub(crate) fn is_truthy(&self) -> bool {
         match self {
@@ -49,7 +58,7 @@ impl fmt::Display for InputValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bool(value) => value.fmt(f),
-            Self::Number(value) => f.pad(&js::number_to_string(*value)),
+            Self::Number(value) => js::with_number(*value, |digits| f.pad(digits)),
             Self::Text(text) => f.pad(text),
         }
     }
@@ -86,6 +95,7 @@ mod tests {
                 (value.to_number(), value.is_truthy(), value.to_string().as_str()),
                 (number, truth, text)
             );
+            assert!(value.reads_as(text) && !value.reads_as("false"));
         }
         assert!(!InputValue::from(f64::NAN).is_truthy());
     }

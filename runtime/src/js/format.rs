@@ -3,14 +3,19 @@
 /// The most digits that `toFixed` and `toPrecision` accept.
 pub(crate) const MAX_DIGITS: usize = 100;
 
-/// Appends `String(x)`: the shortest digits that read back as `x`.
+/// Lends `String(x)` to `read`, without allocating: the shortest digits that read back as `x`.
+pub(crate) fn with_number<R>(x: f64, read: impl FnOnce(&str) -> R) -> R {
+    read(ryu_js::Buffer::new().format(x))
+}
+
+/// Appends `String(x)`.
 pub fn write_number(out: &mut String, x: f64) {
-    out.push_str(ryu_js::Buffer::new().format(x));
+    with_number(x, |digits| out.push_str(digits));
 }
 
 /// `String(x)`.
 pub fn number_to_string(x: f64) -> String {
-    ryu_js::Buffer::new().format(x).to_owned()
+    with_number(x, str::to_owned)
 }
 
 /// Appends `x.toFixed(decimals)`, which rounds an exact tie away from zero.

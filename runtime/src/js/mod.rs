@@ -22,7 +22,7 @@ mod tan;
 mod trig;
 
 pub(crate) use float32::seven_digits;
-pub(crate) use format::{MAX_DIGITS, with_fixed};
+pub(crate) use format::{MAX_DIGITS, with_fixed, with_number};
 pub use format::{number_to_string, to_fixed, to_precision, write_fixed, write_number};
 #[cfg(feature = "last-bit")]
 pub use last_bit::with_other_last_bits;

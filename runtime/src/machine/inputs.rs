@@ -45,10 +45,7 @@ impl InputValues {
         let value = &self.values[condition.input];
         match (&condition.test, value) {
             (Test::Fired, _) => self.is_fired[condition.input],
-            (Test::Text { text, is_equal }, InputValue::Text(value)) => {
-                (value == text) == *is_equal
-            }
-            (Test::Text { text, is_equal }, _) => (value.to_string() == **text) == *is_equal,
+            (Test::Text { text, is_equal }, _) => value.reads_as(text) == *is_equal,
             // Numbers this close are equal. They are unequal too.
             (Test::Equal(InputValue::Number(other)), InputValue::Number(value))
                 if (value - other).abs() < 1e-9 =>

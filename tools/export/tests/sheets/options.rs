@@ -135,6 +135,7 @@ fn animations_of_one_name_keep_their_own_frames() {
 fn an_animation_of_no_length_has_one_frame() {
     let mut pose = animation("p", "pose", 0.);
     pose["duration"] = 0.into();
+    pose["timelines"] = json!([]);
     for looping in [true, false] {
         let sheets = render(&rig_of(vec![pose.clone()]), &options(|o| o.looping = looping));
         assert_eq!(sheets.unwrap().frame_count(), 1);
