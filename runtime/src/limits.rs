@@ -26,10 +26,15 @@ pub struct Limits {
     pub particles: usize,
     /// The bursts that one emitter lists.
     pub bursts: usize,
+    /// The work of all emitters in their longest frame, prewarming included. In each simulation step, every particle and
+    /// every burst counts once, and a birth 20 times.
+    pub particle_work: usize,
     /// The events, sounds and reports of one step. What a script passes counts once more for every 256 bytes.
     pub events_per_step: usize,
     /// The points of one shape or clipping polygon, which loading has to triangulate.
     pub polygon_points: usize,
+    /// The squares of those polygons' numbers of points, added up. That is what self-intersecting ones take to triangulate.
+    pub polygon_work: usize,
     /// The vertices of one mesh. Indices have 16 bits, so a value above 65,535 has no effect.
     pub mesh_vertices: usize,
     /// The vertices of one frame, if every slot showed its largest attachment. A weighted vertex counts once a bone.
@@ -54,8 +59,10 @@ impl Default for Limits {
             expanded_string_bytes: 128 << 20,
             particles: 250_000,
             bursts: 10_000,
+            particle_work: 200_000_000,
             events_per_step: 100_000,
             polygon_points: 5_000,
+            polygon_work: 100_000_000,
             mesh_vertices: 65_535,
             frame_vertices: 8_000_000,
             frame_work: 8_000_000,

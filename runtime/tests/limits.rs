@@ -61,6 +61,35 @@ fn an_attachment_is_refused_beyond_its_limit_and_no_sooner() {
 }
 
 #[test]
+fn polygons_count_together() {
+    let with_polygons = |count: usize| {
+        let mut document = lamp();
+        let polygons = (0..count).map(|index| (index.to_string(), mesh("clipping", 1_000)));
+        document["skeleton"]["skins"][0]["attachments"] =
+            json!({ "s_bulb": Value::from_iter(polygons) });
+        document
+    };
+    load(&with_polygons(100)).unwrap();
+    assert_over("polygon_work", &with_polygons(101));
+}
+
+#[test]
+fn prewarming_counts_by_the_births_that_it_can_take() {
+    let prewarmed = |particles: usize, lifetime: f64| {
+        with_attachment(json!({ "type": "particles", "maxParticles": particles, "prewarm": true,
+                                "duration": 10, "lifetime": [lifetime, 9] }))
+    };
+    load(&prewarmed(200_000, 1.0)).unwrap();
+    load(&prewarmed(15_000, 0.0)).unwrap();
+    assert_over("particle_work", &prewarmed(16_000, 0.0));
+
+    // Slots with one id share their emitter, and each of them steps it.
+    let mut shared = prewarmed(15_000, 0.0);
+    shared["skeleton"]["slots"] = vec![shared["skeleton"]["slots"][1].clone(); 2].into();
+    assert_over("particle_work", &shared);
+}
+
+#[test]
 fn an_index_never_wraps() {
     let mut attachment = mesh("mesh", 3);
     attachment["triangles"][2] = 65_538.into();
@@ -177,7 +206,7 @@ mod scripts {
         document["stateMachines"][0]["scripts"] = ids().collect();
         let mut limits = ScriptLimits::deterministic();
         (limits.step, limits.total_heap_bytes) = (Budget::Checks(200), 16 << 20);
-        limits.call = Budget::Checks(40);
+        (limits.call, limits.deadline) = (Budget::Checks(40), std::time::Duration::MAX);
         let mut instance = Instance::with_scripts(&load(&document).unwrap(), QuickJs::new(limits));
         instance.use_state_machine("main").unwrap();
         instance

@@ -9,7 +9,6 @@ use crate::math::{floor, lerp, place};
 use crate::rig::emitter::{EmitterSettings, EmitterShape};
 use crate::{Affine, js};
 
-const MAX_PREWARM_STEPS: u16 = 600;
 /// How far rounding may have moved a time in the cycle.
 const EPSILON: f64 = 1e-9;
 
@@ -87,13 +86,8 @@ impl Emitter {
             .emitting
             .unwrap_or(settings.emitting)
             .then(|| controls.rate.unwrap_or(settings.rate));
-        let prewarms =
-            self.last_origin.is_none() && rate.is_some() && settings.prewarm && settings.looping;
-        let extra_steps = if prewarms {
-            ((settings.duration / STEP - 1e-6).ceil() as u16).min(MAX_PREWARM_STEPS)
-        } else {
-            0
-        };
+        let prewarms = self.last_origin.is_none() && rate.is_some();
+        let extra_steps = if prewarms { settings.prewarm_steps } else { 0 };
         for _ in 0..=extra_steps {
             self.age(settings);
             let (in_bursts, streamed) =

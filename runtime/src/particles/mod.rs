@@ -16,7 +16,7 @@ use crate::{Affine, js};
 /// The seconds of one simulation step.
 pub(crate) const STEP: f64 = 1.0 / 60.0;
 /// A frame simulates at most this many steps. The rest of a long one is dropped.
-const MAX_STEPS: u8 = 30;
+pub(crate) const MAX_STEPS: u8 = 30;
 
 /// What timelines and state machines set on an emitter for this frame, in place of the attachment's own values.
 #[derive(Clone, Copy, Debug, Default)]

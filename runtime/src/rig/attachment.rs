@@ -225,12 +225,14 @@ impl<'a> SkinReader<'a, '_> {
         })
     }
 
-    fn triangulate(&self, node: Node<'_>, outline: &[[f64; 2]]) -> Result<Vec<u16>> {
+    fn triangulate(&mut self, node: Node<'_>, outline: &[[f64; 2]]) -> Result<Vec<u16>> {
         node.within(
             "polygon_points",
             self.limits.polygon_points.min(u16::MAX.into()),
             outline.len(),
         )?;
+        self.polygon_work = self.polygon_work.saturating_add(outline.len().pow(2));
+        node.within("polygon_work", self.limits.polygon_work, self.polygon_work)?;
         Ok(polygon::triangulate(outline))
     }
 
@@ -247,7 +249,7 @@ impl<'a> SkinReader<'a, '_> {
         Ok(Shape { outline, fill: node.get("fill").color()?, stroke, face: self.atlas.add(face) })
     }
 
-    fn clipping(&self, node: Node<'a>) -> Result<Clipping> {
+    fn clipping(&mut self, node: Node<'a>) -> Result<Clipping> {
         let outline = node.get("vertices").points()?;
         let indices = self.triangulate(node.get("vertices"), &outline)?;
         Ok(Clipping { outline, indices, end: self.slot_ids.resolve(node.get("end"))? })

@@ -74,6 +74,7 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
         atlas: &mut atlas,
         entries: &mut entries,
         particles: 0,
+        polygon_work: 0,
     }
     .read(skeleton.get("skins"))?;
 
@@ -143,5 +144,7 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
         scripts: document.get("scripts").map_objects(Script::read)?,
     };
     document.within("frame_work", limits.frame_work, workload::of(&rig))?;
+    let skins = skeleton.get("skins");
+    skins.within("particle_work", limits.particle_work, workload::of_particles(&rig))?;
     Ok(rig)
 }

@@ -14,6 +14,7 @@ use crate::{Color, js};
 
 /// An emitter draws only its oldest particles beyond this many, which is as far as 16-bit indices go.
 const MAX_QUADS: usize = 16_383;
+const MAX_PREWARM_STEPS: u16 = 600;
 
 /// Each particle draws its own value from between these two.
 pub(crate) type Range = [f64; 2];
@@ -26,7 +27,8 @@ pub(crate) struct EmitterSettings {
     pub max_particles: f64,
     pub duration: f64,
     pub looping: bool,
-    pub prewarm: bool,
+    /// The steps that the emitter takes ahead of its first.
+    pub prewarm_steps: u16,
     pub seed: u32,
 
     pub shape: EmitterShape,
@@ -100,15 +102,17 @@ impl<'a> SkinReader<'a, '_> {
         bursts.within("bursts", self.limits.bursts, bursts.list()?.len())?;
         let direction = number("rotation", 90.0)? * TO_RADIANS;
         let drag = number("drag", 0.0)?;
+        let (duration, looping) = (number("duration", 1.0)?, flag("loop", true));
+        let cycle_steps = ((duration / STEP - 1e-6).ceil() as u16).min(MAX_PREWARM_STEPS);
         let look = node.get("look").text()?;
         Ok(EmitterSettings {
             emitting: flag("emitting", true),
             rate: number("rate", 20.0)?,
             bursts: bursts.map_objects(read_burst)?,
             max_particles,
-            duration: number("duration", 1.0)?,
-            looping: flag("loop", true),
-            prewarm: flag("prewarm", false),
+            duration,
+            looping,
+            prewarm_steps: if looping && flag("prewarm", false) { cycle_steps } else { 0 },
             seed: js::to_uint32(number("seed", 1.0)?),
             shape: match node.get("shape").text()? {
                 "circle" => EmitterShape::Circle { radius: number("radius", 10.0)? },

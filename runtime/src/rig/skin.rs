@@ -110,6 +110,8 @@ pub(super) struct SkinReader<'a, 'r> {
     pub entries: &'r mut EntryTable<'a>,
     /// The `maxParticles` of the emitters read so far, added up.
     pub particles: usize,
+    /// Likewise, the squared points of the polygons.
+    pub polygon_work: usize,
 }
 
 /// The skins, of which the first is the default, and what they hold.

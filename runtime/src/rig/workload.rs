@@ -1,18 +1,24 @@
 //! How much work one frame can be.
 //!
 //! Most of a frame's work is in proportion to the file. The exceptions are the parts that many others can use: an
-//! animation in many layers or sliders, a path under many constraints, a hit area of many listeners.
+//! animation in many layers or sliders, a path under many constraints, a hit area of many listeners. Particles
+//! are another: a few numbers ask for any amount of them.
 
 use super::RigData;
 use super::animation::Animation;
+use super::attachment::Kind;
 use super::constraint::ConstraintKind;
+use super::emitter::EmitterSettings;
 use super::layer::{Motion, State};
 use super::machine::{Area, Listener, StateMachine};
 use super::timeline::{Blended, Effect, Switched};
-use crate::ids::{AnimationId, SlotId};
+use crate::ids::{AnimationId, Id, SlotId};
+use crate::particles::{MAX_STEPS, STEP};
 
 /// The chords that measuring a path takes for each of its vertices.
 const CHORDS_PER_VERTEX: usize = 11;
+/// A particle's birth takes about as long as this many of its steps.
+const STEPS_PER_BIRTH: f64 = 20.0;
 
 /// The figure that [`Limits::frame_work`](crate::Limits::frame_work) caps.
 pub(super) fn of(rig: &RigData) -> usize {
@@ -24,6 +30,32 @@ pub(super) fn of(rig: &RigData) -> usize {
     let sliders = rig.sliders.iter().map(|slider| workload.animations[slider.animation]);
     let machine = rig.machines.iter().map(|machine| workload.machine(machine)).max();
     sum(paths.chain(sliders).chain(machine))
+}
+
+/// The figure that [`Limits::particle_work`](crate::Limits::particle_work) caps.
+pub(super) fn of_particles(rig: &RigData) -> usize {
+    let wardrobe = &rig.wardrobe;
+    if wardrobe.emitters == 0 {
+        return 0;
+    }
+    let mut by_entry = vec![0; rig.entries.list.len()];
+    for &(entry, attachment) in wardrobe.skins.iter().flat_map(|skin| &skin.attachments) {
+        if let Kind::Particles(settings) = &wardrobe.attachments[attachment].kind {
+            by_entry[entry] = emitter_work(settings).max(by_entry[entry]);
+        }
+    }
+    let costliest = |slot| rig.entries.of_slot(slot).map(|entry| by_entry[entry]).max();
+    let by_slot: Vec<_> = SlotId::all(rig.slots.info.len()).map(costliest).collect();
+    sum(wardrobe.emitting_slots.iter().filter_map(|&slot| by_slot[rig.slots.info[slot].canonical]))
+}
+
+/// Supposes that the emitter is always full, since timelines and inputs can raise its rate.
+fn emitter_work(settings: &EmitterSettings) -> usize {
+    let steps = f64::from(settings.prewarm_steps) + f64::from(MAX_STEPS);
+    let particles = settings.max_particles.ceil().max(0.0);
+    let shortest_life = settings.lifetime[0].min(settings.lifetime[1]) / STEP;
+    let births = particles * (steps / shortest_life.max(1.0)).ceil().max(1.0);
+    (steps * (particles + settings.bursts.len() as f64) + births * STEPS_PER_BIRTH) as usize
 }
 
 struct Workload<'a> {

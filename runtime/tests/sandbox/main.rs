@@ -25,6 +25,7 @@ impl ScriptApi for Log {
 fn limits() -> ScriptLimits {
     let mut limits = ScriptLimits::deterministic();
     (limits.call, limits.load) = (Budget::Checks(50), Budget::Checks(100));
+    limits.deadline = Duration::MAX;
     limits
 }
 
@@ -136,6 +137,13 @@ fn nothing_outlasts_the_budget() {
         "(function deeper() { try { deeper() } finally { deeper() } })()",
         "throw { toString() { for (;;); } }",
         "return { toJSON() { for (;;); } }",
+        "try { for (var a;;) a = { a } } catch {} for (;;) try { for (;;); } catch {}",
+        "new Array(2 ** 32 - 1).indexOf(1)",
+        "for (;;) try { new Array(2 ** 32 - 1).join('') } catch {}",
+        "[].concat(1, new Array(2 ** 32 - 1))",
+        "[].reverse.call({ length: 2 ** 53 })",
+        "'a'.repeat(2e6).indexOf('a'.repeat(1e6) + 'b')",
+        "[2, 1].sort(() => { for (;;) try { for (;;); } catch {} })",
     ];
     for body in endless {
         let error = play(&format!("function f() {{ {body} }}"));
@@ -150,6 +158,41 @@ fn nothing_outlasts_the_budget() {
     timed.call = Budget::Time(Duration::from_millis(1));
     let error = play_with(timed, "function f() { for (;;); }");
     assert_eq!(error, r#"script "s", function f: over the `call` limit of 1ms"#);
+}
+
+/// Each would take minutes to reach the engine's first check.
+#[test]
+fn a_loop_over_slow_built_ins_ends_by_the_clock() {
+    let slow = [
+        "for (const a = new Float64Array(5e5);;) try { a.sort() } catch {}",
+        "for (const a = new Array(1e6);;) try { a.reverse() } catch {}",
+        "for (const a = 'a'.repeat(1e5), b = 'a'.repeat(100) + 'b';;) try { a.includes(b) } catch {}",
+        "for (const a = (1n << 500000n) - 1n;;) try { a * a } catch {}",
+    ];
+    let (mut timed, mut counted) = (limits(), limits());
+    timed.call = Budget::Time(Duration::from_millis(5));
+    (counted.call, counted.deadline) = (Budget::Checks(u64::MAX), Duration::from_millis(5));
+    for body in slow {
+        let code = format!("function f() {{ {body} }}");
+        assert!(play_with(timed, &code).ends_with("over the `call` limit of 5ms"), "{body}");
+        assert!(play_with(counted, &code).ends_with("over the `deadline` limit of 5ms"), "{body}");
+    }
+}
+
+#[test]
+fn guarded_built_ins_behave_as_before() {
+    let checks = [
+        "[].slice.call('ab').join() === 'a,b' && [].concat({ length: 1e9 }).length === 1",
+        "[1, 2].splice(0).length === 2 && [1, 2].splice(0, undefined).length === 0",
+        "Object.is([-0].shift(), -0) && 'a-b'.replace(/-/, () => '+') === 'a+b'",
+        "[].splice.name === 'splice' && [].splice.length === 2 && !Object.keys(Array.prototype).length",
+        "String(new Uint8Array([2, 1]).sort()) === '1,2' && String([].sort).includes('[native code]')",
+    ];
+    for check in checks {
+        assert_eq!(play(&format!("ob.log({check})")), "[true]", "{check}");
+    }
+    assert!(play("\n[].join.call(null)").starts_with(r#"script "s": line 2: TypeError"#));
+    assert!(play("new [].join").contains("TypeError"));
 }
 
 #[test]

@@ -102,6 +102,15 @@ impl Engine {
         result.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 
+    /// Gives what a guard calls before a slow built-in, saying whether that would outlast any budget.
+    pub(super) fn announcer(&self) -> impl Fn(bool) + use<> {
+        let shared = Rc::clone(&self.shared);
+        move |is_too_much| {
+            shared.meter.announce(is_too_much);
+            shared.halt_if_spent();
+        }
+    }
+
     /// A function of a method's name and its arguments as JSON, which calls the current [`ScriptApi`].
     pub(super) fn bridge<'js>(&self, ctx: &Ctx<'js>) -> rquickjs::Result<Function<'js>> {
         let shared = Rc::clone(&self.shared);
@@ -138,16 +147,28 @@ pub(super) fn eval<'js>(
     if value.is_exception() { Err(rquickjs::Error::Exception) } else { Ok(value) }
 }
 
+/// The `length` of a string or an object, as the methods of arrays read it.
+pub(super) fn length(value: &Value<'_>) -> rquickjs::Result<u64> {
+    let mut length = 0;
+    // SAFETY: the value is only borrowed, and keeps its context alive.
+    let status = unsafe {
+        qjs::JS_GetLength(value.ctx().as_raw().as_ptr(), value.as_raw(), &raw mut length)
+    };
+    if status < 0 { Err(rquickjs::Error::Exception) } else { Ok(length as u64) }
+}
+
 /// Rust's allocator, behind a [`Meter`].
 struct MeteredAllocator(Rc<Shared>);
 
 impl MeteredAllocator {
     /// Has `allocate` turn a block of `old` bytes into one of `new`, if the limits allow it.
     fn grow(&self, old: usize, new: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
-        if new > isize::MAX as usize / 2 || (new > old && !self.0.meter.admit(new - old)) {
+        let is_admitted =
+            new <= isize::MAX as usize / 2 && (new <= old || self.0.meter.admit(new - old));
+        self.0.halt_if_spent();
+        if !is_admitted {
             return ptr::null_mut();
         }
-        self.0.halt_if_spent();
         let block = allocate();
         if !block.is_null() {
             // SAFETY: the block has just come from that allocator.

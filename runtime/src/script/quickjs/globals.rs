@@ -4,6 +4,7 @@ use rquickjs::function::{Opt, Rest};
 use rquickjs::{Coerced, Ctx, Function, Object, Value, qjs};
 
 use super::engine::{self, Engine};
+use super::guards;
 use super::musl::{cbrt, cosh, exp, sinh};
 
 /// Makes `ob` around the bridge. It is a constant of the global scope, as is `console`, so a script that
@@ -64,6 +65,7 @@ const UNARY: &[(&str, Unary)] = &[
 pub(super) fn install(engine: &Engine, ctx: &Ctx<'_>) -> rquickjs::Result<()> {
     let globals = ctx.globals();
     replace_math(&globals.get("Math")?)?;
+    guards::install(engine, ctx)?;
     globals.set("bridge", engine.bridge(ctx)?)?;
     engine::eval(ctx, PRELUDE, c"<ob>", qjs::JS_EVAL_TYPE_GLOBAL)?;
     globals.remove("bridge")?;

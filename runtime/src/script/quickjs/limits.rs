@@ -29,6 +29,9 @@ pub struct ScriptLimits {
     pub load: Budget,
     /// All loads and calls of one step. Once it is spent, the step enters no further script. The default is 500 ms.
     pub step: Budget,
+    /// The time after which a load, a call or a step ends even though its budget has [checks](Budget::Checks) left.
+    /// A script that takes this long by itself is never entered again. The default is 5 s.
+    pub deadline: Duration,
 }
 
 impl Default for ScriptLimits {
@@ -40,6 +43,7 @@ impl Default for ScriptLimits {
             call: Budget::Time(Duration::from_millis(16)),
             load: Budget::Time(Duration::from_millis(50)),
             step: Budget::Time(Duration::from_millis(500)),
+            deadline: Duration::from_secs(5),
         }
     }
 }
@@ -56,13 +60,17 @@ impl ScriptLimits {
             ..Self::default()
         }
     }
+
+    pub(super) fn over_deadline(&self) -> String {
+        format!("over the `deadline` limit of {:?}", self.deadline)
+    }
 }
 
 /// When to stop a script that keeps running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Budget {
-    /// At the first check after this much time has passed.
+    /// At the first check, allocation or call of a slow built-in after this much time has passed.
     Time(Duration),
     /// After this many checks. There is one for every 10,000 jumps, calls or steps of a regular
     /// expression, and one for every MiB allocated.

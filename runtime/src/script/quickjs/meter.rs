@@ -1,6 +1,7 @@
 //! Keeps account of the memory and the work that one script uses.
 
 use std::cell::Cell;
+use std::fmt::Display;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -8,6 +9,11 @@ use super::limits::{Budget, ScriptLimits};
 
 /// Allocating this much counts as a check, so that few but heavy operations also use up a budget.
 const BYTES_PER_CHECK: usize = 1 << 20;
+/// What each interrupt may allocate beyond all limits. Without room for its error, the engine throws a `null`
+/// instead, which a script can catch for ever.
+const INTERRUPT_BYTES: usize = 32 << 10;
+/// A script that keeps this much of those bytes is not entered again.
+const MAX_OVERDRAFT: usize = 1 << 20;
 
 /// The field of [`ScriptLimits`] that an entry into a script is charged to.
 #[derive(Clone, Copy)]
@@ -25,6 +31,7 @@ pub(super) struct Meter {
     entry: Cell<Option<Entry>>,
     /// Those of the entries that have ended since they were last taken.
     past_checks: Cell<u64>,
+    is_past_deadline: Cell<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -34,6 +41,8 @@ struct Entry {
     checks: u64,
     bytes_since_check: usize,
     is_spent: bool,
+    /// What is left of [`INTERRUPT_BYTES`].
+    reserve: usize,
     /// The name and value of the limit that last refused an allocation.
     refused_by: Option<(&'static str, usize)>,
 }
@@ -46,7 +55,17 @@ impl Meter {
             total_heap,
             entry: Cell::new(None),
             past_checks: Cell::new(0),
+            is_past_deadline: Cell::new(false),
         }
+    }
+
+    /// Fails for a script that must not be entered.
+    pub(super) fn may_start(&self) -> Result<(), String> {
+        if self.is_past_deadline.get() {
+            return Err(self.limits.over_deadline());
+        }
+        let overdrawn = self.heap_over(|used| used.saturating_sub(MAX_OVERDRAFT));
+        overdrawn.map_or(Ok(()), |limit| Err(over(limit)))
     }
 
     pub(super) fn start(&self, phase: Phase) {
@@ -57,6 +76,7 @@ impl Meter {
             checks: 0,
             bytes_since_check: 0,
             is_spent: false,
+            reserve: 0,
             refused_by: None,
         }));
     }
@@ -72,8 +92,19 @@ impl Meter {
 
     /// Counts one check, and tells whether the budget is spent.
     pub(super) fn check(&self) -> bool {
-        self.update(|entry| self.count(entry, 1));
+        self.update(|entry| {
+            self.count(entry, 1);
+            entry.reserve = if entry.is_spent { INTERRUPT_BYTES } else { 0 };
+        });
         self.is_spent()
+    }
+
+    /// Looks at the clock before a slow built-in. One that would outlast any budget spends it at once.
+    pub(super) fn announce(&self, is_too_much: bool) {
+        self.update(|entry| {
+            self.count(entry, 0);
+            entry.is_spent |= is_too_much;
+        });
     }
 
     pub(super) fn is_spent(&self) -> bool {
@@ -81,27 +112,34 @@ impl Meter {
     }
 
     /// Whether the heap may grow by `bytes`. If so, that counts as work.
+    ///
+    /// A spent budget admits nothing, which cuts short the slow operations that begin by making room for their result.
     pub(super) fn admit(&self, bytes: usize) -> bool {
+        let mut is_admitted = true;
+        self.update(|entry| {
+            if entry.is_spent {
+                match entry.reserve.checked_sub(bytes) {
+                    Some(rest) => entry.reserve = rest,
+                    None => is_admitted = false,
+                }
+            } else if let Some(limit) = self.heap_over(|used| used.saturating_add(bytes)) {
+                (entry.refused_by, is_admitted) = (Some(limit), false);
+            } else {
+                let bytes = entry.bytes_since_check.saturating_add(bytes);
+                entry.bytes_since_check = bytes % BYTES_PER_CHECK;
+                self.count(entry, (bytes / BYTES_PER_CHECK) as u64);
+            }
+        });
+        is_admitted
+    }
+
+    /// The name and value of the first heap limit that would be exceeded after a `change` of what is used.
+    fn heap_over(&self, change: impl Fn(usize) -> usize) -> Option<(&'static str, usize)> {
         let heaps = [
             ("heap_bytes", self.limits.heap_bytes, self.heap.get()),
             ("total_heap_bytes", self.limits.total_heap_bytes, self.total_heap.get()),
         ];
-        let mut is_admitted = true;
-        self.update(|entry| {
-            match heaps.into_iter().find(|&(_, max, used)| used.saturating_add(bytes) > max) {
-                Some((name, max, _)) => {
-                    (entry.refused_by, is_admitted) = (Some((name, max)), false)
-                }
-                None => {
-                    let bytes = entry.bytes_since_check.saturating_add(bytes);
-                    entry.bytes_since_check = bytes % BYTES_PER_CHECK;
-                    if bytes >= BYTES_PER_CHECK {
-                        self.count(entry, (bytes / BYTES_PER_CHECK) as u64);
-                    }
-                }
-            }
-        });
-        is_admitted
+        heaps.into_iter().find_map(|(name, max, used)| (change(used) > max).then_some((name, max)))
     }
 
     /// Records that a block of `old` bytes now has `new` bytes.
@@ -112,14 +150,16 @@ impl Meter {
 
     /// Names the budget, if this entry has spent it.
     pub(super) fn spent_budget(&self) -> Option<String> {
-        let (name, budget) = self.budget(self.entry.get().filter(|entry| entry.is_spent)?.phase);
-        Some(format!("over the `{name}` limit of {budget}"))
+        let entry = self.entry.get().filter(|entry| entry.is_spent)?;
+        Some(match self.is_past_deadline.get() {
+            true => self.limits.over_deadline(),
+            false => over(self.budget(entry.phase)),
+        })
     }
 
     /// Names the heap limit, if this entry has run into one.
     pub(super) fn full_heap(&self) -> Option<String> {
-        let (name, max) = self.entry.get()?.refused_by?;
-        Some(format!("over the `{name}` limit of {max}"))
+        self.entry.get()?.refused_by.map(over)
     }
 
     fn update(&self, change: impl FnOnce(&mut Entry)) {
@@ -131,10 +171,13 @@ impl Meter {
 
     fn count(&self, entry: &mut Entry, checks: u64) {
         entry.checks += checks;
-        entry.is_spent |= match self.budget(entry.phase).1 {
-            Budget::Time(time) => entry.started.elapsed() > time,
-            Budget::Checks(max) => entry.checks > max,
-        };
+        let elapsed = entry.started.elapsed();
+        self.is_past_deadline.set(elapsed > self.limits.deadline);
+        entry.is_spent |= self.is_past_deadline.get()
+            || match self.budget(entry.phase).1 {
+                Budget::Time(time) => elapsed > time,
+                Budget::Checks(max) => entry.checks > max,
+            };
     }
 
     fn budget(&self, phase: Phase) -> (&'static str, Budget) {
@@ -143,6 +186,10 @@ impl Meter {
             Phase::Call => ("call", self.limits.call),
         }
     }
+}
+
+fn over((name, max): (&str, impl Display)) -> String {
+    format!("over the `{name}` limit of {max}")
 }
 
 impl Drop for Meter {

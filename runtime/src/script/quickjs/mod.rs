@@ -2,6 +2,7 @@
 
 mod engine;
 mod globals;
+mod guards;
 mod limits;
 mod meter;
 mod musl;
@@ -79,7 +80,7 @@ impl QuickJs {
     }
 
     fn admit(&mut self) -> Result<bool, String> {
-        self.step.as_mut().map_or(Ok(true), |step| step.admit(self.limits.step))
+        self.step.as_mut().map_or(Ok(true), |step| step.admit(&self.limits))
     }
 
     /// Charges the step with what a script has done `since`.
@@ -117,9 +118,9 @@ impl ScriptHost for QuickJs {
         api: &mut dyn ScriptApi,
     ) -> Result<QuickJsScript, ScriptError> {
         let failure = |cause| ScriptError::new(format!("script {name:?}: {cause}"));
-        if self.admit() != Ok(true) {
-            return Err(failure(StepUsage::refusal(self.limits.step)));
-        }
+        // A script that fails to load is always an error, even if the step's refusal has been reported.
+        self.admit().map_err(failure)?;
+        self.step.map_or(Ok(()), |step| step.check(&self.limits)).map_err(failure)?;
         let started = Instant::now();
         let engine = self.new_engine().map_err(failure)?;
         let result = run(&engine, Phase::Load, api, |ctx| run_top_level(ctx, code));
@@ -208,6 +209,7 @@ fn run<R>(
     work: impl FnOnce(&Ctx<'_>) -> rquickjs::Result<R>,
 ) -> Result<R, String> {
     let meter = engine.meter();
+    meter.may_start()?;
     engine.enter(phase, api, |ctx| {
         // Describing what was thrown can run the script's code too, so it happens within the budget.
         let result = work(ctx).map_err(|error| {

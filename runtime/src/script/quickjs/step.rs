@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use super::limits::Budget;
+use super::limits::{Budget, ScriptLimits};
 
 /// An entry counts for a share of a check even if it ends before the first.
 const ENTRIES_PER_CHECK: u64 = 100;
@@ -27,18 +27,25 @@ impl StepUsage {
     }
 
     /// Whether another script may be entered. Only the first refusal of a step is an error.
-    pub(super) fn admit(&mut self, budget: Budget) -> Result<bool, String> {
-        let is_spent = match budget {
+    pub(super) fn admit(&mut self, limits: &ScriptLimits) -> Result<bool, String> {
+        if self.is_reported {
+            return Ok(false);
+        }
+        self.check(limits).inspect_err(|_| self.is_reported = true).map(|()| true)
+    }
+
+    /// Fails once the step may enter no further script.
+    pub(super) fn check(&self, limits: &ScriptLimits) -> Result<(), String> {
+        let is_spent = match limits.step {
             Budget::Time(max) => self.time > max,
             Budget::Checks(max) => self.checks + self.entries / ENTRIES_PER_CHECK > max,
         };
-        if is_spent && !std::mem::replace(&mut self.is_reported, true) {
-            return Err(Self::refusal(budget));
+        if is_spent {
+            Err(format!("over the `step` limit of {}", limits.step))
+        } else if self.time > limits.deadline {
+            Err(limits.over_deadline())
+        } else {
+            Ok(())
         }
-        Ok(!is_spent)
-    }
-
-    pub(super) fn refusal(budget: Budget) -> String {
-        format!("over the `step` limit of {budget}")
     }
 }
