@@ -37,10 +37,14 @@ pub struct Limits {
     pub polygon_work: usize,
     /// The vertices of one mesh. Indices have 16 bits, so a value above 65,535 has no effect.
     pub mesh_vertices: usize,
-    /// The vertices of one frame, if every slot showed its largest attachment. A weighted vertex counts once a bone.
+    /// The placeholders of all texts. Every `{` counts as one.
+    pub placeholders: usize,
+    /// The vertices of one frame, if every slot showed its largest attachment. A weighted vertex counts once a bone,
+    /// and a text's placeholder as a vertex.
     pub frame_vertices: usize,
     /// The work that shared parts multiply in one frame: the keyed values of each layer's and slider's animation, the
-    /// chords of each path constraint's path, and the vertices of each listener's hit area, all added up.
+    /// chords of each path constraint's path, the vertices of each listener's hit area, each transform constraint's
+    /// mappings for each of its bones, and the bones that constraints cause to be computed again, all added up.
     pub frame_work: usize,
     /// The playing sounds that an instance keeps track of. Beyond this many it lets go of the older half, and stops
     /// those of them that loop.
@@ -64,6 +68,7 @@ impl Default for Limits {
             polygon_points: 5_000,
             polygon_work: 100_000_000,
             mesh_vertices: 65_535,
+            placeholders: 250_000,
             frame_vertices: 8_000_000,
             frame_work: 8_000_000,
             voices: 4_096,

@@ -27,6 +27,12 @@ fn mesh(kind: &str, vertices: usize) -> Value {
     json!({ "type": kind, "name": "bulb", "vertices": zeros, "uvs": zeros, "triangles": [0, 1, 2] })
 }
 
+/// A bone of a straight chain.
+fn link(index: usize) -> Value {
+    json!({ "id": index.to_string(), "parent": index.wrapping_sub(1).to_string(), "x": 1, "y": 0, "rotation": 0,
+            "scaleX": 1, "scaleY": 1, "shearX": 0, "shearY": 0 })
+}
+
 #[track_caller]
 fn assert_over(limit: &str, document: &Value) {
     let error = load(document).unwrap_err();
@@ -43,7 +49,8 @@ fn swaying(document: &Value) -> Instance {
 #[test]
 fn an_attachment_is_refused_beyond_its_limit_and_no_sooner() {
     type Make = fn(usize) -> Value;
-    let cases: [(&str, usize, Make); 5] = [
+    let cases: [(&str, usize, Make); 6] = [
+        ("placeholders", 250_000, |count| json!({ "type": "text", "text": "{a}".repeat(count) })),
         ("mesh_vertices", 65_535, |count| mesh("mesh", count)),
         ("polygon_points", 5_000, |count| mesh("clipping", count)),
         ("polygon_points", 5_000, |count| json!({ "type": "shape", "points": vec![0; 2 * count] })),
@@ -118,6 +125,19 @@ fn sharing_cannot_multiply_a_frame_without_bound() {
 }
 
 #[test]
+fn constraints_count_by_the_bones_that_they_cause_to_be_computed_again() {
+    let chain = |moved: fn(usize) -> usize, target: fn(usize) -> usize| {
+        let mut document = lamp();
+        let ik = |index| json!({ "id": "c", "bones": [moved(index).to_string()], "target": target(index).to_string() });
+        document["skeleton"]["bones"] = (0..5_000).map(link).collect();
+        document["skeleton"]["ik"] = (0..5_000).map(ik).collect();
+        document
+    };
+    load(&chain(|index| index, |_| 0)).unwrap();
+    assert_over("frame_work", &chain(|_| 0, |_| 4_999));
+}
+
+#[test]
 fn the_texts_of_a_frame_are_bounded_together() {
     let mut document = with_attachment(json!({ "type": "text", "name": "bulb", "text": "{long}" }));
     document["skeleton"]["slots"] = vec![document["skeleton"]["slots"][1].clone(); 100].into();
@@ -176,10 +196,6 @@ fn looping_sounds_do_not_pile_up() {
 #[test]
 fn a_chain_of_100_000_bones_needs_no_stack() {
     let mut document = lamp();
-    let link = |index: usize| {
-        json!({ "id": index.to_string(), "parent": index.wrapping_sub(1).to_string(), "x": 1, "y": 0, "rotation": 0,
-                "scaleX": 1, "scaleY": 1, "shearX": 0, "shearY": 0 })
-    };
     document["skeleton"]["bones"] = (0..100_000).map(link).collect();
     document["skeleton"]["ik"] =
         json!([{ "id": "c", "bones": ["0"], "target": "99999", "mix": 1 }]);

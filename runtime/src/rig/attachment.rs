@@ -276,10 +276,13 @@ impl<'a> SkinReader<'a, '_> {
         let outline_width = node.get("outlineWidth").number_or_default(0.0)?;
         let aligns = [Align::Left, Align::Right].map(|align| (align.as_str(), align));
         let face = self.atlas.textured(None, &QUAD_UVS, QUAD_INDICES.into());
+        let text = node.get("text");
+        self.placeholders += text.text()?.matches('{').count();
+        text.within("placeholders", self.limits.placeholders, self.placeholders)?;
         Ok(TextBox {
             quad: outline::text_quad(node)?,
             placement: outline::placement(node)?,
-            template: Template::parse(node.get("text").text()?),
+            template: Template::parse(text.text()?),
             style: TextStyle {
                 font: node.get("font").shared_text()?,
                 size: node.get("size").number()?,
@@ -306,7 +309,8 @@ impl Kind {
             Self::Shape(shape) => shape.outline.len(),
             Self::Clipping(clipping) => clipping.outline.len(),
             Self::Particles(emitter) => emitter.quads * 4,
-            Self::Sequence(_) | Self::Text(_) | Self::Point(_) | Self::Unknown => 4,
+            Self::Text(text) => 4 + text.template.placeholders(),
+            Self::Sequence(_) | Self::Point(_) | Self::Unknown => 4,
         }
     }
 }

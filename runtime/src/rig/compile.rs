@@ -75,6 +75,7 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
         entries: &mut entries,
         particles: 0,
         polygon_work: 0,
+        placeholders: 0,
     }
     .read(skeleton.get("skins"))?;
 

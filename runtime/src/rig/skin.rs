@@ -112,6 +112,8 @@ pub(super) struct SkinReader<'a, 'r> {
     pub particles: usize,
     /// Likewise, the squared points of the polygons.
     pub polygon_work: usize,
+    /// Likewise, the placeholders of the texts.
+    pub placeholders: usize,
 }
 
 /// The skins, of which the first is the default, and what they hold.

@@ -1,8 +1,8 @@
 //! How much work one frame can be.
 //!
 //! Most of a frame's work is in proportion to the file. The exceptions are the parts that many others can use: an
-//! animation in many layers or sliders, a path under many constraints, a hit area of many listeners. Particles
-//! are another: a few numbers ask for any amount of them.
+//! animation in many layers or sliders, a path under many constraints, a hit area of many listeners, a bone that
+//! many constraints move. Particles are another: a few numbers ask for any amount of them.
 
 use super::RigData;
 use super::animation::Animation;
@@ -12,7 +12,7 @@ use super::emitter::EmitterSettings;
 use super::layer::{Motion, State};
 use super::machine::{Area, Listener, StateMachine};
 use super::timeline::{Blended, Effect, Switched};
-use crate::ids::{AnimationId, Id, SlotId};
+use crate::ids::{AnimationId, BoneId, Id, SlotId};
 use crate::particles::{MAX_STEPS, STEP};
 
 /// The chords that measuring a path takes for each of its vertices.
@@ -23,13 +23,50 @@ const STEPS_PER_BIRTH: f64 = 20.0;
 /// The figure that [`Limits::frame_work`](crate::Limits::frame_work) caps.
 pub(super) fn of(rig: &RigData) -> usize {
     let workload = Workload { rig, animations: rig.animations.iter().map(keyed_values).collect() };
-    let paths = rig.constraints.in_order.iter().map(|constraint| match &constraint.kind {
+    let constraints = rig.constraints.in_order.iter().map(|constraint| match &constraint.kind {
         ConstraintKind::Path(rule) => workload.vertices(rule.slot) * CHORDS_PER_VERTEX,
+        ConstraintKind::Transform(rule) => {
+            rule.mappings.len().saturating_mul(constraint.bones.len())
+        }
         _ => 0,
     });
     let sliders = rig.sliders.iter().map(|slider| workload.animations[slider.animation]);
     let machine = rig.machines.iter().map(|machine| workload.machine(machine)).max();
-    sum(paths.chain(sliders).chain(machine))
+    sum(constraints.chain(sliders).chain(machine).chain([invalidated_bones(rig)]))
+}
+
+/// How often the [solver](crate::pose::solver) has to mark a bone as stale, by a dry run that stops at the limit.
+fn invalidated_bones(rig: &RigData) -> usize {
+    let bones = &rig.bones;
+    let mut is_stale = vec![false; bones.info.len()];
+    let (mut marked, mut stack, mut visits) = (Vec::new(), Vec::new(), 0);
+    for constraint in &rig.constraints.in_order {
+        if matches!(constraint.kind, ConstraintKind::Path(_)) {
+            // Its path can be weighted to any bone.
+            marked.drain(..).for_each(|bone: BoneId| is_stale[bone] = false);
+        }
+        for &moved in &constraint.bones {
+            for read in [constraint.target, moved] {
+                let mut next = Some(read);
+                while let Some(bone) = next.filter(|&bone| is_stale[bone]) {
+                    is_stale[bone] = false;
+                    next = bones.parents[bone];
+                }
+            }
+            stack.extend(bones.children(moved));
+            while let Some(bone) = stack.pop() {
+                visits += 1;
+                if !std::mem::replace(&mut is_stale[bone], true) {
+                    marked.push(bone);
+                    stack.extend(bones.children(bone));
+                }
+            }
+            if visits > rig.limits.frame_work {
+                return visits;
+            }
+        }
+    }
+    visits
 }
 
 /// The figure that [`Limits::particle_work`](crate::Limits::particle_work) caps.

@@ -43,6 +43,10 @@ impl Template {
         Self { placeholders, ending: (literal + text).into() }
     }
 
+    pub(crate) fn placeholders(&self) -> usize {
+        self.placeholders.len()
+    }
+
     /// Appends the text, with the value that `lookup` gives for each placeholder's input.
     pub(crate) fn render<'v>(
         &self,
