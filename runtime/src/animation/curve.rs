@@ -114,12 +114,12 @@ const MARGIN: f64 = 1e-11;
 /// `N` bisections in step, each taking the turns that [`ease`] takes for a third of the work.
 ///
 /// The midpoints depend only on which way each step turns, not on the x that decided it. So x is taken
-/// from Horner's rule, which rounds differently, and a step turns only when x misses by [`MARGIN`]
+/// from an expanded polynomial, which rounds differently, and a step turns only when x misses by [`MARGIN`]
 /// more than the tolerance: then [`ease`] turns the same way. Otherwise the lane stops, by moving both
 /// of its bounds to the midpoint, where they stay.
 #[repr(align(64))]
 struct Search<const N: usize> {
-    /// The coefficients of s, s² and s³.
+    /// The coefficients of x in the first three powers of 2s, which is the sum of the bounds.
     polynomial: [[f64; N]; 3],
     /// The values of x between which a lane stops.
     floor: [f64; N],
@@ -139,9 +139,9 @@ impl<const N: usize> Search<N> {
         let mut search = Self { polynomial: [[0.0; N]; 3], floor: [0.0; N], ceiling: [0.0; N] };
         for lane in 0..N {
             let (first, second) = (3.0 * batch.x1[lane], 3.0 * batch.x2[lane]);
-            search.polynomial[0][lane] = first;
-            search.polynomial[1][lane] = second - first - first;
-            search.polynomial[2][lane] = first - second + 1.0;
+            search.polynomial[0][lane] = first / 2.0;
+            search.polynomial[1][lane] = (second - first - first) / 4.0;
+            search.polynomial[2][lane] = (first - second + 1.0) / 8.0;
             search.floor[lane] = batch.t[lane] - (TOLERANCE + MARGIN);
             search.ceiling[lane] = batch.t[lane] + (TOLERANCE + MARGIN);
         }
@@ -156,7 +156,7 @@ impl<const N: usize> Search<N> {
         // stores, which take three times as long on AMD processors.
         let [mut even, mut odd] = [Bounds::WHOLE; 2];
         for (lane, &s) in start[..N].iter().enumerate() {
-            (odd.low[lane], odd.high[lane]) = self.narrow(lane, s, 0.0, 1.0);
+            (odd.low[lane], odd.high[lane]) = self.narrow(lane, s + s, 0.0, 1.0);
         }
         self.step(&odd, &mut even);
         for pair in 1..STEPS / 2 {
@@ -172,17 +172,30 @@ impl<const N: usize> Search<N> {
     #[inline(always)]
     fn step(&self, from: &Bounds<N>, to: &mut Bounds<N>) {
         for lane in 0..N {
-            (to.low[lane], to.high[lane]) =
-                self.narrow(lane, from.middle(lane), from.low[lane], from.high[lane]);
+            (to.low[lane], to.high[lane]) = self.narrow(
+                lane,
+                from.low[lane] + from.high[lane],
+                from.low[lane],
+                from.high[lane],
+            );
         }
     }
 
-    /// A lane's bounds after a look at `s`.
+    /// A lane's bounds after a look at half of `sum`.
     #[inline(always)]
-    fn narrow(&self, lane: usize, s: f64, low: f64, high: f64) -> (f64, f64) {
+    fn narrow(&self, lane: usize, sum: f64, low: f64, high: f64) -> (f64, f64) {
         let [linear, square, cube] = &self.polynomial;
-        let x = ((cube[lane] * s + square[lane]) * s + linear[lane]) * s;
-        (if x < self.ceiling[lane] { s } else { low }, if x > self.floor[lane] { s } else { high })
+        let (floor, ceiling, s) = (self.floor[lane], self.ceiling[lane], sum / 2.0);
+        let (is_low, is_high) = if N <= 16 {
+            // Few lanes wait on each result, so more operations in a shorter chain are faster.
+            let (bend, line) =
+                ((cube[lane] * sum + square[lane]) * (sum * sum), linear[lane] * sum);
+            (bend < ceiling - line, bend > floor - line)
+        } else {
+            let x = ((cube[lane] * sum + square[lane]) * sum + linear[lane]) * sum;
+            (x < ceiling, x > floor)
+        };
+        (if is_low { s } else { low }, if is_high { s } else { high })
     }
 }
 

@@ -164,8 +164,10 @@ impl Block {
         let timelines = set_bits(lanes).fold(0, |set, lane| set | 1 << self.timelines[lane]);
         self.must_search = false;
         for timeline in set_bits(timelines) {
-            self.must_search |= !ranges[timeline].is_sorted;
-            self.store(timeline, &Span::find(&keys[ranges[timeline].indices()], time));
+            let (range, lane) = (&ranges[timeline], usize::from(self.lanes[timeline]));
+            self.must_search |= !range.is_sorted;
+            let next_key = range.is_sorted.then_some(self.keys[lane] as usize + 1);
+            self.store(timeline, &Span::find(&keys[range.indices()], time, next_key));
         }
     }
 
@@ -217,7 +219,7 @@ mod tests {
     /// What the sampler has to give: one search and one curve at a time, with nothing remembered.
     fn plain(keys: &[Key], time: f64) -> (usize, f64) {
         let Span { times: [start, end], values: [from, to], handles, key, way } =
-            Span::find(keys, time);
+            Span::find(keys, time, None);
         let fraction = (time - start) / js::or(end - start, 1.0);
         let number = match way {
             Way::Hold => from,

@@ -23,9 +23,9 @@ pub(super) struct Span {
 }
 
 impl Span {
-    /// There must be a key.
+    /// There must be a key. Among sorted keys, a right `guess` at the span's own saves the search.
     #[inline]
-    pub fn find(keys: &[Key], time: f64) -> Self {
+    pub fn find(keys: &[Key], time: f64, guess: Option<usize>) -> Self {
         let span = |key: usize, times, to, (way, handles)| Self {
             times,
             values: [keys[key].value, to],
@@ -40,6 +40,11 @@ impl Span {
         }
         if time >= keys[high].time {
             return span(high, [keys[high].time, f64::INFINITY], 0.0, hold);
+        }
+        if let Some(key) = guess.filter(|&key| key < high)
+            && (keys[key].time..keys[key + 1].time).contains(&time)
+        {
+            (low, high) = (key, key + 1);
         }
         // With unsorted keys the result depends on exactly which ones are probed, so this is no library search.
         while high - low > 1 {

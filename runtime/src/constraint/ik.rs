@@ -16,6 +16,7 @@ struct Goal {
     width: Width,
 }
 
+#[inline(always)]
 pub(super) fn solve(
     solver: &mut Solver<'_>,
     constraint: &Constraint,
@@ -89,6 +90,7 @@ fn aim(solver: &mut Solver<'_>, bone: BoneId, goal: &Goal, compresses: bool) {
 }
 
 /// Bends a chain of two bones so that its tip meets the target, with the joint on the given side of the line to it.
+#[inline(always)]
 fn bend(
     solver: &mut Solver<'_>,
     [upper, lower]: [BoneId; 2],
@@ -154,6 +156,7 @@ fn reachable(distance: f64, [upper, lower]: [f64; 2], softness: f64) -> f64 {
     js::min(js::max(eased, (upper - lower).abs() + SLACK), reach - SLACK)
 }
 
+#[inline(never)]
 fn stretch_chain(solver: &mut Solver<'_>, [upper, lower]: [BoneId; 2], factor: f64, width: Width) {
     let upper_world = stretched(solver.world(upper), factor, width);
     solver.set_world(upper, upper_world);

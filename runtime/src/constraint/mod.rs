@@ -6,29 +6,28 @@ mod physics;
 mod spline;
 mod transform;
 
+use self::path::Route;
 use self::physics::Spring;
-use self::spline::Spline;
 use crate::pose::Pose;
 use crate::pose::solver::Solver;
 use crate::rig::RigData;
 use crate::rig::attachment::Kind;
 use crate::rig::constraint::ConstraintKind;
+use crate::simd;
 
 /// What constraints carry from one frame to the next.
 #[derive(Clone, Debug)]
 pub(crate) struct Memory {
     /// By constraint id. None until a physics constraint is first solved.
     springs: Vec<Option<Spring>>,
-    splines: Vec<Spline>,
-    scratch: path::Scratch,
+    routes: Vec<Route>,
 }
 
 impl Memory {
     pub fn new(rig: &RigData) -> Self {
         Self {
             springs: vec![None; rig.constraints.setup.len()],
-            splines: vec![Spline::default(); rig.constraints.paths],
-            scratch: path::Scratch::default(),
+            routes: vec![Route::default(); rig.constraints.paths],
         }
     }
 
@@ -39,6 +38,14 @@ impl Memory {
 
 /// Works out the world matrices with the active constraints applied in order.
 pub(crate) fn solve(pose: &mut Pose, rig: &RigData, dt: f64) {
+    simd::dispatch(
+        #[inline(always)]
+        || solve_in_order(pose, rig, dt),
+    );
+}
+
+#[inline(always)]
+fn solve_in_order(pose: &mut Pose, rig: &RigData, dt: f64) {
     let Pose { outfit, placement, bones, slots, settings, constraints: memory, .. } = pose;
     let unit =
         [placement.scale_x, placement.scale_y].map(|scale| rig.constraints.reference_scale * scale);
@@ -64,10 +71,10 @@ pub(crate) fn solve(pose: &mut Pose, rig: &RigData, dt: f64) {
                 if let Some(Kind::Path { knots, is_closed }) = shown
                     && !path::is_off(settings)
                 {
-                    let movers = knots.influences().iter().map(|influence| influence.bone);
+                    let movers = knots.bones().iter().copied();
                     let worlds = solver.worlds(movers.chain([constraint.target]));
-                    let spline = &mut memory.splines[rule.index];
-                    spline.set(*is_closed, |points| {
+                    let route = &mut memory.routes[rule.index];
+                    route.spline.set(*is_closed, |points| {
                         knots.pose(
                             worlds,
                             constraint.target,
@@ -75,14 +82,7 @@ pub(crate) fn solve(pose: &mut Pose, rig: &RigData, dt: f64) {
                             points,
                         );
                     });
-                    path::solve(
-                        &mut solver,
-                        constraint,
-                        rule,
-                        settings,
-                        spline,
-                        &mut memory.scratch,
-                    );
+                    path::solve(&mut solver, constraint, rule, settings, route);
                 }
             }
             ConstraintKind::Physics(rule) => {

@@ -10,21 +10,22 @@ pub(super) fn is_off(settings: &Settings) -> bool {
     [Setting::MixRotate, Setting::MixX, Setting::MixY].iter().all(|&mix| settings[mix] <= 0.0)
 }
 
-/// Room for what is worked out for a whole chain before any bone of it moves.
+/// What one constraint works out for its whole chain before any bone of it moves.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Scratch {
+pub(super) struct Route {
+    pub spline: Spline,
     lengths: Vec<f64>,
     /// Where each bone starts, and where the last one ends.
     stations: Vec<Station>,
 }
 
+#[inline(always)]
 pub(super) fn solve(
     solver: &mut Solver<'_>,
     constraint: &Constraint,
     rule: &PathRule,
     settings: &Settings,
-    spline: &Spline,
-    Scratch { lengths, stations }: &mut Scratch,
+    Route { spline, lengths, stations }: &mut Route,
 ) {
     let total = spline.length();
     if total <= 1e-9 {
@@ -32,7 +33,9 @@ pub(super) fn solve(
     }
 
     lengths.clear();
-    lengths.extend(constraint.bones.iter().map(|&bone| solver.length(bone)));
+    for &bone in &constraint.bones {
+        lengths.push(solver.length(bone));
+    }
     let chain = lengths.iter().fold(0.0, |sum, length| sum + length);
     let (position, spacing) = (settings[Setting::Position], settings[Setting::Spacing]);
     let gap = |length: f64| match rule.spacing {
@@ -45,21 +48,21 @@ pub(super) fn solve(
     };
 
     let mut distance = if rule.is_position_percent { position * total } else { position };
-    stations.clear();
-    for &length in lengths.iter().chain(&[0.0]) {
-        stations.push(spline.station(distance, rule.is_constant_speed));
+    stations.resize(lengths.len() + 1, Station::default());
+    for (station, &length) in stations.iter_mut().zip(lengths.iter().chain(&[0.0])) {
+        spline.locate(station, distance, rule.is_constant_speed);
         distance += gap(length);
     }
 
     for ((&bone, &length), (station, next)) in
         constraint.bones.iter().zip(&*lengths).zip(stations.iter().zip(&stations[1..]))
     {
-        let mut world = solver.world(bone);
+        let mut world = solver.next_world(bone);
         world.x = lerp(world.x, station.position[0], settings[Setting::MixX]);
         world.y = lerp(world.y, station.position[1], settings[Setting::MixY]);
         let mix = settings[Setting::MixRotate];
         if mix > 0.0 {
-            turn(&mut world, rule, [station, next], length, mix);
+            turn(&mut world, rule, spline, [station, next], length, mix);
             solver.place(bone, world);
         } else {
             // A bone that is only moved is not synced, so a later constraint on an ancestor takes it off the path.
@@ -70,10 +73,18 @@ pub(super) fn solve(
 }
 
 /// Turns a bone along the path, or towards the next bone's station.
-fn turn(world: &mut Affine, rule: &PathRule, [own, next]: [&Station; 2], length: f64, mix: f64) {
+#[inline(always)]
+fn turn(
+    world: &mut Affine,
+    rule: &PathRule,
+    spline: &Spline,
+    [own, next]: [&Station; 2],
+    length: f64,
+    mix: f64,
+) {
     let [x, y] = between(world.origin(), next.position);
     let follows_chord = rule.aim != Aim::Tangent && is_longer([x, y], 1e-6);
-    let angle = if follows_chord { js::atan2(y, x) } else { own.angle() };
+    let angle = if follows_chord { js::atan2(y, x) } else { spline.angle(own) };
     if follows_chord && rule.aim == Aim::ChainScale && length > 1e-6 {
         world.stretch_x(1.0 + (js::hypot(x, y) / length - 1.0) * mix);
     }

@@ -4,7 +4,7 @@ use crate::ids::BoneId;
 use crate::math::{TO_DEGREES, between, is_longer, lerp, whole_steps, wrap_degrees};
 use crate::pose::solver::Solver;
 use crate::rig::constraint::{PhysicsRule, Setting, Settings};
-use crate::{Affine, js, simd};
+use crate::{Affine, js};
 
 /// A frame simulates at most this many steps. The rest of a long one is dropped.
 const MAX_STEPS: u8 = 8;
@@ -36,25 +36,21 @@ pub(super) struct Step<'a> {
     pub dt: f64,
 }
 
+#[inline(always)]
 pub(super) fn solve(
     solver: &mut Solver<'_>,
     bone: BoneId,
     spring: &mut Option<Spring>,
     step: &Step<'_>,
 ) {
-    let mut world = solver.world(bone);
+    let mut world = solver.next_world(bone);
     let length = Some(solver.bones.info[bone].length).filter(|&length| length > 1e-6);
     let (origin, tip) = (world.origin(), world.apply([length.unwrap_or(1.0), 0.0]));
     let anchor = [origin[0], origin[1], tip[0], tip[1]];
     let spring = spring.get_or_insert_with(|| Spring::at_rest(anchor));
-    let [x, y, tip_x, tip_y] = simd::dispatch(
-        #[inline(always)]
-        || {
-            spring.follow(anchor, step.settings[Setting::Inertia]);
-            spring.simulate(step);
-            spring.interpolated(step.rule.step)
-        },
-    );
+    spring.follow(anchor, step.settings[Setting::Inertia]);
+    spring.simulate(step);
+    let [x, y, tip_x, tip_y] = spring.interpolated(step.rule.step);
 
     let (rule, mix) = (step.rule, step.settings[Setting::Mix].clamp(0.0, 1.0));
     if mix <= 0.0 {
@@ -71,6 +67,7 @@ pub(super) fn solve(
 }
 
 /// Turns and stretches a bone, whose tip was at `rest` from its origin, towards a tip at `swung`.
+#[inline(always)]
 fn swing(
     world: &mut Affine,
     rule: &PhysicsRule,

@@ -20,17 +20,14 @@ pub(super) struct Spline {
 }
 
 /// A place on a spline.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Station {
     pub position: [f64; 2],
-    direction: [f64; 2],
-}
-
-impl Station {
-    /// The direction of the spline there, in radians.
-    pub fn angle(&self) -> f64 {
-        js::atan2(self.direction[1], self.direction[0])
-    }
+    /// The segment and its parameter there, or at the end that the place is beyond.
+    segment: usize,
+    t: f64,
+    /// The chord that it was last on, where the next search looks first.
+    chord: usize,
 }
 
 impl Spline {
@@ -64,68 +61,111 @@ impl Spline {
     }
 
     fn measure(&mut self) {
-        self.distances.clear();
+        self.distances.resize(self.segments() * CHORDS, 0.0);
         let mut total = 0.0;
         for index in 0..self.segments() {
-            let chords = chords(&self.segment(index));
-            self.distances.extend(chords.iter().map(|chord| {
-                total += chord;
-                total
-            }));
+            let segment = self.segment(index);
+            total = measure(&segment, total, &mut self.distances.as_chunks_mut().0[index]);
         }
     }
 
-    /// The place at `distance` from the start. A closed spline goes round, and an open one goes straight on past its
-    /// ends. Without constant speed, the parameter grows evenly with the distance across each segment.
+    /// Moves `station` to the place at `distance` from the start. A closed spline goes round, and an open one goes
+    /// straight on past its ends. Without constant speed, the parameter grows evenly with the distance across each
+    /// segment.
     ///
     /// The spline must have a segment.
-    pub fn station(&self, mut distance: f64, is_constant_speed: bool) -> Station {
+    #[inline(always)]
+    pub fn locate(&self, station: &mut Station, mut distance: f64, is_constant_speed: bool) {
         let total = self.length();
         if self.is_closed && total > 0.0 {
             distance = cycle(distance, total);
         } else if distance <= 0.0 {
-            return beyond(station(&self.segment(0), 0.0), distance);
+            return *station = self.beyond(0, 0.0, distance);
         } else if distance >= total {
-            return beyond(station(&self.segment(self.segments() - 1), 1.0), distance - total);
+            return *station = self.beyond(self.segments() - 1, 1.0, distance - total);
         }
-        let chord =
-            self.distances[..self.distances.len() - 1].partition_point(|&end| end <= distance);
+        let start = |chord: usize| chord.checked_sub(1).map_or(0.0, |last| self.distances[last]);
+        let is_on = |chord: usize| {
+            self.distances.get(chord).is_some_and(|&end| start(chord) <= distance && distance < end)
+        };
+        let chord = if is_on(station.chord) { station.chord } else { self.chord_at(distance) };
         let fraction = |first: usize, count: usize| {
-            let start = first.checked_sub(1).map_or(0.0, |before| self.distances[before]);
-            let length = self.distances[first + count - 1] - start;
-            if length > 0.0 { (distance - start) / length } else { 0.0 }
+            let length = self.distances[first + count - 1] - start(first);
+            if length > 0.0 { (distance - start(first)) / length } else { 0.0 }
         };
         let (segment, within) = (chord / CHORDS, chord % CHORDS);
         let t = if is_constant_speed {
-            (within as f64 + fraction(chord, 1)) / CHORDS as f64
+            (f64::from(within as u8) + fraction(chord, 1)) / CHORDS as f64
         } else {
             fraction(segment * CHORDS, CHORDS)
         };
-        station(&self.segment(segment), js::min(1.0, t))
+        let t = js::min(1.0, t);
+        *station = Station { position: point(&self.segment(segment), t), segment, t, chord };
+    }
+
+    #[inline(never)]
+    fn chord_at(&self, distance: f64) -> usize {
+        self.distances[..self.distances.len() - 1].partition_point(|&end| end <= distance)
+    }
+
+    #[inline(never)]
+    fn beyond(&self, segment: usize, t: f64, distance: f64) -> Station {
+        let [x, y] = point(&self.segment(segment), t);
+        let end = Station { segment, t, ..Station::default() };
+        let (sin, cos) = js::sin_cos(self.angle(&end));
+        Station { position: [x + cos * distance, y + sin * distance], ..end }
+    }
+
+    /// The direction of the spline at a station, in radians.
+    #[inline(never)]
+    pub fn angle(&self, station: &Station) -> f64 {
+        let [x, y] = direction(&self.segment(station.segment), station.t);
+        js::atan2(y, x)
     }
 }
 
-fn chords(segment: &Segment) -> [f64; CHORDS] {
+/// Writes the length up to the end of each of a segment's chords, counting on from `start`, and returns the last.
+fn measure(segment: &Segment, start: f64, distances: &mut [f64; CHORDS]) -> f64 {
+    /// The [`weights`] at the end of each chord, by control point.
+    const ENDS: [[f64; CHORDS]; 4] = {
+        let (mut ends, mut chord) = ([[0.0; CHORDS]; 4], 0);
+        while chord < CHORDS {
+            [ends[0][chord], ends[1][chord], ends[2][chord], ends[3][chord]] =
+                weights((chord + 1) as f64 / CHORDS as f64);
+            chord += 1;
+        }
+        ends
+    };
     simd::dispatch(
         #[inline(always)]
-        || {
+        move || {
             let (mut xs, mut ys) = ([segment[0][0]; CHORDS + 1], [segment[0][1]; CHORDS + 1]);
-            for (step, (x, y)) in (1_i32..).zip(xs[1..].iter_mut().zip(&mut ys[1..])) {
-                [*x, *y] = point(segment, f64::from(step) / CHORDS as f64);
+            for chord in 0..CHORDS {
+                let weights = [ENDS[0][chord], ENDS[1][chord], ENDS[2][chord], ENDS[3][chord]];
+                [xs[chord + 1], ys[chord + 1]] = blend(segment, weights);
             }
-            let mut chords = [0.0; CHORDS];
-            for (index, chord) in chords.iter_mut().enumerate() {
-                *chord = js::hypot_lane(xs[index + 1] - xs[index], ys[index + 1] - ys[index]);
+            for (chord, length) in distances.iter_mut().enumerate() {
+                *length = js::hypot_lane(xs[chord + 1] - xs[chord], ys[chord + 1] - ys[chord]);
             }
-            chords
+            let mut total = start;
+            for distance in distances {
+                total += *distance;
+                *distance = total;
+            }
+            total
         },
     )
 }
 
+/// How much each control point counts at `t`.
 #[inline(always)]
-fn point([start, first, second, end]: &Segment, t: f64) -> [f64; 2] {
+const fn weights(t: f64) -> [f64; 4] {
     let u = 1.0 - t;
-    let weights = [u * u * u, 3.0 * u * u * t, 3.0 * u * t * t, t * t * t];
+    [u * u * u, 3.0 * u * u * t, 3.0 * u * t * t, t * t * t]
+}
+
+#[inline(always)]
+fn blend([start, first, second, end]: &Segment, weights: [f64; 4]) -> [f64; 2] {
     let along = |axis: usize| {
         weights[0] * start[axis]
             + weights[1] * first[axis]
@@ -135,8 +175,12 @@ fn point([start, first, second, end]: &Segment, t: f64) -> [f64; 2] {
     [along(0), along(1)]
 }
 
-#[inline]
-fn station(segment: &Segment, t: f64) -> Station {
+#[inline(always)]
+fn point(segment: &Segment, t: f64) -> [f64; 2] {
+    blend(segment, weights(t))
+}
+
+fn direction(segment: &Segment, t: f64) -> [f64; 2] {
     let is_shorter = |[x, y]: [f64; 2], squared: f64| x * x + y * y < squared;
     let [start, first, second, end] = *segment;
     let legs = [between(start, first), between(first, second), between(second, end)];
@@ -152,13 +196,5 @@ fn station(segment: &Segment, t: f64) -> Station {
             direction = between(start, end);
         }
     }
-    Station { position: point(segment, t), direction }
-}
-
-fn beyond(end: Station, distance: f64) -> Station {
-    let (sin, cos) = js::sin_cos(end.angle());
-    Station {
-        position: [end.position[0] + cos * distance, end.position[1] + sin * distance],
-        ..end
-    }
+    direction
 }

@@ -5,4 +5,5 @@ pub(crate) mod builder;
 pub(crate) mod hit;
 pub(crate) mod list;
 mod sequence;
+mod skin;
 mod vertices;

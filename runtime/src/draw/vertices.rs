@@ -1,11 +1,12 @@
 //! The world vertices of attachments, rounded to float32.
 
+use super::skin::skin;
 use crate::ids::{BoneId, SlotId};
 use crate::math::{between, narrow, widen};
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::atlas::Crop;
-use crate::rig::mesh::{Binding, Mesh, Weights};
+use crate::rig::mesh::{Binding, Mesh};
 use crate::rig::outline::Quad;
 use crate::{Affine, simd};
 
@@ -72,25 +73,6 @@ impl Mesh {
                 Binding::Weighted(weights) => skin(weights, worlds, offset, out),
             },
         );
-    }
-}
-
-/// Each vertex is the weighted sum of where its bones put it. Its x and y share a vector register throughout.
-#[inline(always)]
-fn skin(
-    weights: &Weights,
-    worlds: &[Affine],
-    offset: impl Fn(usize) -> [f64; 2],
-    out: &mut [[f32; 2]],
-) {
-    let mut rest = &*weights.influences;
-    for (vertex, (out, &count)) in out.iter_mut().zip(&weights.counts).enumerate() {
-        let (offset, mut total) = (offset(vertex), [0.0; 2]);
-        for influence in rest.split_off(..count as usize).unwrap_or_default() {
-            let [x, y] = worlds[influence.bone].apply(sum(influence.position, offset));
-            total = sum(total, [x * influence.weight, y * influence.weight]);
-        }
-        *out = narrow(total);
     }
 }
 

@@ -2,12 +2,18 @@
 
 use std::f64::consts::{E, FRAC_PI_2};
 
+use super::atan;
 use super::last_bit::{self, nudge};
 use super::reduce::high_word;
 
 /// `Math.atan2`.
-#[inline]
+#[inline(always)]
 pub fn atan2(y: f64, x: f64) -> f64 {
+    atan::ordinary(y, x).map_or_else(|| any_atan2(y, x), nudge)
+}
+
+#[inline(never)]
+fn any_atan2(y: f64, x: f64) -> f64 {
     // V8 takes a direction for vertical from a slope of 2⁶¹, and `libm` only from 2⁶⁴.
     let is_vertical = high_word(y.abs()) >= high_word(x.abs()) + (61 << 20);
     if is_vertical && !y.is_nan() { FRAC_PI_2.copysign(y) } else { nudge(libm::atan2(y, x)) }

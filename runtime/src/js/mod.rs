@@ -12,6 +12,7 @@
 //! assert_eq!(js::number_to_string(1e21), "1e+21");
 //! ```
 
+mod atan;
 mod float32;
 mod format;
 pub(crate) mod last_bit;

@@ -26,6 +26,8 @@ const COSINE: [f64; 6] = [
     f64::from_bits(0xBDA8_FAE9_BE88_38D4),
 ];
 
+/// Below this, an angle is its own sine.
+const TINY: f64 = from_high_word(0x3E40_0000);
 const SIGN_BIT: u64 = 1 << 63;
 
 /// `Math.sin`.
@@ -41,13 +43,23 @@ pub fn cos(x: f64) -> f64 {
 }
 
 /// `Math.sin` and `Math.cos`, for the price of one.
-#[inline]
+#[inline(always)]
 pub fn sin_cos(x: f64) -> (f64, f64) {
+    // The turns that constraints make are mostly small, and then there is nothing to take off.
+    if (TINY..FRAC_PI_4).contains(&x.abs()) && !last_bit::is_on() {
+        let angle = Reduced { quarter_turns: 0, head: x, tail: 0.0 };
+        return (sine(angle), cosine(angle));
+    }
+    any_sin_cos(x)
+}
+
+#[inline(never)]
+fn any_sin_cos(x: f64) -> (f64, f64) {
     if !x.is_finite() {
         return (f64::NAN, f64::NAN);
     }
     let angle = reduce(x.abs());
-    let is_tiny = angle.head.abs() < from_high_word(0x3E40_0000);
+    let is_tiny = angle.head.abs() < TINY;
     let (sin, cos) = if is_tiny { (angle.head, 1.0) } else { (sine(angle), cosine(angle)) };
     let (sin, cos) = unreduce(x, angle.quarter_turns, sin, cos);
     (last_bit::nudge(sin), last_bit::nudge(cos))

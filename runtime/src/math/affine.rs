@@ -55,7 +55,7 @@ impl Affine {
     }
 
     /// The direction of the x axis, in degrees counter-clockwise.
-    #[inline]
+    #[inline(always)]
     pub fn rotation(&self) -> f64 {
         js::atan2(self.c, self.a) * TO_DEGREES
     }
@@ -97,7 +97,7 @@ impl Affine {
     }
 
     /// Turns both axes about the origin.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn rotate(&mut self, degrees: f64) {
         let radians = degrees * TO_RADIANS;
         if radians != 0.0 {

@@ -19,34 +19,48 @@ use crate::{Affine, Transform};
 enum Source {
     /// In the pose: no constraint has touched them.
     Pose,
-    /// In [`Workspace::applied`].
+    /// In [`Node::applied`].
     Applied,
-    /// Those of the pose, once they are made to lead from the first matrix in [`Workspace::edits`] to the second.
+    /// Those of the pose, once they are made to lead from the first matrix in [`Node::edit`] to the second.
     EditOfPose,
-    /// Likewise, from those in [`Workspace::applied`].
+    /// Likewise, from those in [`Node::applied`].
     EditOfApplied,
+}
+
+/// What the solver knows of one bone.
+#[derive(Clone, Debug)]
+struct Node {
+    /// A stale bone's active descendants are all stale too.
+    is_stale: bool,
+    source: Source,
+    applied: Transform,
+    edit: [Affine; 2],
 }
 
 /// What the solver keeps besides the pose. It means nothing between frames.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Workspace {
-    /// A stale bone's active descendants are all stale too.
-    is_stale: Vec<bool>,
-    sources: Vec<Source>,
-    applied: Vec<Transform>,
-    edits: Vec<[Affine; 2]>,
+    nodes: Vec<Node>,
     stack: Vec<BoneId>,
 }
 
+/// Its slices go by bone. They have one length, so that one bounds check serves them all.
 pub(crate) struct Solver<'a> {
     pub bones: &'a Bones,
     pub root: Affine,
     outfit: &'a Outfit,
-    poses: &'a mut BonePoses,
+    parents: &'a [Option<BoneId>],
+    local: &'a [Transform],
+    axes: &'a [Axes],
+    inherit: &'a [Inherit],
+    world: &'a mut [Affine],
+    nodes: &'a mut [Node],
+    stack: &'a mut Vec<BoneId>,
 }
 
 impl<'a> Solver<'a> {
     /// Computes the bones that no constraint can move, and leaves the others stale.
+    #[inline(always)]
     pub fn new(
         rig: &'a RigData,
         outfit: &'a Outfit,
@@ -55,22 +69,41 @@ impl<'a> Solver<'a> {
     ) -> Self {
         poses.turn_all_axes();
         poses.compose_each(&rig.bones, &root, outfit.free_bones.iter().copied());
-        let Workspace { is_stale, sources, applied, edits, .. } = &mut poses.workspace;
-        if applied.is_empty() {
-            applied.clone_from(&poses.local);
-            edits.resize(applied.len(), [Affine::IDENTITY; 2]);
-            is_stale.resize(applied.len(), false);
-            sources.resize(applied.len(), Source::Pose);
+        let BonePoses {
+            local, axes, inherit, world, workspace: Workspace { nodes, stack }, ..
+        } = poses;
+        if nodes.is_empty() {
+            let (source, edit) = (Source::Pose, [Affine::IDENTITY; 2]);
+            nodes.extend(local.iter().map(|&applied| Node {
+                is_stale: false,
+                source,
+                applied,
+                edit,
+            }));
         }
-        sources.fill(Source::Pose);
-        outfit.constrained_bones.iter().for_each(|&bone| is_stale[bone] = true);
-        Self { bones: &rig.bones, root, outfit, poses }
+        let count = local.len();
+        let nodes = &mut nodes[..count];
+        nodes.iter_mut().for_each(|node| node.source = Source::Pose);
+        outfit.constrained_bones.iter().for_each(|&bone| nodes[bone].is_stale = true);
+        Self {
+            bones: &rig.bones,
+            root,
+            outfit,
+            parents: &rig.bones.parents[..count],
+            local,
+            axes: &axes[..count],
+            inherit: &inherit[..count],
+            world: &mut world[..count],
+            nodes,
+            stack,
+        }
     }
 
     /// Computes whatever is still stale.
+    #[inline(always)]
     pub fn finish(mut self) {
         for &bone in &self.outfit.constrained_bones {
-            if self.poses.workspace.is_stale[bone] {
+            if self.nodes[bone].is_stale {
                 self.rebuild(bone);
             }
         }
@@ -78,67 +111,76 @@ impl<'a> Solver<'a> {
 
     #[inline(always)]
     pub fn world(&mut self, bone: BoneId) -> Affine {
-        if self.poses.workspace.is_stale[bone] {
+        if self.nodes[bone].is_stale {
             self.refresh(bone);
         }
-        self.poses.world[bone]
+        self.world[bone]
+    }
+
+    /// [`Self::world`] for a loop that goes down a chain, where most bones are stale and their parents are not.
+    #[inline(always)]
+    pub fn next_world(&mut self, bone: BoneId) -> Affine {
+        if self.nodes[bone].is_stale {
+            self.parent_world(bone);
+            return self.rebuild(bone);
+        }
+        self.world[bone]
     }
 
     /// All world matrices, of which only those of `needed` are sure to be up to date.
+    #[inline(always)]
     pub fn worlds(&mut self, needed: impl Iterator<Item = BoneId>) -> &[Affine] {
         for bone in needed {
             self.world(bone);
         }
-        &self.poses.world
+        self.world
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn parent_world(&mut self, bone: BoneId) -> Affine {
-        self.bones.parents[bone].map_or(self.root, |parent| self.world(parent))
+        match self.parents[bone] {
+            Some(parent) => self.world(parent),
+            None => self.root,
+        }
     }
 
     /// The bone's length as its world matrix scales it.
-    #[inline]
+    #[inline(always)]
     pub fn length(&mut self, bone: BoneId) -> f64 {
-        self.bones.info[bone].length * self.world(bone).scale_x()
+        self.bones.info[bone].length * self.next_world(bone).scale_x()
     }
 
     /// The local values from which the bone's world matrix is computed. After a change, [rebuild](Self::rebuild) or
     /// [invalidate](Self::invalidate) the bone.
     #[inline]
     pub fn applied(&mut self, bone: BoneId) -> &mut Transform {
-        let Workspace { sources, applied, edits, .. } = &mut self.poses.workspace;
-        let (source, applied) =
-            (std::mem::replace(&mut sources[bone], Source::Applied), &mut applied[bone]);
+        let Node { source, applied, edit: [parent, world], .. } = &mut self.nodes[bone];
+        let source = std::mem::replace(source, Source::Applied);
         if matches!(source, Source::Pose | Source::EditOfPose) {
-            *applied = self.poses.local[bone];
+            *applied = self.local[bone];
         }
         if matches!(source, Source::EditOfPose | Source::EditOfApplied) {
-            let [parent, world] = &edits[bone];
-            applied.solve(
-                parent,
-                world,
-                self.bones.parents[bone].map_or(Inherit::Normal, |_| self.poses.inherit[bone]),
-            );
+            let inherit = self.parents[bone].map_or(Inherit::Normal, |_| self.inherit[bone]);
+            applied.solve(parent, world, inherit);
         }
         applied
     }
 
     /// Computes a bone's world matrix now, and leaves its descendants as they are. Its parent must not be stale.
     #[inline(always)]
-    pub fn rebuild(&mut self, bone: BoneId) {
-        let local = match self.poses.workspace.sources[bone] {
-            Source::Pose => self.poses.local[bone].matrix(&self.poses.axes[bone]),
+    pub fn rebuild(&mut self, bone: BoneId) -> Affine {
+        let local = match self.nodes[bone].source {
+            Source::Pose => self.local[bone].matrix(&self.axes[bone]),
             _ => self.applied_matrix(bone),
         };
-        let BonePoses { world, inherit, workspace, .. } = &mut *self.poses;
-        world[bone] = compose(world, self.bones.parents[bone], &self.root, inherit[bone], local);
-        workspace.is_stale[bone] = false;
+        let world = compose(self.world, self.parents[bone], &self.root, self.inherit[bone], local);
+        (self.world[bone], self.nodes[bone].is_stale) = (world, false);
+        world
     }
 
     #[inline(never)]
     fn applied_matrix(&mut self, bone: BoneId) -> Affine {
-        let known = self.poses.axes[bone];
+        let known = self.axes[bone];
         let applied = self.applied(bone);
         let angles = applied.angles();
         applied.matrix(&if known.are_at(angles) { known } else { Axes::new(angles) })
@@ -146,67 +188,79 @@ impl<'a> Solver<'a> {
 
     /// Replaces the world matrix of a bone that is not stale. The next rebuild undoes that, unless it is
     /// [synced](Self::sync).
+    #[inline(always)]
     pub fn set_world(&mut self, bone: BoneId, world: Affine) {
-        self.poses.world[bone] = world;
+        self.world[bone] = world;
     }
 
     /// Makes a bone's local values match its world matrix, so that it keeps its place when an ancestor moves.
-    #[inline]
+    #[inline(always)]
     pub fn sync(&mut self, bone: BoneId) {
-        let edit = [self.parent_world(bone), self.poses.world[bone]];
-        self.poses.workspace.edits[bone] = edit;
-        let source = &mut self.poses.workspace.sources[bone];
-        *source = match source {
+        self.sync_to(bone, self.world[bone]);
+    }
+
+    #[inline(always)]
+    fn sync_to(&mut self, bone: BoneId, world: Affine) {
+        let parent = self.parents[bone];
+        if let Some(parent) = parent {
+            self.world(parent);
+        }
+        let node = &mut self.nodes[bone];
+        node.edit[0] = *parent.map_or(&self.root, |parent| &self.world[parent]);
+        node.edit[1] = world;
+        node.source = match node.source {
             Source::Pose | Source::EditOfPose => Source::EditOfPose,
             Source::Applied | Source::EditOfApplied => Source::EditOfApplied,
         };
     }
 
     /// Puts a bone at `world` for good, and has its descendants follow.
-    #[inline]
+    #[inline(always)]
     pub fn place(&mut self, bone: BoneId, world: Affine) {
         self.set_world(bone, world);
-        self.sync(bone);
+        self.sync_to(bone, world);
         self.invalidate_children(bone);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn invalidate_children(&mut self, bone: BoneId) {
-        self.bones.children(bone).for_each(|child| self.invalidate(child));
+        for child in self.bones.children(bone) {
+            self.invalidate(child);
+        }
     }
 
     /// Has a bone and its descendants computed again from their local values.
-    #[inline]
+    #[inline(always)]
     pub fn invalidate(&mut self, bone: BoneId) {
-        if !self.poses.workspace.is_stale[bone] {
+        if !self.nodes[bone].is_stale {
             self.invalidate_tree(bone);
         }
     }
 
-    fn invalidate_tree(&mut self, bone: BoneId) {
-        let Workspace { is_stale, stack, .. } = &mut self.poses.workspace;
-        let mut next = Some(bone);
+    #[inline(never)]
+    fn invalidate_tree(&mut self, top: BoneId) {
+        let mut next = Some(top);
         while let Some(bone) = next {
-            if self.outfit.active_bones[bone] && !is_stale[bone] {
-                is_stale[bone] = true;
-                stack.extend(self.bones.children(bone));
+            let (info, node) = (&self.bones.info[bone], &mut self.nodes[bone]);
+            let is_new = self.outfit.active_bones[bone] && !node.is_stale;
+            node.is_stale |= is_new;
+            if let Some(sibling) = info.next_sibling.filter(|_| bone != top) {
+                self.stack.push(sibling);
             }
-            next = stack.pop();
+            next = info.first_child.filter(|_| is_new).or_else(|| self.stack.pop());
         }
     }
 
     /// Computes a stale bone, after its stale ancestors.
     #[inline(never)]
     fn refresh(&mut self, mut bone: BoneId) {
-        while let Some(parent) =
-            self.bones.parents[bone].filter(|&parent| self.poses.workspace.is_stale[parent])
-        {
-            self.poses.workspace.stack.push(bone);
+        while let Some(parent) = self.parents[bone].filter(|&parent| self.nodes[parent].is_stale) {
+            self.stack.push(bone);
             bone = parent;
         }
         loop {
             self.rebuild(bone);
-            let Some(child) = self.poses.workspace.stack.pop() else { return };
+            let Some(child) = self.stack.pop() else { return };
             bone = child;
         }
     }

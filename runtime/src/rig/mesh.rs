@@ -2,6 +2,7 @@
 
 use super::read::Result;
 use super::skin::SkinReader;
+use super::weights::{Influence, Weights};
 use crate::format::Node;
 use crate::ids::{BoneId, EntryId, SlotId};
 
@@ -21,40 +22,27 @@ pub(crate) enum Binding {
     Weighted(Weights),
 }
 
-#[derive(Debug)]
-pub(crate) struct Weights {
-    /// Vertex by vertex.
-    pub influences: Vec<Influence>,
-    /// How many influences each vertex has.
-    pub counts: Vec<u32>,
-}
-
-/// One bone's pull on a vertex.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Influence {
-    /// Where the vertex lies in that bone's space.
-    pub position: [f64; 2],
-    pub weight: f64,
-    pub bone: BoneId,
-}
-
 impl Mesh {
     pub fn len(&self) -> usize {
         match &self.binding {
             Binding::Rigid(points) => points.len(),
-            Binding::Weighted(weights) => weights.counts.len(),
+            Binding::Weighted(weights) => weights.vertex_count,
         }
     }
 
-    pub fn influences(&self) -> &[Influence] {
+    /// The bones that move it, besides that of its slot.
+    pub fn bones(&self) -> &[BoneId] {
         match &self.binding {
             Binding::Rigid(_) => &[],
-            Binding::Weighted(weights) => &weights.influences,
+            Binding::Weighted(weights) => &weights.bones,
         }
     }
 
     pub(super) fn cost(&self) -> usize {
-        self.len().max(self.influences().len())
+        match &self.binding {
+            Binding::Rigid(points) => points.len(),
+            Binding::Weighted(weights) => weights.vertex_count.max(weights.influence_count),
+        }
     }
 }
 
@@ -73,15 +61,16 @@ impl<'a> SkinReader<'a, '_> {
 
     /// An influence whose bone is missing falls to `slot_bone`.
     fn weights(&self, list: Node<'a>, count: usize, slot_bone: BoneId) -> Result<Weights> {
-        let mut weights = Weights { influences: Vec::new(), counts: vec![0; count] };
-        for (count, vertex) in weights.counts.iter_mut().zip(list.list()?) {
+        let (mut influences, mut spans) = (Vec::new(), vec![0..0; count]);
+        for (span, vertex) in spans.iter_mut().zip(list.list()?) {
+            let start = influences.len();
             for influence in vertex.objects()? {
                 let [x, y, weight] = influence.numbers_at(["x", "y", "weight"])?;
                 let bone = self.bone_ids.resolve(influence.get("bone"))?.unwrap_or(slot_bone);
-                weights.influences.push(Influence { position: [x, y], weight, bone });
-                *count += 1;
+                influences.push(Influence { position: [x, y], weight, bone });
             }
+            *span = start..influences.len();
         }
-        Ok(weights)
+        Ok(Weights::new(&spans.into_iter().map(|span| &influences[span]).collect::<Vec<_>>()))
     }
 }

@@ -19,6 +19,7 @@ pub(crate) mod skin;
 pub(crate) mod sound;
 pub(crate) mod texture;
 pub(crate) mod timeline;
+pub(crate) mod weights;
 mod workload;
 
 use std::fmt;
