@@ -70,7 +70,7 @@ pub const MISTAKES: &[Mistake] = &[
     Mistake {
         name: "no-sync-after-constraint",
         rules: &["constraint.sync"],
-        patches: &[Function { file: "pose/solver.rs", signature: "fn sync(", code: "return;" }],
+        patches: &[Function { file: "pose/solver.rs", signature: "fn sync_to(", code: "return;" }],
     },
     Mistake {
         name: "hash-over-utf8",
