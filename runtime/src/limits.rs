@@ -57,7 +57,7 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
-            file_bytes: 128 << 20,
+            file_bytes: 64 << 20,
             nesting: 100,
             values: 5_000_000,
             expanded_string_bytes: 128 << 20,

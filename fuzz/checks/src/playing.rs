@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use openbone_harness::validate::validate;
 use openbone_runtime::{
-    Document, InputKind, Instance, Playback, Pointer, QuickJs, Rig, ScriptHost, ScriptLimits,
+    Budget, Document, InputKind, Instance, Playback, Pointer, QuickJs, Rig, ScriptHost,
+    ScriptLimits,
 };
 use serde_json::json;
 
@@ -17,7 +18,11 @@ const TRIED: usize = 4;
 pub fn play(data: &[u8]) {
     let Ok(rig) = Rig::from_bytes(data) else { return };
     validate(data, None).unwrap();
-    let mut instance = Instance::with_scripts(&rig, QuickJs::new(ScriptLimits::deterministic()));
+    let mut limits = ScriptLimits::deterministic();
+    // An input takes dozens of steps, and libFuzzer calls it a hang after 10 seconds.
+    limits.step = Budget::Checks(100);
+    (limits.load, limits.call) = (Budget::Checks(20), Budget::Checks(20));
+    let mut instance = Instance::with_scripts(&rig, QuickJs::new(limits));
 
     let mut skins = rig.skins();
     for (track, animation) in rig.animations().take(TRIED).enumerate() {

@@ -58,7 +58,7 @@ fn every_command_names_the_file_and_the_cause_and_writes_nothing() {
     let sandbox = Sandbox::new();
     sandbox.write("cut.obonb", b"OBNB\x01\x09\x06for");
     sandbox.write("lfs.obone", "version https://git-lfs.github.com/spec/v1\n");
-    fs::File::create(sandbox.path("huge.obone")).unwrap().set_len((128 << 20) + 1).unwrap();
+    fs::File::create(sandbox.path("huge.obone")).unwrap().set_len((64 << 20) + 1).unwrap();
     for (file, cause) in
         [("cut.obonb", "byte offset 5"), ("lfs.obone", "Git LFS"), ("huge.obone", "file_bytes")]
     {
