@@ -22,6 +22,11 @@ pub fn safe_name(name: &str, fallback: &str) -> String {
     }
 }
 
+/// What the frame at `index` of an animation is called. The first is `_0001`.
+pub(crate) fn frame_name(animation: &str, index: usize) -> String {
+    format!("{animation}_{:04}", index + 1)
+}
+
 /// Windows keeps these names for devices, whatever their extension.
 fn is_windows_device(name: &str) -> bool {
     let name = name.to_ascii_lowercase();

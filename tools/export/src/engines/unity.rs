@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Export, number};
-use crate::sheets::layout::{Frame, Layout};
+use crate::names::frame_name;
+use crate::sheets::layout::{Clip, Frame, Layout};
 
 /// The importer refuses any other.
 const VERSION: u32 = 1;
@@ -12,6 +13,10 @@ const PIXELS_PER_UNIT: f64 = 100.0;
 
 pub(super) fn manifest(export: Export) -> Value {
     let layout = export.layout;
+    let names: Vec<_> = layout.clips.iter().flat_map(sprite_names).collect();
+    let sprites = layout.frames.iter().zip(&names).map(|(frame, name)| {
+        sprite(layout, frame, name, frame.alias_of.map_or("", |original| &names[original]))
+    });
     let sheets = layout.sheets.iter().enumerate().map(|(sheet, size)| {
         json!({ "image": export.sheet_file(sheet, "png"), "width": size.w, "height": size.h })
     });
@@ -21,7 +26,7 @@ pub(super) fn manifest(export: Export) -> Value {
             "file": format!("{}.anim", clip.stem),
             "fps": number(layout.fps),
             "loop": clip.looping,
-            "frames": layout.frame_names(clip),
+            "frames": names[clip.frames.clone()],
         })
     });
     json!({
@@ -29,17 +34,22 @@ pub(super) fn manifest(export: Export) -> Value {
         "version": VERSION,
         "pixelsPerUnit": number(PIXELS_PER_UNIT * layout.scale),
         "sheets": sheets.collect::<Value>(),
-        "frames": layout.frames.iter().map(|frame| sprite(layout, frame)).collect::<Value>(),
+        "frames": sprites.collect::<Value>(),
         "clips": clips.collect::<Value>(),
     })
 }
 
+/// A sprite is an asset, so its name is as safe as a file's.
+fn sprite_names(clip: &Clip) -> impl Iterator<Item = String> {
+    (0..clip.frames.len()).map(|index| frame_name(&clip.stem, index))
+}
+
 /// Unity counts y from the bottom and knows nothing of a trim, so the pivot is a fraction of the
 /// trimmed rectangle, and often outside it.
-fn sprite(layout: &Layout, frame: &Frame) -> Value {
+fn sprite(layout: &Layout, frame: &Frame, name: &str, alias: &str) -> Value {
     let (&Frame { rect, trim, .. }, [x, y]) = (frame, layout.origin);
     json!({
-        "name": frame.name,
+        "name": name,
         "sheet": frame.sheet,
         "x": rect.x,
         "y": layout.sheets[frame.sheet].h - rect.bottom(),
@@ -47,6 +57,6 @@ fn sprite(layout: &Layout, frame: &Frame) -> Value {
         "height": rect.h,
         "pivotX": number((x - f64::from(trim.x)) / f64::from(trim.w)),
         "pivotY": number((f64::from(trim.bottom()) - y) / f64::from(trim.h)),
-        "alias": frame.alias_of.map_or("", |original| &layout.frames[original].name),
+        "alias": alias,
     })
 }

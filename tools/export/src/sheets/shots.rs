@@ -4,7 +4,7 @@ use openbone_render::{Area, Error, Fit, MAX_SIDE, Renderer, Run, View};
 use openbone_runtime::{AnimationInfo, Instance, Rig};
 
 use super::options::{Bounds, FPS, MAX_FRAMES, MAX_SECONDS, SheetError, SheetOptions};
-use crate::names::{distinct, safe_name};
+use crate::names::{distinct, frame_name, safe_name};
 
 /// The frame rate of a document whose own makes no sense.
 const USUAL_FPS: f64 = 30.0;
@@ -22,7 +22,7 @@ pub struct Shots<'a> {
 pub struct Take {
     /// What engines call it: the animation's own name, unless that is empty, repeated or unprintable.
     pub name: String,
-    /// The name made safe, for frames and files.
+    /// The name made safe, for files.
     pub stem: String,
     pub looping: bool,
     pub count: usize,
@@ -56,7 +56,7 @@ impl<'a> Shots<'a> {
     }
 
     pub fn frame_names(&self) -> impl Iterator<Item = String> {
-        self.takes.iter().flat_map(|take| (1..=take.count).map(|n| format!("{}_{n:04}", take.stem)))
+        self.takes.iter().flat_map(|take| (0..take.count).map(|n| frame_name(&take.name, n)))
     }
 
     /// Hands over the instance of each frame in turn. Every animation starts afresh and is stepped

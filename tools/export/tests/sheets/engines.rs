@@ -54,6 +54,10 @@ fn texture_packer_files_rebuild_every_frame() {
     export.assert_texture_packer("json", "anchor");
     export.assert_texture_packer("array.json", "pivot");
     export.assert_texture_packer("multiatlas.json", "pivot");
+    let animations = &export.files.json(&format!("{FOLDER}/{FOLDER}.json"))["animations"];
+    for name in NAMES {
+        assert_eq!(animations[name][0], format!("{name}_0001"));
+    }
 }
 
 #[test]
@@ -65,6 +69,9 @@ fn unity_files_rebuild_every_frame() {
     let files: Vec<_> = list(&manifest["clips"]).iter().map(|clip| text(&clip["file"])).collect();
     let stems = ["say_hi_n_x_name_走", "a_b-2", "a_b-3", "a_b", "A_B-4", "走る", "animation"];
     assert_eq!(files, stems.map(|stem| format!("{stem}.anim")));
+    let sprites: Vec<_> =
+        list(&manifest["clips"]).iter().map(|clip| text(&clip["frames"][0])).collect();
+    assert_eq!(sprites, stems.map(|stem| format!("{stem}_0001")));
 }
 
 #[test]
