@@ -3,11 +3,6 @@ import SwiftUI
 /// An `OpenBoneView` for SwiftUI. `inputs` are sent whenever they change; for the other commands, keep the view that
 /// `configure` is given.
 public struct OpenBoneAnimation: UIViewRepresentable {
-    public final class Coordinator {
-        var name: String?
-        var inputs: [String: OpenBoneValue] = [:]
-    }
-
     private let name: String
     private let inputs: [String: OpenBoneValue]
     private let configure: (OpenBoneView) -> Void
@@ -23,8 +18,6 @@ public struct OpenBoneAnimation: UIViewRepresentable {
         self.configure = configure
     }
 
-    public func makeCoordinator() -> Coordinator { Coordinator() }
-
     public func makeUIView(context: Context) -> OpenBoneView {
         let view = OpenBoneView(frame: .zero)
         configure(view)
@@ -32,19 +25,7 @@ public struct OpenBoneAnimation: UIViewRepresentable {
     }
 
     public func updateUIView(_ view: OpenBoneView, context: Context) {
-        let sent = context.coordinator
-        if sent.name != name {
-            sent.name = name
-            sent.inputs = [:]
-            view.load(name)
-        }
-        for (input, value) in inputs where sent.inputs[input] != value {
-            switch value {
-            case .bool(let flag): view.setInput(input, flag)
-            case .number(let number): view.setInput(input, number)
-            case .string(let text): view.setInput(input, text)
-            }
-        }
-        sent.inputs = inputs
+        if view.loaded?.name != name { view.load(name) }
+        view.inputs = inputs
     }
 }

@@ -9,6 +9,7 @@ import android.os.Handler
 import android.os.Looper
 import android.util.AttributeSet
 import android.webkit.JavascriptInterface
+import android.webkit.RenderProcessGoneDetail
 import android.webkit.WebView
 import android.webkit.WebViewClient
 import android.widget.FrameLayout
@@ -50,21 +51,15 @@ class OpenBoneView @JvmOverloads constructor(context: Context, attrs: AttributeS
     var isReady = false
         private set
 
-    private val webView = WebView(context)
     private val mainThread = Handler(Looper.getMainLooper())
     private val waiting = mutableListOf<JSONObject>()
     private var isDestroyed = false
-
-    init {
-        webView.setBackgroundColor(Color.TRANSPARENT)
-        webView.settings.javaScriptEnabled = true
-        webView.addJavascriptInterface(Channel(), "OpenBoneHost")
-        webView.setWebViewClient(Client())
-        addView(webView, LayoutParams(LayoutParams.MATCH_PARENT, LayoutParams.MATCH_PARENT))
-    }
+    private var loadedName: String? = null
+    private var webView = addWebView()
 
     /** Loads `assets/openbone/NAME/index.html`. */
     fun load(name: String) {
+        loadedName = name
         isReady = false
         webView.loadUrl("file:///android_asset/openbone/${Uri.encode(name)}/index.html")
     }
@@ -112,6 +107,20 @@ class OpenBoneView @JvmOverloads constructor(context: Context, attrs: AttributeS
     /** Frees the WebView, for good. */
     fun destroy() {
         isDestroyed = true
+        removeWebView()
+    }
+
+    private fun addWebView(): WebView {
+        val view = WebView(context)
+        view.setBackgroundColor(Color.TRANSPARENT)
+        view.settings.javaScriptEnabled = true
+        view.addJavascriptInterface(Channel(), "OpenBoneHost")
+        view.setWebViewClient(Client())
+        addView(view, LayoutParams(LayoutParams.MATCH_PARENT, LayoutParams.MATCH_PARENT))
+        return view
+    }
+
+    private fun removeWebView() {
         isReady = false
         removeView(webView)
         webView.destroy()
@@ -161,6 +170,17 @@ class OpenBoneView @JvmOverloads constructor(context: Context, attrs: AttributeS
 
         override fun onReceivedError(view: WebView?, code: Int, description: String?, url: String?) {
             onError?.invoke("cannot load $url: $description")
+        }
+
+        /** Unless this returns true, Android ends the whole app along with the page. */
+        override fun onRenderProcessGone(view: WebView?, detail: RenderProcessGoneDetail?): Boolean {
+            if (isDestroyed) return true
+            // A page that ended before it was ready would only end again.
+            val name = loadedName.takeIf { isReady }
+            removeWebView()
+            webView = addWebView()
+            if (name != null) load(name) else onError?.invoke("the page's process has ended")
+            return true
         }
     }
 }

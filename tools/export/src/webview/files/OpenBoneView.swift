@@ -61,6 +61,15 @@ public final class OpenBoneView: UIView, WKNavigationDelegate {
     public var onError: ((String) -> Void)?
     public private(set) var isReady = false
 
+    /// Values that are sent when they change, and again whenever the page starts.
+    public var inputs: [String: OpenBoneValue] = [:] {
+        didSet {
+            if isReady { sendInputs(differingFrom: oldValue) }
+        }
+    }
+
+    private(set) var loaded: (name: String, bundle: Bundle)?
+
     private let webView = WKWebView(frame: .zero, configuration: WKWebViewConfiguration())
     private var waiting: [String] = []
 
@@ -76,6 +85,7 @@ public final class OpenBoneView: UIView, WKNavigationDelegate {
 
     /// Loads `OpenBone/NAME/index.html`.
     public func load(_ name: String, from bundle: Bundle = .main) {
+        loaded = (name, bundle)
         isReady = false
         guard let page = bundle.url(forResource: "index", withExtension: "html", subdirectory: "OpenBone/\(name)") else {
             onError?("the bundle has no OpenBone/\(name)/index.html: add OpenBone as a folder reference")
@@ -115,10 +125,13 @@ public final class OpenBoneView: UIView, WKNavigationDelegate {
 
     public func toggleBusMuted(_ bus: String?) { send("setBusMuted", ["bus": bus, "muted": "toggle"]) }
 
-    /// iOS ends the page's process when memory is short.
+    /// iOS ends the page's process when memory is short. A page that was not yet ready would only end again.
     public func webViewWebContentProcessDidTerminate(_ webView: WKWebView) {
-        isReady = false
-        webView.reload()
+        if isReady, let page = loaded {
+            load(page.name, from: page.bundle)
+        } else {
+            onError?("the page's process has ended")
+        }
     }
 
     private func setUp() {
@@ -148,6 +161,16 @@ public final class OpenBoneView: UIView, WKNavigationDelegate {
         if isReady { deliver() }
     }
 
+    private func sendInputs(differingFrom sent: [String: OpenBoneValue]) {
+        for (name, value) in inputs where sent[name] != value {
+            switch value {
+            case .bool(let flag): setInput(name, flag)
+            case .number(let number): setInput(name, number)
+            case .string(let text): setInput(name, text)
+            }
+        }
+    }
+
     private func deliver() {
         for json in waiting { webView.evaluateJavaScript("OpenBone.receive(\(json))", completionHandler: nil) }
         waiting.removeAll()
@@ -161,6 +184,7 @@ public final class OpenBoneView: UIView, WKNavigationDelegate {
             case "ready":
                 isReady = true
                 deliver()
+                sendInputs(differingFrom: [:])
                 onReady?(try decoder.decode(OpenBoneInfo.self, from: json))
             case "event": onEvent?(try decoder.decode(OpenBoneEvent.self, from: json))
             case "stateChange": onStateChange?(try decoder.decode(OpenBoneStateChange.self, from: json))

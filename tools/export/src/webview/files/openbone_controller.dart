@@ -93,6 +93,7 @@ class OpenBoneController {
   final List<_Json> _waiting = [];
   Future<void>? _setUp;
   bool _isReady = false;
+  bool _isDisposed = false;
 
   bool get isReady => _isReady;
 
@@ -100,7 +101,16 @@ class OpenBoneController {
   Future<void> load(String name) async {
     _isReady = false;
     await (_setUp ??= _configure());
+    if (_isDisposed) return;
     await webView.loadFlutterAsset('assets/openbone/$name/index.html');
+  }
+
+  /// Ends the page and its sound, which would play on without a view.
+  Future<void> dispose() async {
+    _isDisposed = true;
+    _isReady = false;
+    _waiting.clear();
+    await webView.loadRequest(Uri.parse('about:blank'));
   }
 
   void setBool(String name, bool value) => _setInput(name, value);
@@ -152,6 +162,7 @@ class OpenBoneController {
       _send({'type': 'setInput', 'name': name, 'value': value});
 
   void _send(_Json command) {
+    if (_isDisposed) return;
     if (!_isReady) {
       _waiting.add(command);
       return;
@@ -162,6 +173,7 @@ class OpenBoneController {
   }
 
   void _receive(_Json message) {
+    if (_isDisposed) return;
     switch (message['type']) {
       case 'ready':
         _isReady = true;

@@ -1,0 +1,5 @@
+package android.net;
+
+public abstract class Uri {
+    public static String encode(String text) { return text; }
+}
