@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
+import { deflateRawSync, gzipSync } from "node:zlib";
 
 const TARGET = "wasm32-unknown-unknown";
 /** `obone export` knows a player by its first line, and cuts it at the second mark for a document without scripts. */
@@ -12,19 +12,21 @@ const PLAYER_MARK = "/*! openbone-player, bridge 1 */";
 const SANDBOX_MARK = "/*! openbone-player: the script sandbox */";
 
 const here = fileURLToPath(new URL(".", import.meta.url));
-const quickJs = join(here, "node_modules/@jitl/quickjs-wasmfile-release-sync");
+const modules = join(here, "node_modules");
+const quickJs = join(modules, "@jitl/quickjs-wasmfile-release-sync");
 // A folder of its own, since the compiler that has the target may not be the usual one.
 const targetDir = resolve(process.env.CARGO_TARGET_DIR ?? join(here, "../../target"), "web");
 
 const libraries = spawnSync("rustc", ["--print", "target-libdir", "--target", TARGET], { encoding: "utf8" }).stdout;
 if (!libraries || !existsSync(libraries.trim())) fail(`Rust has no ${TARGET} target here. Run: rustup target add ${TARGET}`);
-if (!existsSync(quickJs)) run("npm", ["ci", "--no-audit", "--no-fund", "--ignore-scripts"]);
+const needed = Object.keys(JSON.parse(readFileSync(join(here, "package.json"), "utf8")).dependencies);
+if (!needed.every((name) => existsSync(join(modules, name)))) run("npm", ["ci", "--no-audit", "--no-fund", "--ignore-scripts"]);
 run("cargo", ["build", "--locked", "--profile", "wasm", "--target", TARGET, "--target-dir", targetDir]);
 
 const wasm = readFileSync(join(targetDir, TARGET, "wasm/openbone_web.wasm"));
-const core = await part(PLAYER_MARK, join(here, "../../LICENSE"), "js/main.js", wasm);
+const core = await part(PLAYER_MARK, [join(here, "../../LICENSE"), join(modules, "fflate/LICENSE")], "js/main.js", wasm);
 const quickJsWasm = readFileSync(join(quickJs, "dist/emscripten-module.wasm"));
-const sandbox = await part(SANDBOX_MARK, join(quickJs, "LICENSE"), "js/sandbox-main.js", quickJsWasm);
+const sandbox = await part(SANDBOX_MARK, [join(quickJs, "LICENSE")], "js/sandbox-main.js", quickJsWasm);
 write("openbone.wasm", wasm);
 write("openbone-player.js", Buffer.from(core + sandbox));
 console.log(`tools/web/dist/openbone-player.js: ${size(core + sandbox)}; without scripts ${size(core)}`);
@@ -32,12 +34,14 @@ console.log(`tools/web/dist/openbone-player.js: ${size(core + sandbox)}; without
 /**
  * One of the player's two parts, each a whole classic script.
  * @param {string} mark
- * @param {string} licence
+ * @param {string[]} licences
  * @param {string} entry
  * @param {Buffer} module
  */
-async function part(mark, licence, entry, module) {
+async function part(mark, licences, entry, module) {
   const esbuild = await import("esbuild");
+  // Compressed first, because a server's gzip does poorly on base64, and an app's assets may get none.
+  const inlined = deflateRawSync(module, { level: 9, memLevel: 9 }).toString("base64");
   const { outputFiles } = await esbuild.build({
     absWorkingDir: here,
     entryPoints: [entry],
@@ -46,10 +50,11 @@ async function part(mark, licence, entry, module) {
     format: "iife",
     target: ["chrome90", "firefox90", "safari15"],
     // QuickJS's loader works out where its file would be, even when it is handed the bytes.
-    define: { INLINED_WASM: JSON.stringify(module.toString("base64")), "import.meta.url": '"file:///"' },
+    define: { INLINED_WASM: JSON.stringify(inlined), "import.meta.url": '"file:///"' },
     write: false,
   });
-  return `${mark}\n/*\n${readFileSync(licence, "utf8").trim()}\n*/\n${outputFiles[0]?.text}`;
+  const notices = licences.map((licence) => `/*\n${readFileSync(licence, "utf8").trim()}\n*/\n`);
+  return `${mark}\n${notices.join("")}${outputFiles[0]?.text}`;
 }
 
 /**

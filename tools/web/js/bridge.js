@@ -8,6 +8,8 @@
  */
 export function post(message) {
   const json = JSON.stringify({ source: "openbone", v: 1, ...message });
+  // A page that is opened by itself has no host to tell why it stays blank.
+  if (message.type === "error") console.error("[OpenBone]", message.message);
   const channels = [
     () => window.OpenBoneHost?.postMessage(json),
     () => window.webkit?.messageHandlers?.openbone?.postMessage(json),

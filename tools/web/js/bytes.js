@@ -1,5 +1,13 @@
 // Bytes out of text, without `fetch`.
 
+// `DecompressionStream` needs iOS 16.4.
+import { inflateSync } from "fflate/browser";
+
+/** The WebAssembly module of this part of the player. */
+export function inlinedWasm() {
+  return inflateSync(fromBase64(INLINED_WASM));
+}
+
 /** @param {string} text */
 export function fromBase64(text) {
   return fromLatin1(atob(text));

@@ -3,7 +3,7 @@
 import { loadAssets } from "./assets.js";
 import { Speaker } from "./audio.js";
 import { listen, post, postError } from "./bridge.js";
-import { fromBase64 } from "./bytes.js";
+import { fromBase64, inlinedWasm } from "./bytes.js";
 import { Player } from "./player.js";
 import { Runtime } from "./runtime.js";
 import { Stage } from "./stage.js";
@@ -29,15 +29,18 @@ async function start() {
   if (!data) throw new Error("the page holds no document in #openbone-data");
   const embedded = JSON.parse(document.getElementById("openbone-assets")?.textContent || "{}");
 
-  const runtime = await Runtime.start(fromBase64(INLINED_WASM));
+  const runtime = await Runtime.start(inlinedWasm());
   const manifest = runtime.openPlayer(fromBase64(data));
   if (manifest.hasScripts && window.OpenBoneSandbox) runtime.sandbox = await window.OpenBoneSandbox();
   const { pictures, clips } = await loadAssets(manifest, new Map(Object.entries(embedded)), postError);
   clips.forEach((clip, asset) => runtime.askPlayer({ type: "setDuration", asset, seconds: clip.duration }));
 
   const options = document.body.dataset;
-  const look = { fit: readFit(options.fit), background: readBackground(options.background, manifest) };
-  const stage = new Stage(findCanvas(), manifest, pictures, look);
+  const stage = new Stage(findCanvas(), manifest, pictures, {
+    fit: readFit(options.fit),
+    background: readBackground(options.background, manifest),
+    isClipped: options.clip !== undefined && options.clip !== "false",
+  });
   for (const request of openingRequests(options, manifest)) orReport(() => runtime.askPlayer(request));
 
   const started = new Player(runtime, stage, new Speaker(clips));
@@ -66,7 +69,7 @@ function orReport(work) {
 function openingRequests({ skin, stateMachine, animation }, manifest) {
   /** @type {Request[]} */
   const requests = [{ type: "setSkin", name: skin || null }];
-  if (stateMachine || (!animation && manifest.stateMachines.length > 0)) {
+  if (!animation && (stateMachine || manifest.stateMachines.length > 0)) {
     // `ready` lists the inputs, so the message that announces them is dropped.
     return [...requests, { type: "useStateMachine", name: stateMachine ?? "" }, { type: "drain" }];
   }
@@ -99,7 +102,10 @@ function readFit(name) {
  * @returns {Rgba}
  */
 function readBackground(color, manifest) {
-  if (!color) return manifest.background ?? [0, 0, 0, 0];
+  if (color === "none") return [0, 0, 0, 0];
+  const isColor = color && CSS.supports("color", color);
+  if (color && !isColor) postError(`data-background is ${JSON.stringify(color)}, and not a CSS colour or none`);
+  if (!isColor) return manifest.background ?? [0, 0, 0, 0];
   const context = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
   context.fillStyle = "transparent";
   context.fillStyle = color;

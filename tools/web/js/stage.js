@@ -3,7 +3,7 @@
 import { Renderer } from "./renderer.js";
 import { viewMatrix } from "./view.js";
 
-/** @import { Fit, Manifest, Picture, Request, Rgba, Scene } from "./types.js" */
+/** @import { Framing, Manifest, Matrix, Picture, Request, Scene } from "./types.js" */
 
 /** A place in skeleton space that no listener covers. */
 const NOWHERE = { x: -1e9, y: -1e9 };
@@ -12,8 +12,7 @@ export class Stage {
   #canvas;
   #gl;
   #manifest;
-  #fit;
-  #background;
+  #framing;
   /** @type {Renderer | undefined} Absent while the context is lost. */
   #renderer;
   /** The canvas has to be drawn again, though nothing moved. */
@@ -25,16 +24,15 @@ export class Stage {
    * @param {HTMLCanvasElement} canvas
    * @param {Manifest} manifest
    * @param {Picture[]} pictures
-   * @param {{ fit: Fit, background: Rgba }} options
+   * @param {Framing} framing
    */
-  constructor(canvas, manifest, pictures, { fit, background }) {
+  constructor(canvas, manifest, pictures, framing) {
     const gl = canvas.getContext("webgl2", { stencil: true, depth: false });
     if (!gl) throw new Error("this browser has no WebGL 2");
     this.#canvas = canvas;
     this.#gl = gl;
     this.#manifest = manifest;
-    this.#fit = fit;
-    this.#background = background;
+    this.#framing = framing;
     this.#renderer = new Renderer(gl, pictures);
     canvas.addEventListener("webglcontextlost", (event) => {
       // This asks for the context to be restored.
@@ -60,7 +58,19 @@ export class Stage {
       if (canvas[side] !== pixels) canvas[side] = pixels;
     }
     if (this.#gl.isContextLost()) return;
-    this.#renderer.draw(scene(), viewMatrix(this.#manifest, this.#fit, size), this.#background);
+    const view = viewMatrix(this.#manifest, this.#framing.fit, size);
+    if (this.#framing.isClipped) this.#clip(view);
+    this.#renderer.draw(scene(), view, this.#framing.background);
+  }
+
+  /** @param {Matrix} view */
+  #clip([a, , , d]) {
+    const gl = this.#gl;
+    const [width, height] = [gl.drawingBufferWidth, gl.drawingBufferHeight];
+    const bar = (/** @type {number} */ side, /** @type {number} */ share) => Math.round((side * Math.max(1 - share, 0)) / 2);
+    const [x, y] = [bar(width, (a * this.#manifest.width) / 2), bar(height, (d * this.#manifest.height) / 2)];
+    gl.enable(gl.SCISSOR_TEST);
+    gl.scissor(x, y, Math.max(width - 2 * x, 0), Math.max(height - 2 * y, 0));
   }
 
   #watchPixelRatio() {
@@ -95,7 +105,10 @@ export class Stage {
   /** @param {PointerEvent} event */
   #toSkeleton({ offsetX, offsetY }) {
     const { clientWidth: width, clientHeight: height } = this.#canvas;
-    const [a, , , d, x, y] = viewMatrix(this.#manifest, this.#fit, { width, height });
-    return { x: ((2 * offsetX) / width - 1 - x) / a, y: (1 - (2 * offsetY) / height - y) / d };
+    const artboard = this.#manifest;
+    const [a, , , d] = viewMatrix(artboard, this.#framing.fit, { width, height });
+    const [x, y] = [((2 * offsetX) / width - 1) / a, (1 - (2 * offsetY) / height) / d];
+    const isOutside = Math.abs(x) > artboard.width / 2 || Math.abs(y) > artboard.height / 2;
+    return this.#framing.isClipped && isOutside ? NOWHERE : { x: artboard.centre[0] + x, y: artboard.centre[1] + y };
   }
 }

@@ -36,7 +36,7 @@ export class Textures {
     this.#gl = gl;
     gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.NONE);
     this.#white = this.#upload(new ImageData(new Uint8ClampedArray(4).fill(255), 1), SMOOTH);
-    const missing = this.#upload(chequerboard(), { ...SMOOTH, magFilter: "NEAREST" });
+    const missing = this.#upload(chequerboard(), SMOOTH);
     this.#images = pictures.map(({ texture, pixels }) => (pixels ? this.#upload(this.#fitting(pixels), texture) : missing));
   }
 
@@ -102,6 +102,12 @@ export class Textures {
 
 /** Stands in for an image that cannot be had, as in `obone render`. */
 function chequerboard() {
-  const squares = Array.from({ length: 64 }, (_, i) => [255, 0, 255, (i + (i >> 3)) % 2 ? 70 : 150]);
-  return new ImageData(new Uint8ClampedArray(squares.flat()), 8);
+  const image = new ImageData(128, 128);
+  for (let y = 0; y < 128; y++) {
+    for (let x = 0; x < 128; x++) {
+      const isFrame = Math.min(x, y, 127 - x, 127 - y) < 2;
+      image.data.set(isFrame ? [96, 0, 96, 255] : [255, 0, 255, (x ^ y) & 16 ? 40 : 90], 4 * (128 * y + x));
+    }
+  }
+  return image;
 }

@@ -4,7 +4,15 @@ export type InputValue = boolean | number | string;
 export type Rgba = [number, number, number, number];
 /** `[a, b, c, d, x, y]`, which takes (u, v) to (a·u + b·v + x, c·u + d·v + y). */
 export type Matrix = [number, number, number, number, number, number];
-export type Fit = "contain" | "cover" | "fill" | "none";
+export type Fit = "contain" | "cover" | "auto" | "fill" | "none";
+
+/** How the page wants the artboard shown. */
+export interface Framing {
+  fit: Fit;
+  background: Rgba;
+  /** Nothing is drawn or hit outside the artboard. */
+  isClipped: boolean;
+}
 
 export type Command =
   | { type: "setInput"; name: string; value: InputValue }
@@ -111,7 +119,7 @@ export type Api = (method: string, args: string) => { json?: string | null; erro
 export type Sandbox = (request: ScriptRequest, api: Api) => { id?: number; found?: boolean; error?: string };
 
 declare global {
-  /** A WebAssembly module in base64, which the build writes in. */
+  /** A WebAssembly module, deflated and in base64, which the build writes in. */
   const INLINED_WASM: string;
 
   interface Window {

@@ -2,10 +2,14 @@
 
 /** @import { Fit, Manifest, Matrix } from "./types.js" */
 
+/** `auto` covers the canvas if this much of the artboard still shows. */
+const LEAST_SHOWN = 0.85;
+
 /** @type {Record<Fit, (x: number, y: number) => [number, number]>} From the scales that would fill the canvas. */
 export const FITS = {
   contain: (x, y) => [Math.min(x, y), Math.min(x, y)],
   cover: (x, y) => [Math.max(x, y), Math.max(x, y)],
+  auto: (x, y) => FITS[Math.min(x, y) >= LEAST_SHOWN * Math.max(x, y) ? "cover" : "contain"](x, y),
   fill: (x, y) => [x, y],
   none: () => [1, 1],
 };

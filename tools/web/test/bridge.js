@@ -115,6 +115,24 @@ test("commands wait for ready, and every channel hears every message though anot
   assert.deepEqual(await heard(page), [READY, { type: "inputs", inputs: inputs(0.5) }]);
 });
 
+test("a trigger that is fired before ready is not lost", async (t) => {
+  const page = await ready(await open(t, pageOf(demo, { behind: '<script>OpenBone.fire("hop")</script>' })));
+  await frames(page, 2);
+  assert.deepEqual(await heard(page, "stateChange"), [change(null, "idle"), change("idle", "hop")]);
+});
+
+test("data-animation goes before data-state-machine, and a bad option is an error in the console too", async (t) => {
+  const before = "<script>window.logged = []; console.error = (_, text) => logged.push(text)</script>";
+  const options = 'data-state-machine="main" data-animation="hop" data-fit="big" data-background="bleu"';
+  const page = await open(t, pageOf(demo, { before, options }));
+  await until(page, () => window.heard.some(({ type }) => type === "ready"));
+  const [fit, background, ...rest] = await heard(page);
+  assert.deepEqual(rest, [{ ...READY, inputs: [] }]);
+  assert.match(fit.message, /data-fit is "big"/);
+  assert.match(background.message, /data-background is "bleu"/);
+  assert.deepEqual(await page.evaluate(() => window.logged), [fit.message, background.message]);
+});
+
 test("a frame talks with its parent, and obeys no other window", async (t) => {
   const parent = write(
     "html",

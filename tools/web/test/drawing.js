@@ -51,6 +51,30 @@ for (const fit of ["cover", "fill", "none"]) {
   });
 }
 
+test("fit auto covers a canvas that has nearly the artboard's shape, and no other", async (t) => {
+  for (const [height, fit] of [[130, "cover"], [160, "contain"]]) {
+    const page = await play(t, demo, { height, options: 'data-fit="auto"' });
+    const expected = rendered(demo, "--state-machine", "main", "--size", `160x${height}`, "--fit", fit);
+    assertAlike((await difference(page, expected))[0], fit, { mean: 3, far: 0.02 });
+  }
+});
+
+test("data-clip leaves clear what lies outside the artboard, and nothing there is hit", async (t) => {
+  // The fox stands below this artboard, which covers rows 40 to 80 of the canvas.
+  const strip = { ...demo, height: 240 };
+  for (const [options, alphas, states] of [["", [255, 255, 255, 255], ["idle", "hop"]], ["data-clip", [0, 255, 255, 0], ["idle"]]]) {
+    const page = await play(t, strip, { options });
+    await page.mouse.click(80, 115);
+    const column = await page.evaluate(() => {
+      window.frames60(1);
+      const context = new OffscreenCanvas(160, 120).getContext("2d");
+      context.drawImage(document.querySelector("canvas"), 0, 0);
+      return [39, 40, 79, 80].map((y) => context.getImageData(80, y, 1, 1).data[3]);
+    });
+    assert.deepEqual([column, (await heard(page, "stateChange")).map(({ to }) => to)], [alphas, states]);
+  }
+});
+
 test("a paused player follows the pixel ratio, a resize and a new skin, and survives a lost context", async (t) => {
   const page = await play(t, demo, { width: 240, height: 180, deviceScaleFactor: 2 });
   const expected = (size, ...more) => rendered(demo, "--state-machine", "main", "--size", size, ...more);
@@ -82,11 +106,13 @@ test("a paused player follows the pixel ratio, a resize and a new skin, and surv
   assert.deepEqual(await heard(page, "error"), []);
 });
 
-test("an image that is not in the page is reported and not fetched", async (t) => {
+test("an image that is not in the page is reported, not fetched, and drawn like obone render", async (t) => {
   const images = [{ id: "i", name: "i", src: "elsewhere.png", width: 2, height: 2 }];
-  const page = await open(t, pageOf(gallery({ images })));
+  const document = gallery({ images });
+  const page = await open(t, pageOf(document), sizeOf(document));
   await until(page, () => window.heard.some(({ type }) => type === "ready"));
   assert.deepEqual(await heard(page, "error"), [{ type: "error", message: 'image "i": "elsewhere.png" is not embedded in the page' }]);
-  await frames(page, 1);
+  const [image] = await difference(page, rendered(document, "--animation", "still"), { cell: CELL });
+  assertAlike(image, "the placeholder", { mean: 2, far: 0.01 });
   assert.deepEqual(await heard(page, "error"), []);
 });
