@@ -66,11 +66,22 @@ pub struct StageArgs {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum FitArg {
+pub enum FitArg {
     Contain,
     Cover,
     Fill,
     None,
+}
+
+impl From<FitArg> for Fit {
+    fn from(fit: FitArg) -> Self {
+        match fit {
+            FitArg::Contain => Self::Contain,
+            FitArg::Cover => Self::Cover,
+            FitArg::Fill => Self::Fill,
+            FitArg::None => Self::None,
+        }
+    }
 }
 
 /// A document, set going.
@@ -175,12 +186,7 @@ impl StageArgs {
     }
 
     pub fn fit(&self) -> Fit {
-        match self.fit {
-            FitArg::Contain => Fit::Contain,
-            FitArg::Cover => Fit::Cover,
-            FitArg::Fill => Fit::Fill,
-            FitArg::None => Fit::None,
-        }
+        self.fit.into()
     }
 
     pub fn view(&self, rig: &Rig) -> Result<View> {
@@ -301,7 +307,7 @@ fn area(text: &str) -> Result<Area> {
     Ok(Area { min_x, min_y, max_x, max_y })
 }
 
-fn color(text: &str) -> Result<Color> {
+pub fn color(text: &str) -> Result<Color> {
     let digits = text.trim_start_matches('#');
     let rgba = match (digits.len(), u32::from_str_radix(digits, 16)) {
         _ if ["none", "transparent"].contains(&text) => 0,

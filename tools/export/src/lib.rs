@@ -20,6 +20,7 @@ mod engines;
 mod names;
 mod package;
 mod sheets;
+mod template;
 pub mod webview;
 
 pub use engines::Engine;

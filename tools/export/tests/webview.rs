@@ -4,13 +4,16 @@ use std::fs;
 
 use openbone_export::Package;
 use openbone_export::webview::{Error, Host, Options, Player, package};
-use openbone_render::Assets;
+use openbone_render::{Assets, Fit};
+use openbone_runtime::Color;
 use serde_json::{Value, json};
 
 const CORE: &str = "/*! openbone-player, bridge 1 */\ncore\n";
 const SANDBOX: &str = "/*! openbone-player: the script sandbox */\nsandbox\n";
 
-fn export(fields: Value, assets: &Assets, host: Host, options: &Options) -> Result<Package, Error> {
+type Exported = Result<(Package, Vec<String>), Error>;
+
+fn export(fields: Value, assets: &Assets, host: Host, options: &Options) -> Exported {
     let mut document = json!({
         "format": "openbone", "version": 1, "name": "My hero", "width": 8, "height": 8,
         "skeleton": {"bones": [], "slots": [], "skins": []},
@@ -22,12 +25,14 @@ fn export(fields: Value, assets: &Assets, host: Host, options: &Options) -> Resu
 }
 
 fn plain(fields: Value, host: Host) -> Package {
-    export(fields, &Assets::embedded_only(), host, &Options::default()).unwrap()
+    export(fields, &Assets::embedded_only(), host, &Options::default()).unwrap().0
 }
 
+/// A file in the package's one folder.
 fn text<'a>(package: &'a Package, path: &str) -> &'a str {
-    str::from_utf8(package.file(path).unwrap_or_else(|| panic!("no {path} in {package:?}")))
-        .unwrap()
+    let (folder, _) = package.files().next().unwrap().0.split_once('/').unwrap();
+    let file = package.file(&format!("{folder}/{path}"));
+    str::from_utf8(file.unwrap_or_else(|| panic!("no {path} in {package:?}"))).unwrap()
 }
 
 #[test]
@@ -98,14 +103,24 @@ fn an_animation_is_checked_and_written_into_the_page() {
         export(json!({}), &Assets::embedded_only(), Host::Web, &options)
     };
     assert!(
-        text(&opened("\"a\"").unwrap(), "index.html")
+        text(&opened("\"a\"").unwrap().0, "index.html")
             .contains("<body data-animation=\"&#34;a&#34;\">")
     );
     assert!(matches!(opened("b"), Err(Error::Unknown(_))));
 }
 
 #[test]
-fn files_are_embedded_or_named_in_an_error() {
+fn the_look_is_written_into_the_page() {
+    let mut options = Options::default();
+    options.background = Some(Color { r: 0.0, g: 0.2, b: 1.0, a: 0.5 });
+    (options.fit, options.clip) = (Some(Fit::Cover), true);
+    let (package, _) = export(json!({}), &Assets::embedded_only(), Host::Web, &options).unwrap();
+    let body = r##"<body data-fit="cover" data-background="#0033ff80" data-clip="true">"##;
+    assert!(text(&package, "index.html").contains(body));
+}
+
+#[test]
+fn a_file_is_embedded_or_missed_with_a_warning_or_refused() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("a.png"), "abc").unwrap();
     let assets = Assets::beside(folder.path().join("hero.obone"));
@@ -115,13 +130,15 @@ fn files_are_embedded_or_named_in_an_error() {
         export(images, &assets, Host::Web, &Options::default())
     };
     assert!(
-        text(&with("a.png").unwrap(), "index.html")
+        text(&with("a.png").unwrap().0, "index.html")
             .contains(r#"{"a.png":"data:image/png;base64,YWJj"}"#)
     );
-    for (src, cause) in
-        [("b.png", "no such file"), ("../a.png", "outside"), ("ftp:a.png", "nothing is fetched")]
-    {
-        let message = with(src).unwrap_err().to_string();
-        assert!(message.starts_with("image \"face\": ") && message.contains(cause), "{message}");
+    for (src, cause) in [("b.png", "no such file"), ("ftp:a.png", "nothing is fetched")] {
+        let (package, warnings) = with(src).unwrap();
+        let [warning] = &warnings[..] else { panic!("{warnings:?}") };
+        assert!(warning.starts_with("image \"face\": ") && warning.contains(cause), "{warning}");
+        assert!(text(&package, "index.html").contains("id=\"openbone-assets\">{}<"));
     }
+    let message = with("../a.png").unwrap_err().to_string();
+    assert!(message.starts_with("image \"face\": ") && message.contains("outside"), "{message}");
 }

@@ -1,6 +1,7 @@
 //! `obone export`. What is in the files is tested in their own crate.
 
 use std::fs;
+use std::path::Path;
 
 use crate::Folder;
 
@@ -45,7 +46,7 @@ fn each_webview_target_takes_a_player_from_a_file() {
     let marks = "/*! openbone-player, bridge 1 */ /*! openbone-player: the script sandbox */";
     fs::write(folder.path("player.js"), marks).unwrap();
     for (target, file) in [
-        ("web", "index.html"),
+        ("web", "Lantern_fox/index.html"),
         ("android", "assets/openbone/Lantern_fox/index.html"),
         ("ios", "OpenBoneAnimation.swift"),
         ("flutter-webview", "lib/openbone_controller.dart"),
@@ -59,10 +60,31 @@ fn each_webview_target_takes_a_player_from_a_file() {
         ("web --player player.js --fps 12 -o b.zip", "--fps is for the sprite sheet targets"),
         ("web --player player.js --animation hop wave -o b.zip", "the one to open with"),
         ("web --player player.js --skin none -o b.zip", "demo.obone: "),
+        ("web --player player.js --state-machine none -o b.zip", "no state machine named"),
+        ("godot --background none -o b.zip", "--background is for the WebView targets"),
         ("godot --player player.js -o b.zip", "--player is for the WebView targets"),
     ] {
         let stderr = folder.run(&format!("export demo.obone --target {options}"), 2).stderr;
         assert!(stderr.contains(words), "{options}: {stderr}");
     }
     assert!(!folder.path("b.zip").exists());
+
+    let mut demo: serde_json::Value = serde_json::from_slice(&folder.read("demo.obone")).unwrap();
+    demo["images"][0]["src"] = "absent.png".into();
+    fs::write(folder.path("bare.obone"), demo.to_string()).unwrap();
+    let stderr = folder.run("export bare.obone --target web --player player.js -o b.zip", 0).stderr;
+    assert!(stderr.starts_with("warning: bare.obone: image ") && stderr.contains("absent.png"));
+}
+
+#[test]
+fn the_player_is_embedded_if_it_was_built_and_otherwise_the_way_to_build_it_is_named() {
+    let folder = Folder::new();
+    let line = "export demo.obone --target web -o fox.zip";
+    if Path::new(env!("CARGO_MANIFEST_DIR")).join("../web/dist/openbone-player.js").exists() {
+        folder.run(line, 0);
+    } else {
+        let stderr = folder.run(line, 2).stderr;
+        assert!(stderr.contains("node tools/web/build.js") && stderr.contains("--player"));
+        assert!(!folder.path("fox.zip").exists());
+    }
 }

@@ -65,10 +65,11 @@ fn an_exported_package_works_in_a_browser() {
     fs::write(path("fox.obone"), demo.to_string()).unwrap();
 
     let mut export = Command::new(OBONE);
-    export.arg("export").arg(path("fox.obone")).args(["--target", "android", "-o"]);
-    succeed(export.arg(path("fox.zip")));
+    export.arg("export").arg(path("fox.obone")).args(["--target", "android", "--name", "fox"]);
+    export.args(["--state-machine", "main", "--fit", "cover", "--background", "none", "--clip"]);
+    succeed(export.arg("-o").arg(path("fox.zip")));
     let zip = fs::File::open(path("fox.zip")).unwrap();
-    zip::ZipArchive::new(zip).unwrap().extract(path("fox")).unwrap();
+    zip::ZipArchive::new(zip).unwrap().extract(folder.path()).unwrap();
     succeed(
         Command::new("node")
             .args(["--test-reporter=spec", "tools/web/test/package.js"])

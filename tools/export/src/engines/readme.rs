@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Engine, Export, godot, phaser, tidy};
+use crate::template::fill;
 
 pub(super) fn write(engine: Engine, export: Export) -> String {
     let steps = match engine {
@@ -14,12 +15,12 @@ pub(super) fn write(engine: Engine, export: Export) -> String {
     let first = &export.layout.clips[0];
     let javascript = |text: &str| Value::from(text).to_string();
     let fields = [
-        ("name", export.name.to_owned()),
-        ("stem", first.stem.clone()),
-        ("javascript_clip", javascript(&first.name)),
-        ("phaser_clip", javascript(&phaser::key(export, first))),
-        ("godot_clip", godot::quote(&first.name)),
-        ("dart_clip", javascript(&first.name).replace('$', "\\$")),
+        ("name", export.name),
+        ("stem", &first.stem),
+        ("javascript_clip", &javascript(&first.name)),
+        ("phaser_clip", &javascript(&phaser::key(export, first))),
+        ("godot_clip", &godot::quote(&first.name)),
+        ("dart_clip", &javascript(&first.name).replace('$', "\\$")),
     ];
     format!("{}\n{}", summary(export), fill(steps, &fields))
 }
@@ -42,18 +43,6 @@ fn summary(Export { layout, name }: Export) -> String {
         size.h,
         rows.collect::<String>(),
     )
-}
-
-/// Replaces each `{{field}}` in one pass, so that a value is never read as a field.
-fn fill(template: &str, fields: &[(&str, String)]) -> String {
-    let mut parts = template.split("{{");
-    let mut text = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let (field, rest) = part.split_once("}}").expect("a template closes its fields");
-        let (_, value) = fields.iter().find(|(name, _)| *name == field).expect("a known field");
-        text.extend([value, rest]);
-    }
-    text
 }
 
 fn markdown(text: &str) -> String {

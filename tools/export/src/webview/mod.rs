@@ -2,10 +2,11 @@
 
 mod page;
 
-use openbone_render::{AssetError, Assets};
-use openbone_runtime::{LoadError, Rig};
+use openbone_render::{AssetError, Assets, Fit};
+use openbone_runtime::{Color, LoadError, Rig};
 
-use self::page::{escape, fill};
+use self::page::escape;
+use crate::template::fill;
 use crate::{Package, safe_name};
 
 /// The first line of a player, and of its second part, as `tools/web/build.js` writes them.
@@ -30,12 +31,20 @@ pub enum Host {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// What the page's folder is named after, instead of the document's name.
+    /// What the folders are named after, instead of the document's name.
     pub name: Option<String>,
-    /// An animation to open with, instead of the first state machine or else the first animation.
+    /// The state machine to open with, instead of the first.
+    pub state_machine: Option<String>,
+    /// An animation to open with, instead of any state machine.
     pub animation: Option<String>,
     /// The skin to open with.
     pub skin: Option<String>,
+    /// How the artboard is scaled to the view, instead of being contained in it.
+    pub fit: Option<Fit>,
+    /// What lies behind the animation, instead of the document's background.
+    pub background: Option<Color>,
+    /// Whether the view stays clear outside the artboard.
+    pub clip: bool,
 }
 
 /// Why there is no package.
@@ -48,9 +57,9 @@ pub enum Error {
     /// The [`Options`] name something that the document lacks.
     #[error(transparent)]
     Unknown(#[from] openbone_runtime::Error),
-    /// An image, font or sound cannot be embedded.
+    /// An image, font or sound is [forbidden](AssetError::is_refusal).
     #[error("{what}: {cause}")]
-    Asset {
+    Refused {
         /// Its kind and name.
         what: String,
         /// What is wrong with it.
@@ -78,7 +87,7 @@ impl<'a> Player<'a> {
 
 /// What a host's package has of its own.
 struct Kit {
-    /// Where the wrapper looks for the folders of pages. None puts the page at the top.
+    /// Where the wrapper looks for the folders of pages. None puts the page beside the README.
     root: Option<&'static str>,
     /// The README's instructions.
     steps: &'static str,
@@ -115,33 +124,36 @@ impl Host {
 }
 
 /// Packages the bytes of an `.obone` or `.obonb` file, with every asset that it names.
+///
+/// Beside the package is a warning for each asset that cannot be read. The page plays without it.
 pub fn package(
     document: &[u8],
     assets: &Assets,
     player: Player<'_>,
     host: Host,
     options: &Options,
-) -> Result<Package, Error> {
+) -> Result<(Package, Vec<String>), Error> {
     let rig = Rig::from_bytes(document)?;
     let (kit, name) = (host.kit(), folder_name(options.name.as_deref().unwrap_or(rig.name())));
     let folder = kit.root.map_or_else(String::new, |root| format!("{root}/{name}/"));
     let page = format!("{folder}index.html");
 
-    let mut package = Package::default();
-    package.add(&page, page::index(document, &rig, assets, options)?);
+    let (mut package, mut warnings) = (Package::default(), Vec::new());
+    let mut add = |path: &str, text: &str| package.add(format!("{name}/{path}"), text);
+    add(&page, &page::index(document, &rig, assets, options, &mut warnings)?);
     let script = if rig.has_scripts() { player.whole } else { player.without_sandbox };
-    package.add(format!("{folder}openbone-player.js"), script);
+    add(&format!("{folder}openbone-player.js"), script);
     let preview = [
         ("title", &*escape(rig.name())),
         ("page", &page),
         ("script", include_str!("files/preview.js")),
     ];
-    package.add("preview.html", fill(include_str!("files/preview.html"), &preview));
+    add("preview.html", &fill(include_str!("files/preview.html"), &preview));
     let steps = fill(kit.steps, &[("name", &name)]);
     let readme = [("name", &*name), ("page", &page), ("steps", &steps)];
-    package.add("README.md", fill(include_str!("files/README.md"), &readme));
-    kit.sources.iter().for_each(|&(path, source)| package.add(path, source));
-    Ok(package)
+    add("README.md", &fill(include_str!("files/README.md"), &readme));
+    kit.sources.iter().for_each(|&(path, source)| add(path, source));
+    Ok((package, warnings))
 }
 
 /// A name that app builds keep: Android's fails on what is not ASCII, and skips a folder that starts with `_`.

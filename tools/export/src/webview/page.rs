@@ -4,19 +4,26 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use openbone_render::Assets;
-use openbone_runtime::{Instance, Rig};
+use openbone_render::{Assets, Fit};
+use openbone_runtime::{Color, Instance, Rig};
 use serde_json::json;
 
 use super::{Error, Options};
+use crate::template::fill;
+
+/// Each kind of asset, and what the player does without one.
+const IMAGE: (&str, &str) = ("image", "the page draws a placeholder");
+const FONT: (&str, &str) = ("font", "the page uses another font");
+const SOUND: (&str, &str) = ("sound", "it stays silent");
 
 pub(super) fn index(
     document: &[u8],
     rig: &Rig,
     assets: &Assets,
     options: &Options,
+    warnings: &mut Vec<String>,
 ) -> Result<String, Error> {
-    let assets = json!(embedded_files(rig, assets)?).to_string().replace('<', "\\u003c");
+    let assets = json!(embedded_files(rig, assets, warnings)?).to_string().replace('<', "\\u003c");
     let values = [
         ("title", &*escape(rig.name())),
         ("options", &attributes(rig, options)?),
@@ -27,33 +34,64 @@ pub(super) fn index(
 }
 
 /// Those of `<body>`.
-fn attributes(rig: &Rig, Options { animation, skin, .. }: &Options) -> Result<String, Error> {
+fn attributes(rig: &Rig, options: &Options) -> Result<String, Error> {
+    let Options { state_machine, animation, skin, .. } = options;
     let mut trial = Instance::new(rig);
     trial.set_skin(skin.as_deref())?;
+    state_machine.iter().try_for_each(|name| trial.use_state_machine(name))?;
     animation.iter().try_for_each(|name| trial.play(name, true))?;
-    let given = [("animation", animation), ("skin", skin)].into_iter();
-    Ok(given
-        .filter_map(|(key, name)| Some(format!(" data-{key}=\"{}\"", escape(name.as_ref()?))))
-        .collect())
+    let background = options.background.map(css_color);
+    let given = [
+        ("state-machine", state_machine.as_deref()),
+        ("animation", animation.as_deref()),
+        ("skin", skin.as_deref()),
+        ("fit", options.fit.map(fit_name)),
+        ("background", background.as_deref()),
+        ("clip", options.clip.then_some("true")),
+    ];
+    let attribute =
+        |(key, value): (_, Option<_>)| Some(format!(" data-{key}=\"{}\"", escape(value?)));
+    Ok(given.into_iter().filter_map(attribute).collect())
+}
+
+fn fit_name(fit: Fit) -> &'static str {
+    match fit {
+        Fit::Contain => "contain",
+        Fit::Cover => "cover",
+        Fit::Fill => "fill",
+        Fit::None => "none",
+    }
+}
+
+fn css_color(color: Color) -> String {
+    let bytes = color.to_array().map(|channel| (channel * 255.0).round() as u8);
+    format!("#{:08x}", u32::from_be_bytes(bytes))
 }
 
 /// A `data:` URL for each `src` that is not one already.
-fn embedded_files<'a>(rig: &'a Rig, assets: &Assets) -> Result<BTreeMap<&'a str, String>, Error> {
-    let images = rig.textures().iter().map(|image| ("image", &image.name, &*image.src));
-    let fonts = rig.fonts().iter().map(|font| ("font", &font.family, &*font.src));
-    let sounds = rig.audio().assets.iter().map(|sound| ("sound", &sound.name, &*sound.src));
+fn embedded_files<'a>(
+    rig: &'a Rig,
+    assets: &Assets,
+    warnings: &mut Vec<String>,
+) -> Result<BTreeMap<&'a str, String>, Error> {
+    let images = rig.textures().iter().map(|image| (IMAGE, &image.name, &*image.src));
+    let fonts = rig.fonts().iter().map(|font| (FONT, &font.family, &*font.src));
+    let sounds = rig.audio().assets.iter().map(|sound| (SOUND, &sound.name, &*sound.src));
     let mut files = BTreeMap::new();
-    for (kind, name, src) in images.chain(fonts).chain(sounds) {
+    for ((kind, instead), name, src) in images.chain(fonts).chain(sounds) {
         let is_inline =
             src.trim_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case("data:"));
-        if !(src.is_empty() || is_inline || files.contains_key(src)) {
-            let file = assets
-                .read(src)
-                .map_err(|cause| Error::Asset { what: format!("{kind} {name:?}"), cause })?;
-            files.insert(
-                src,
-                format!("data:{};base64,{}", file.media_type, BASE64_STANDARD.encode(file.bytes)),
-            );
+        if src.is_empty() || is_inline || files.contains_key(src) {
+            continue;
+        }
+        let what = format!("{kind} {name:?}");
+        match assets.read(src) {
+            Ok(file) => {
+                let base64 = BASE64_STANDARD.encode(file.bytes);
+                files.insert(src, format!("data:{};base64,{base64}", file.media_type));
+            }
+            Err(cause) if cause.is_refusal() => return Err(Error::Refused { what, cause }),
+            Err(cause) => warnings.push(format!("{what}: {cause}; {instead}")),
         }
     }
     Ok(files)
@@ -66,17 +104,4 @@ pub(super) fn escape(text: &str) -> String {
         _ => c.to_string(),
     };
     text.chars().map(one).collect()
-}
-
-/// Replaces each `{{key}}` of a template, in one pass, so that a value is never searched for keys.
-pub(super) fn fill(template: &str, values: &[(&str, &str)]) -> String {
-    let mut parts = template.split("{{");
-    let mut text = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let (key, rest) = part.split_once("}}").expect("a template closes its keys");
-        let (_, value) =
-            values.iter().find(|(name, _)| *name == key).expect("every key has a value");
-        text.extend([*value, rest]);
-    }
-    text
 }

@@ -1,8 +1,8 @@
 //! The targets that are sprite sheets.
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail};
 use clap::ValueEnum;
-use openbone_export::{Bounds, Engine, SheetError, SheetOptions, SpriteSheets, safe_name};
+use openbone_export::{Bounds, Engine, SheetError, SheetOptions, SpriteSheets};
 use openbone_render::{Error, Renderer};
 
 use super::{Export, Source};
@@ -52,7 +52,9 @@ enum BoundsArg {
 }
 
 pub(super) fn export(args: &super::Args, source: Source, engine: Engine) -> Result<Export> {
-    ensure!(args.webview.player.is_none(), "--player is for the WebView targets only");
+    if let Some(option) = args.webview.any_given() {
+        bail!("{option} is for the WebView targets only");
+    }
     let Source { rig, assets, .. } = source;
     let mut renderer = Renderer::new(&rig, assets);
     if args.sheets.no_system_fonts {
@@ -81,7 +83,7 @@ pub(super) fn export(args: &super::Args, source: Source, engine: Engine) -> Resu
         sheets.stored_frame_count(),
         count(sheets.sheet_count(), "sheet"),
     );
-    Ok((sheets.package(engine, &safe_name(&args.name(&rig), "animation")), contents))
+    Ok((sheets.package(engine, &args.name(&rig)), contents))
 }
 
 impl Args {

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use openbone_export::webview::{Error, Host, Options, Player, package};
-use openbone_render::AssetError;
+use openbone_render::{AssetError, Fit};
+use openbone_runtime::Color;
 
 use super::{Export, Source};
 use crate::io::{self, InFile};
-use crate::stage_args::OUTSIDE_HINT;
+use crate::stage_args::{FitArg, OUTSIDE_HINT, color};
 
 /// Empty, unless the player was built before this program.
 const EMBEDDED_PLAYER: &str = include_str!(concat!(env!("OUT_DIR"), "/openbone-player.js"));
@@ -25,6 +26,18 @@ and then build obone again, or pass --player tools/web/dist/openbone-player.js";
 #[command(next_help_heading = "WebView packages")]
 #[group(skip)]
 pub struct Args {
+    /// Open with this state machine [default: the first, or else the first animation]
+    #[arg(long, value_name = "NAME", conflicts_with = "animation")]
+    state_machine: Option<String>,
+    /// How the artboard is scaled to the view [default: contain]
+    #[arg(long, value_enum)]
+    fit: Option<FitArg>,
+    /// RRGGBB, RRGGBBAA, or `none` to let the app show through [default: the document's]
+    #[arg(long, value_name = "COLOR", value_parser = color)]
+    background: Option<Color>,
+    /// Draw nothing outside the artboard, in a view of another shape
+    #[arg(long)]
+    clip: bool,
     /// The openbone-player.js that `node tools/web/build.js` wrote [default: the one built into obone, if any]
     #[arg(long, value_name = "FILE")]
     pub(super) player: Option<PathBuf>,
@@ -52,11 +65,34 @@ pub(super) fn export(args: &super::Args, source: Source, host: Host) -> Result<E
     options.name = Some(args.name(&source.rig));
     options.animation = args.animation.first().cloned();
     options.skin.clone_from(&args.skin);
-    let package = package(&source.bytes, &source.assets, player, host, &options)
+    options.state_machine.clone_from(&args.webview.state_machine);
+    options.fit = args.webview.fit.map(Fit::from);
+    options.background = args.webview.background;
+    options.clip = args.webview.clip;
+    let (package, warnings) = package(&source.bytes, &source.assets, player, host, &options)
         .map_err(|error| match error {
-            Error::Asset { cause: AssetError::Outside(_), .. } => anyhow!("{error}{OUTSIDE_HINT}"),
+            Error::Refused { cause: AssetError::Outside(_), .. } => {
+                anyhow!("{error}{OUTSIDE_HINT}")
+            }
             _ => error.into(),
         })
         .in_file(&args.document)?;
+    for warning in warnings {
+        io::note(format_args!("warning: {}: {warning}", args.document.display()));
+    }
     Ok((package, "unzip it, and open preview.html to try it".to_owned()))
+}
+
+impl Args {
+    /// An option that is not at its default.
+    pub(super) fn any_given(&self) -> Option<&'static str> {
+        let options = [
+            ("--state-machine", self.state_machine.is_some()),
+            ("--fit", self.fit.is_some()),
+            ("--background", self.background.is_some()),
+            ("--clip", self.clip),
+            ("--player", self.player.is_some()),
+        ];
+        options.into_iter().find_map(|(option, given)| given.then_some(option))
+    }
 }
