@@ -3,16 +3,14 @@
 //! ```text
 //! recording ──lower──▶ plan ──▶ port ──▶ samples ──compare──▶ differences ──explain──▶ report
 //! ```
+//!
+//! The modules that these pages leave out are the insides of single `obone` commands, and may change in any release.
 
-pub mod bench;
 pub mod check;
 pub mod compare;
-pub mod conditioning;
 mod explain;
 pub mod feature;
-pub mod fuzz_port;
 pub mod generate;
-pub mod hunt;
 mod json;
 pub mod plan;
 pub mod port;
@@ -20,6 +18,17 @@ pub mod record;
 pub mod recording;
 pub mod report;
 pub mod suite;
-pub mod summary;
 pub mod validate;
+
+#[doc(hidden)]
+pub mod bench;
+#[doc(hidden)]
+pub mod conditioning;
+#[doc(hidden)]
+pub mod fuzz_port;
+#[doc(hidden)]
+pub mod hunt;
+#[doc(hidden)]
+pub mod summary;
+#[doc(hidden)]
 pub mod vectors;

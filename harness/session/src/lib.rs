@@ -1,6 +1,7 @@
 //! Makes the port protocol's calls on an instance of our runtime, and takes its samples.
 //!
-//! The harness's built-in port and the WebAssembly port share it, so it needs nothing that wasm32 lacks.
+//! The harness's built-in port and the WebAssembly port share it, so it needs nothing that wasm32 lacks. It is
+//! theirs alone: use what `openbone-harness` re-exports.
 
 mod call;
 pub mod number;
