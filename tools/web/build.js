@@ -24,9 +24,10 @@ if (!needed.every((name) => existsSync(join(modules, name)))) run("npm", ["ci", 
 run("cargo", ["build", "--locked", "--profile", "wasm", "--target", TARGET, "--target-dir", targetDir]);
 
 const wasm = readFileSync(join(targetDir, TARGET, "wasm/openbone_web.wasm"));
-const core = await part(PLAYER_MARK, [join(here, "../../LICENSE"), join(modules, "fflate/LICENSE")], "js/main.js", wasm);
+const notices = [text(join(here, "../../LICENSE")), text(join(modules, "fflate/LICENSE")), crates()];
+const core = await part(PLAYER_MARK, notices, "js/main.js", wasm);
 const quickJsWasm = readFileSync(join(quickJs, "dist/emscripten-module.wasm"));
-const sandbox = await part(SANDBOX_MARK, [join(quickJs, "LICENSE")], "js/sandbox-main.js", quickJsWasm);
+const sandbox = await part(SANDBOX_MARK, [text(join(quickJs, "LICENSE"))], "js/sandbox-main.js", quickJsWasm);
 write("openbone.wasm", wasm);
 write("openbone-player.js", Buffer.from(core + sandbox));
 console.log(`tools/web/dist/openbone-player.js: ${size(core + sandbox)}; without scripts ${size(core)}`);
@@ -34,11 +35,11 @@ console.log(`tools/web/dist/openbone-player.js: ${size(core + sandbox)}; without
 /**
  * One of the player's two parts, each a whole classic script.
  * @param {string} mark
- * @param {string[]} licences
+ * @param {string[]} notices
  * @param {string} entry
  * @param {Buffer} module
  */
-async function part(mark, licences, entry, module) {
+async function part(mark, notices, entry, module) {
   const esbuild = await import("esbuild");
   // Compressed first, because a server's gzip does poorly on base64, and an app's assets may get none.
   const inlined = deflateRawSync(module, { level: 9, memLevel: 9 }).toString("base64");
@@ -53,8 +54,21 @@ async function part(mark, licences, entry, module) {
     define: { INLINED_WASM: JSON.stringify(inlined), "import.meta.url": '"file:///"' },
     write: false,
   });
-  const notices = licences.map((licence) => `/*\n${readFileSync(licence, "utf8").trim()}\n*/\n`);
-  return `${mark}\n${notices.join("")}${outputFiles[0]?.text}`;
+  return `${mark}\n${notices.map((notice) => `/*\n${notice}\n*/\n`).join("")}${outputFiles[0]?.text}`;
+}
+
+/** Names the Rust crates in the module, each with its licence and its source. */
+function crates() {
+  const tree = ["tree", "--locked", "--target", TARGET, "--edges", "normal,no-proc-macro", "--prefix", "none", "--no-dedupe"];
+  const { stdout, status } = spawnSync("cargo", [...tree, "--format", "{p}, {l}, {r}"], { cwd: here, encoding: "utf8" });
+  if (status !== 0) fail("cargo tree failed");
+  const lines = new Set(stdout.trim().split(/\r?\n/).filter((line) => !line.startsWith("openbone-")));
+  return ["The WebAssembly module holds Rust's standard library (MIT OR Apache-2.0) and these crates:", ...[...lines].sort()].join("\n");
+}
+
+/** @param {string} path */
+function text(path) {
+  return readFileSync(path, "utf8").trim();
 }
 
 /**
@@ -69,10 +83,10 @@ function write(name, bytes) {
   renameSync(`${path}.part`, path);
 }
 
-/** @param {string} text */
-function size(text) {
+/** @param {string} script */
+function size(script) {
   const megabytes = (/** @type {number} */ bytes) => `${(bytes / 1e6).toFixed(2)} MB`;
-  return `${megabytes(Buffer.byteLength(text))}, ${megabytes(gzipSync(text).length)} gzipped`;
+  return `${megabytes(Buffer.byteLength(script))}, ${megabytes(gzipSync(script).length)} gzipped`;
 }
 
 /**
