@@ -33,5 +33,7 @@ awk -F '[:,]' '
             }
         }
         close("sort")
-        print "\n" row("the solver", solver_covered, solver) "\n" row("everything", whole_covered, whole)
+        print "\n" row("the solver", solver_covered, solver)
+        print row("with rig", solver_covered + covered["rig"], solver + lines["rig"])
+        print row("everything", whole_covered, whole)
     }' target/conformance.lcov

@@ -33,6 +33,7 @@ CARGO_ENV = os.environ | {
 }
 CPU_SECONDS = 8
 MEMORY_BYTES = 2 << 30
+OUTCOMES = {0: "missed", -signal.SIGXCPU: "timeout"}
 
 SWITCH = """
 /// The mutant that is on. With none, says that `function` was entered.
@@ -56,6 +57,11 @@ class Body:
     file: str
     start: int
     end: int
+    is_iterator: bool
+
+    def wrapping(self) -> tuple[str, str]:
+        """What goes around each copy, so that all give the one type that `impl Iterator` needs."""
+        return ("Vec::from_iter(", ").into_iter()") if self.is_iterator else ("", "")
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,7 @@ class Mutant:
     end: int
     replacement: str
     body: Body | None
-    """None if no switch can be put around it: in a constant, or behind an `impl Trait`."""
+    """None if no switch can be put around it: in a constant or a `const fn`."""
 
 
 def read_mutant(listed: dict[str, Any]) -> Mutant:
@@ -77,11 +83,12 @@ def read_mutant(listed: dict[str, Any]) -> Mutant:
         return [sum(map(len, lines[: e["line"] - 1])) + e["line"] + e["column"] - 2 for e in ends]
 
     body, function = None, listed["function"]
-    if function and "impl" not in function["return_type"]:
+    if function:
         first, last = offsets(function["span"])
         opening = re.compile(r"(const )?fn \w.*?\{(?=\n)", re.DOTALL).search(source, first, last)
         if opening and not opening[1]:
-            body = Body(listed["file"], opening.end() - 1, last)
+            is_iterator = re.match(r"-> impl \w*Iterator", function["return_type"]) is not None
+            body = Body(listed["file"], opening.end() - 1, last, is_iterator)
     start, end = offsets(listed["span"])
     return Mutant(listed["name"], start, end, listed["replacement"], body)
 
@@ -91,17 +98,21 @@ def write_switches(mutants: dict[int, Mutant], bodies: list[Body]) -> None:
     for path in (ROOT / "runtime/src").rglob("*.rs"):
         file = path.relative_to(ROOT).as_posix()
         source = text = path.read_text()
-        for function, body in sorted(enumerate(bodies), key=lambda pair: -pair[1].start):
+        insertions = []
+        for function, body in enumerate(bodies):
             if body.file != file:
                 continue
+            before, after = body.wrapping()
             arms = "".join(
-                f"\n//mutant {number}\nSome({number}) => return {source[body.start : m.start]}"
-                f" {m.replacement} {source[m.end : body.end]},\n//mutant\n"
+                f"\n//mutant {number}\nSome({number}) => return {before}{source[body.start : m.start]}"
+                f" {m.replacement} {source[m.end : body.end]}{after},\n//mutant\n"
                 for number, m in mutants.items()
                 if m.body == body
             )
-            switch = f"match crate::chosen_mutant({function}) {{{arms} _ => {{}} }}"
-            text = text[: body.start + 1] + switch + text[body.start + 1 :]
+            switch = f"match crate::chosen_mutant({function}) {{{arms} _ => {{}} }};"
+            insertions += [(body.start, "{" + switch + before), (body.end, after + "}")]
+        for offset, insertion in sorted(insertions, reverse=True):
+            text = text[:offset] + insertion + text[offset:]
         if file == "runtime/src/lib.rs":
             text += SWITCH.replace("FUNCTIONS", str(len(bodies)))
             text = "#![allow(warnings, unconditional_panic, arithmetic_overflow)]\n" + text
@@ -125,14 +136,14 @@ def build(mutants: dict[int, Mutant], bodies: list[Body]) -> str:
     command = [*TEST, "--no-run", "--message-format=json"]
     while True:
         write_switches(mutants, bodies)
-        cargo = subprocess.run(command, cwd=TREE, env=CARGO_ENV, capture_output=True, text=True)
+        cargo = subprocess.run(command, cwd=TREE, env=CARGO_ENV, capture_output=True, check=False)
         lines = [json.loads(line) for line in cargo.stdout.splitlines()]
         if cargo.returncode == 0:
             return next(str(line["executable"]) for line in lines if line.get("executable"))
         messages = [line["message"] for line in lines if "message" in line]
         unviable = {blamed(m) for m in messages if m["level"] == "error" and m["spans"]}
         if not unviable:
-            sys.exit(cargo.stderr)
+            sys.exit(cargo.stderr.decode())
         for number in unviable:
             del mutants[number]
 
@@ -158,11 +169,10 @@ def run_switched(mutants: list[Mutant]) -> Iterator[tuple[str, str]]:
             yield "unviable", mutant.name
         elif paths := entering[mutant.body]:
             env = os.environ | {"MUTANT": str(number)}
-            run = subprocess.run([runner, *paths], env=env, capture_output=True, preexec_fn=limit)
-            yield (
-                {0: "missed", -signal.SIGXCPU: "timeout"}.get(run.returncode, "caught"),
-                mutant.name,
+            run = subprocess.run(
+                [runner, *paths], env=env, capture_output=True, preexec_fn=limit, check=False
             )
+            yield OUTCOMES.get(run.returncode, "caught"), mutant.name
         else:
             yield "missed", mutant.name
 
@@ -177,7 +187,9 @@ def run_one_by_one(mutants: list[Mutant]) -> Iterator[tuple[str, str]]:
     )
     # The baseline: cargo-mutants would look for the runner in the mutated package.
     subprocess.run(TEST, cwd=TREE, env=CARGO_ENV, check=True)
-    cargo = subprocess.run(MUTANTS + options, cwd=TREE, env=CARGO_ENV, stdout=sys.stderr)
+    cargo = subprocess.run(
+        MUTANTS + options, cwd=TREE, env=CARGO_ENV, stdout=sys.stderr, check=False
+    )
     # 2 and 3 mean that some were missed or timed out.
     if cargo.returncode not in (0, 2, 3):
         sys.exit("cargo-mutants failed")
