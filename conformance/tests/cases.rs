@@ -27,7 +27,11 @@ fn main() -> ExitCode {
             Ok(suites) => {
                 trials.extend(suites.iter().flat_map(|suite| trials_of(suite, &arguments)))
             }
-            Err(error) => trials.push(Trial::test("OPENBONE_SUITE", move || Err(error.into()))),
+            // As a failing test, this would be hidden by any filter.
+            Err(error) => {
+                eprintln!("error: cannot open the suites (see OPENBONE_SUITE): {error}");
+                return ExitCode::FAILURE;
+            }
         },
     }
     libtest_mimic::run(&arguments, trials).exit_code()

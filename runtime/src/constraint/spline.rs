@@ -198,3 +198,76 @@ fn direction(segment: &Segment, t: f64) -> [f64; 2] {
     }
     direction
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::simd::InstructionSet;
+
+    /// What [`measure`] has to give: one chord at a time.
+    fn plain_distances(spline: &Spline) -> Vec<f64> {
+        let (mut distances, mut total) = (Vec::new(), 0.0);
+        for segment in (0..spline.segments()).map(|index| spline.segment(index)) {
+            let mut from = segment[0];
+            for chord in 1..=CHORDS {
+                let to = point(&segment, chord as f64 / CHORDS as f64);
+                let [x, y] = between(from, to);
+                total += js::hypot(x, y);
+                distances.push(total);
+                from = to;
+            }
+        }
+        distances
+    }
+
+    fn bits(numbers: &[f64]) -> Vec<Option<u64>> {
+        numbers.iter().map(|x| (!x.is_nan()).then(|| x.to_bits())).collect()
+    }
+
+    /// Many coincide, which gives chords without a length.
+    fn points() -> impl Strategy<Value = Vec<[f32; 2]>> {
+        let odd = prop::sample::select(vec![-0.0, 1e-40, f32::MAX, f32::INFINITY, f32::NAN]);
+        let coordinate = prop_oneof![40 => -99.0..99.0_f32, 1 => odd];
+        let point = prop_oneof![Just([0.0; 2]), prop::array::uniform2(coordinate)];
+        prop::collection::vec(point, 6..14)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn every_path_measures_the_plain_distances(points in points(), is_closed: bool) {
+            for set in InstructionSet::supported() {
+                set.force();
+                let mut spline = Spline::default();
+                spline.set(is_closed, |out| out.extend(&points));
+                prop_assert_eq!(bits(&spline.distances), bits(&plain_distances(&spline)));
+            }
+        }
+
+        #[test]
+        fn a_station_lands_in_the_same_place_wherever_it_was(
+            points in points(),
+            is_closed: bool,
+            is_constant_speed: bool,
+        ) {
+            let mut spline = Spline::default();
+            spline.set(is_closed, |out| out.extend(&points));
+            let locate = |chord, distance| {
+                let mut station = Station { chord, ..Station::default() };
+                spline.locate(&mut station, distance, is_constant_speed);
+                (station.segment, bits(&[station.t, station.position[0], station.position[1]]))
+            };
+            for (chord, &end) in spline.distances.iter().enumerate() {
+                for distance in [end.next_down(), end, end.next_up()] {
+                    let searched = locate(usize::MAX, distance);
+                    prop_assert_eq!(&locate(chord, distance), &searched);
+                    prop_assert_eq!(&locate(chord + 1, distance), &searched);
+                }
+            }
+        }
+    }
+}

@@ -186,7 +186,7 @@ fn unreduce(x: f64, quarter_turns: u64, sin: f64, cos: f64) -> (f64, f64) {
 
 #[cfg(test)]
 mod tests {
-    use super::{FRAC_PI_4, sin_cos, sin_cos_each};
+    use super::{FRAC_PI_4, TINY, any_sin_cos, sin_cos, sin_cos_each};
     use crate::simd::InstructionSet;
 
     fn assert_every_path_agrees(angles: &[f64]) {
@@ -203,6 +203,16 @@ mod tests {
                     "{angle:e} on {set:?}"
                 );
             }
+        }
+    }
+
+    #[test]
+    fn the_short_cut_for_small_angles_changes_nothing() {
+        let edges = [TINY, 0.3, 0.78125, FRAC_PI_4];
+        let edges = edges.into_iter().flat_map(|edge| [edge.next_down(), edge, edge.next_up()]);
+        let sweep = (0..3_000).map(|step| (-f64::from(step) / 100.0).exp2());
+        for angle in edges.chain(sweep).flat_map(|angle| [angle, -angle]) {
+            assert_eq!(sin_cos(angle), any_sin_cos(angle), "{angle:e}");
         }
     }
 
