@@ -16,6 +16,7 @@ use crate::js;
 /// assert_eq!(InputValue::from(1e21).to_string(), "1e+21");
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum InputValue {
     /// A boolean.
     Bool(bool),
@@ -74,7 +75,8 @@ macro_rules! convert {
     )*};
 }
 
-convert!(bool => Bool, f64 => Number, f32 => Number, i32 => Number, &str => Text, String => Text, Arc<str> => Text);
+convert!(bool => Bool, f64 => Number, f32 => Number, i32 => Number, u32 => Number);
+convert!(&str => Text, String => Text, Arc<str> => Text);
 
 #[cfg(test)]
 mod tests {

@@ -61,8 +61,8 @@ mod script;
 mod simd;
 mod text;
 
-pub use animation::tracks::{Playback, TrackStatus};
-pub use audio::{AudioCommand, Mixer, Mute, Output, Play, VoiceId};
+pub use animation::tracks::{Playback, TrackMut, TrackStatus};
+pub use audio::{AudioCommand, AudioOutput, Mixer, Mute, Play, VoiceId};
 pub use draw::bounds::{Aabb, BoundingBox, BoundingBoxes};
 pub use draw::list::{DrawItem, DrawItems, DrawKind, DrawList, Mask, Text};
 pub use error::{Error, NotFound};

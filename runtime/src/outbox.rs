@@ -46,6 +46,7 @@ impl Event {
 #[non_exhaustive]
 pub enum Report {
     /// A layer entered a state.
+    #[non_exhaustive]
     StateChange {
         /// The layer's name.
         layer: Arc<str>,
@@ -55,6 +56,7 @@ pub enum Report {
         to: Arc<str>,
     },
     /// An input took another value, or was fired.
+    #[non_exhaustive]
     InputChange {
         /// The input's name.
         name: Arc<str>,
@@ -62,11 +64,13 @@ pub enum Report {
         value: InputValue,
     },
     /// A script called `ob.log` or `console.log`.
+    #[non_exhaustive]
     Log {
         /// The arguments.
         args: Vec<serde_json::Value>,
     },
     /// A script did not load, threw, or ran out of its budget. The state machine goes on.
+    #[non_exhaustive]
     Error {
         /// The script's name and the cause.
         message: String,

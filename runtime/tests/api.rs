@@ -132,6 +132,28 @@ fn any_track_number_will_do() {
 }
 
 #[test]
+fn a_playing_track_is_reweighted_and_sought_without_the_events_on_the_way() {
+    let mut lamp = lamp();
+    assert!(lamp.track_mut(0).is_none());
+    lamp.set_animation(0, "nod", Playback::new(false)).unwrap();
+    lamp.track_mut(0).unwrap().set_alpha(0.5);
+    let mut halved = self::lamp();
+    halved.set_animation(0, "nod", Playback::new(false).alpha(0.5)).unwrap();
+    [&mut lamp, &mut halved].into_iter().for_each(|lamp| lamp.advance(0.2).unwrap());
+    assert_eq!(lamp.bone("head"), halved.bone("head"));
+
+    let document = edited(|document| document["animations"][0]["events"][0]["time"] = json!(0));
+    let mut lamp = Instance::new(&Rig::new(&document).unwrap());
+    lamp.play("sway", true).unwrap();
+    let mut events_after_seeking = |time| {
+        lamp.track_mut(0).unwrap().seek(time);
+        lamp.advance(0.25).unwrap();
+        lamp.drain_events().len()
+    };
+    assert_eq!([9.0, 0.0, 1.0, 1.9].map(&mut events_after_seeking), [0, 1, 0, 1]);
+}
+
+#[test]
 fn a_queue_that_is_never_drained_keeps_only_the_newest() {
     let mut limits = Limits::default();
     limits.backlog = 10;

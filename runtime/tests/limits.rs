@@ -229,7 +229,7 @@ mod scripts {
     }
 
     fn errors_naming(limit: &str, instance: &mut Instance<QuickJs>) -> usize {
-        let names_it = |report: &Report| matches!(report, Report::Error { message } if message.contains(limit));
+        let names_it = |report: &Report| matches!(report, Report::Error { message, .. } if message.contains(limit));
         instance.drain_reports().filter(names_it).count()
     }
 

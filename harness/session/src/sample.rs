@@ -147,30 +147,36 @@ fn audio_command(command: AudioCommand) -> Value {
             ("bus", bus.as_deref().into()),
             ("muted", muted.into()),
         ]),
+        other => unknown(other),
     }
 }
 
 fn report(report: Report) -> Value {
     match report {
-        Report::StateChange { layer, from, to } => object([
+        Report::StateChange { layer, from, to, .. } => object([
             ("type", "stateChange".into()),
             ("layer", (*layer).into()),
             ("from", from.as_deref().into()),
             ("to", (*to).into()),
         ]),
-        Report::InputChange { name, value } => {
+        Report::InputChange { name, value, .. } => {
             let value = match value {
                 InputValue::Bool(flag) => flag.into(),
                 InputValue::Number(value) => number(value),
                 InputValue::Text(text) => (*text).into(),
+                other => unknown(other),
             };
             object([("type", "inputChange".into()), ("name", (*name).into()), ("value", value)])
         }
-        Report::Log { args } => object([("type", "log".into()), ("args", args.into())]),
+        Report::Log { args, .. } => object([("type", "log".into()), ("args", args.into())]),
         Report::Error { .. } => object([("type", "error".into())]),
-        // No recording has a kind that is newer than this code, so it shows as a difference.
-        other => format!("{other:?}").into(),
+        other => unknown(other),
     }
+}
+
+/// No recording has a kind that is newer than this code, so it shows as a difference.
+fn unknown(kind: impl std::fmt::Debug) -> Value {
+    format!("{kind:?}").into()
 }
 
 fn states<'a>(layers: impl Iterator<Item = (&'a str, Option<&'a str>)>) -> Value {

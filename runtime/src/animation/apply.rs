@@ -43,18 +43,9 @@ impl Weight {
     /// The weight of a blended timeline that keys `property`.
     #[inline]
     fn of(&self, rig: &RigData, property: u32) -> f64 {
-        match &self.fade_out {
-            Some(fade)
-                if !fade
-                    .into
-                    .iter()
-                    .flatten()
-                    .any(|&new| rig.animations[new].keys_property(property)) =>
-            {
-                fade.alpha
-            }
-            _ => self.alpha,
-        }
+        let Some(fade) = &self.fade_out else { return self.alpha };
+        let mut new = fade.into.iter().flatten().map(|&id| &rig.animations[id]);
+        if new.any(|new| new.keys_property(property)) { self.alpha } else { fade.alpha }
     }
 }
 
@@ -97,11 +88,9 @@ pub(crate) fn add(pose: &mut Pose, rig: &RigData, animation: AnimationId, time: 
     apply(pose, rig, animation, time, Weight::new(alpha), |value, timeline, keyed| {
         if timeline.is_last {
             let change = keyed - rig.bones.setup[timeline.bone][timeline.property];
-            *value += if timeline.property == BoneProperty::Rotation {
-                wrap_degrees(change)
-            } else {
-                change
-            } * alpha;
+            let is_turn = timeline.property == BoneProperty::Rotation;
+            let change = if is_turn { wrap_degrees(change) } else { change };
+            *value += change * alpha;
         }
     });
 }
@@ -118,16 +107,15 @@ fn apply(
     let animation = &rig.animations[id];
     let mut sampler = std::mem::take(&mut pose.samplers[id]);
     sampler.sample(animation, time, |first, block| {
-        let (bone_timelines, locals) =
-            (animation.bone_timelines.get(first..).unwrap_or_default(), &mut *pose.bones.local);
+        // The timelines of bones come first.
+        let bone_timelines = animation.bone_timelines.get(first..).unwrap_or_default();
+        let locals = &mut *pose.bones.local;
         for (timeline, number) in bone_timelines.iter().zip(block.numbers()) {
             write_bone(&mut locals[timeline.bone][timeline.property], timeline, number);
         }
         for index in bone_timelines.len()..block.len() {
-            let (timeline, sample) = (
-                &animation.timelines[first + index - animation.bone_timelines.len()],
-                block.get(index),
-            );
+            let timeline = &animation.timelines[first + index - animation.bone_timelines.len()];
+            let sample = block.get(index);
             match &timeline.effect {
                 Effect::Blend(blended) => {
                     write_blended(pose, rig, blended, sample, weight.of(rig, timeline.name))
@@ -166,10 +154,7 @@ fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sampl
             *value = lerp(*value, sample.number, alpha);
         }
         Blended::Rate(slot, emitter) => {
-            let setup = match pose
-                .attachment(slot)
-                .map(|attachment| &rig.wardrobe.attachments[attachment].kind)
-            {
+            let setup = match pose.attachment(slot).map(|id| &rig.wardrobe.attachments[id].kind) {
                 Some(Kind::Particles(settings)) => settings.rate,
                 _ => 0.0,
             };
@@ -190,9 +175,8 @@ fn next_key<T>(keys: &[T], sample: Sample) -> usize {
 fn write_deform(deform: &mut Deform, keys: &[Vec<f64>], sample: Sample, alpha: f64) {
     let (from, to) = (&keys[sample.key], &keys[next_key(keys, sample)]);
     let padded = |offsets: &[f64], index: usize| offsets.get(index).copied().unwrap_or(0.0);
-    deform
-        .offsets
-        .resize(if sample.t.is_some() { from.len().max(to.len()) } else { from.len() }, 0.0);
+    let len = if sample.t.is_some() { from.len().max(to.len()) } else { from.len() };
+    deform.offsets.resize(len, 0.0);
     for (index, offset) in deform.offsets.iter_mut().enumerate() {
         let keyed = sample
             .t

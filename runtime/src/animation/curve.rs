@@ -188,8 +188,8 @@ impl<const N: usize> Search<N> {
         let (floor, ceiling, s) = (self.floor[lane], self.ceiling[lane], sum / 2.0);
         let (is_low, is_high) = if N <= 16 {
             // Few lanes wait on each result, so more operations in a shorter chain are faster.
-            let (bend, line) =
-                ((cube[lane] * sum + square[lane]) * (sum * sum), linear[lane] * sum);
+            let bend = (cube[lane] * sum + square[lane]) * (sum * sum);
+            let line = linear[lane] * sum;
             (bend < ceiling - line, bend > floor - line)
         } else {
             let x = ((cube[lane] * sum + square[lane]) * sum + linear[lane]) * sum;

@@ -24,6 +24,11 @@ impl Playhead {
         Self { time: 0.0, previous: -1e-6, owner }
     }
 
+    /// At 0 it is as if it were new.
+    pub fn seek(&mut self, time: f64) {
+        *self = Self { time, ..Self::new(self.owner) };
+    }
+
     pub fn advance(&mut self, seconds: f64) {
         self.previous = if self.time > 0.0 { self.time } else { js::min(self.previous, self.time) };
         self.time += seconds;

@@ -124,13 +124,14 @@ impl Block {
         simd::dispatch(
             #[inline(always)]
             || {
-                let (lanes, mut left) = (self.len.next_multiple_of(GROUP).min(LANES), 0);
+                let lanes = self.len.next_multiple_of(GROUP).min(LANES);
+                let mut expired = 0;
                 for lane in 0..lanes {
-                    left |=
-                        u64::from(!((self.starts[lane] < time) & (time < self.ends[lane]))) << lane;
+                    let is_inside = (self.starts[lane] < time) & (time < self.ends[lane]);
+                    expired |= u64::from(!is_inside) << lane;
                 }
-                if left != 0 || self.must_search {
-                    self.search(left, ranges, keys, time);
+                if expired != 0 || self.must_search {
+                    self.search(expired, ranges, keys, time);
                 }
                 for lane in 0..lanes {
                     self.curves.t[lane] = (time - self.starts[lane])
@@ -155,11 +156,11 @@ impl Block {
         );
     }
 
-    /// Finds new spans for the lanes whose bit is set in `left`.
+    /// Finds new spans for the lanes whose bit is set in `expired`.
     #[inline(never)]
-    fn search(&mut self, left: u64, ranges: &[KeyRange], keys: &[Key], time: f64) {
+    fn search(&mut self, expired: u64, ranges: &[KeyRange], keys: &[Key], time: f64) {
         let in_use = u64::MAX >> (LANES - self.len);
-        let lanes = if self.must_search { in_use } else { left & in_use };
+        let lanes = if self.must_search { in_use } else { expired & in_use };
         // Timelines change lanes below, so first find out which they are.
         let timelines = set_bits(lanes).fold(0, |set, lane| set | 1 << self.timelines[lane]);
         self.must_search = false;

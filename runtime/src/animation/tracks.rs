@@ -56,8 +56,31 @@ pub struct TrackStatus<'a> {
     pub animation: &'a str,
     /// The seconds that it has played, counting every loop.
     pub time: f64,
+    /// The animation's length in seconds.
+    pub duration: f64,
     /// Whether it does not loop and has reached its end, where it holds the last pose.
     pub is_complete: bool,
+}
+
+/// The animation that a track is playing, to be changed while it goes on.
+#[derive(Debug)]
+pub struct TrackMut<'a>(&'a mut Entry);
+
+impl TrackMut<'_> {
+    /// Changes its [speed](Playback::speed).
+    pub fn set_speed(&mut self, speed: f64) {
+        self.0.playback.speed = speed;
+    }
+
+    /// Changes its [weight](Playback::alpha).
+    pub fn set_alpha(&mut self, alpha: f64) {
+        self.0.playback.alpha = alpha;
+    }
+
+    /// Jumps to a [time](TrackStatus::time). The events and sounds on the way are left out.
+    pub fn seek(&mut self, seconds: f64) {
+        self.0.playhead.seek(seconds);
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -141,8 +164,16 @@ impl Tracks {
     pub fn status<'a>(&self, rig: &'a RigData, track: usize) -> Option<TrackStatus<'a>> {
         let Entry { animation, playback, playhead } = self.tracks.get(&track)?.current?;
         let animation = &rig.animations[animation];
-        let is_complete = !playback.looping && playhead.time >= animation.duration;
-        Some(TrackStatus { animation: &animation.name, time: playhead.time, is_complete })
+        Some(TrackStatus {
+            animation: &animation.name,
+            time: playhead.time,
+            duration: animation.duration,
+            is_complete: !playback.looping && playhead.time >= animation.duration,
+        })
+    }
+
+    pub fn current_mut(&mut self, track: usize) -> Option<TrackMut<'_>> {
+        self.tracks.get_mut(&track)?.current.as_mut().map(TrackMut)
     }
 
     pub fn advance(&mut self, rig: &RigData, dt: f64, outbox: &mut Outbox) {
@@ -197,8 +228,8 @@ impl Track {
                 outbox.events.push(event.clone())
             });
         }
-        let (has_length, is_through) =
-            (animation.duration > 0.0, playhead.time >= animation.duration);
+        let has_length = animation.duration > 0.0;
+        let is_through = playhead.time >= animation.duration;
         if !looping && has_length && is_through && playhead.previous < animation.duration {
             voices.stop_loops(rig, playhead.owner, 0.0, outbox);
         }

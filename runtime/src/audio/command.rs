@@ -8,6 +8,7 @@ pub struct VoiceId(pub u64);
 
 /// A request to the host's audio library.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum AudioCommand {
     /// Start a sound.
     Play(Play),
@@ -38,6 +39,7 @@ pub enum AudioCommand {
 
 /// A sound to start.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Play {
     /// How later commands refer to it.
     pub voice: VoiceId,
@@ -57,6 +59,29 @@ pub struct Play {
     pub fade_in: f64,
     /// What started it: `key:`, `event:`, `state:` or `listener:`, and that thing's name.
     pub source: Arc<str>,
+}
+
+impl Play {
+    /// A sound of the host's own for its [`Mixer`](crate::Mixer): once, at full volume, straight to the master.
+    ///
+    /// ```
+    /// # use openbone_runtime::{Play, VoiceId};
+    /// let mut music = Play::new(VoiceId(u64::MAX), "theme");
+    /// music.looping = true;
+    /// ```
+    pub fn new(voice: VoiceId, asset: impl Into<Arc<str>>) -> Self {
+        Self {
+            voice,
+            sound: Arc::default(),
+            asset: asset.into(),
+            bus: None,
+            volume: 1.0,
+            rate: 1.0,
+            looping: false,
+            fade_in: 0.0,
+            source: Arc::default(),
+        }
+    }
 }
 
 /// What to do with a bus's mute.

@@ -8,7 +8,7 @@ use crate::{AudioCommand, AudioMix, Play, VoiceId};
 const UNKNOWN_LENGTH: f64 = 10.0;
 
 /// An audio engine, as a [`Mixer`] drives it. A gain is linear, finite and not negative.
-pub trait Output {
+pub trait AudioOutput {
     /// Starts `play.asset` at `play.rate`, looping if `play.looping`. `gain` already holds the
     /// command's volume, bus and fade-in.
     fn start(&mut self, play: &Play, gain: f64);
@@ -92,7 +92,7 @@ impl Voice {
     }
 }
 
-impl<O: Output> Mixer<O> {
+impl<O: AudioOutput> Mixer<O> {
     /// Starts from a document's mix, which [`Rig::audio`](crate::Rig::audio) gives.
     pub fn new(mix: &AudioMix, output: O) -> Self {
         Self { mix: mix.clone(), voices: Vec::new(), output }

@@ -5,4 +5,4 @@ mod mixer;
 pub(crate) mod voices;
 
 pub use command::{AudioCommand, Mute, Play, VoiceId};
-pub use mixer::{Mixer, Output};
+pub use mixer::{AudioOutput, Mixer};

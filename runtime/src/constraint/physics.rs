@@ -23,8 +23,9 @@ pub(super) struct Spring {
     anchor: Ends,
     time: f64,
     steps: f64,
-    /// An exponent and its power of e, which is the same frame after frame unless the damping is keyed.
-    decay: (f64, f64),
+    /// What a step leaves of the velocity: e to `decay_exponent`, which stays the same unless the damping is keyed.
+    decay: f64,
+    decay_exponent: f64,
 }
 
 /// What one frame of one constraint is given.
@@ -52,7 +53,8 @@ pub(super) fn solve(
     spring.simulate(step);
     let [x, y, tip_x, tip_y] = spring.interpolated(step.rule.step);
 
-    let (rule, mix) = (step.rule, step.settings[Setting::Mix].clamp(0.0, 1.0));
+    let rule = step.rule;
+    let mix = step.settings[Setting::Mix].clamp(0.0, 1.0);
     if mix <= 0.0 {
         return;
     }
@@ -99,7 +101,8 @@ impl Spring {
             anchor,
             time: 0.0,
             steps: 0.0,
-            decay: (0.0, 1.0),
+            decay: 1.0,
+            decay_exponent: 0.0,
         }
     }
 
@@ -128,18 +131,18 @@ impl Spring {
             js::max(0.0, settings[Setting::Strength]) / js::max(1e-6, settings[Setting::Mass]);
         let stiffness = js::min(stiffness, 1.0 / (h * h));
         let exponent = -js::max(0.0, settings[Setting::Damping]) * h;
-        if exponent != self.decay.0 {
-            self.decay = (exponent, js::exp(exponent));
+        if exponent != self.decay_exponent {
+            (self.decay, self.decay_exponent) = (js::exp(exponent), exponent);
         }
-        let (wind, gravity) =
-            (settings[Setting::Wind] * unit[0], settings[Setting::Gravity] * unit[1]);
+        let wind = settings[Setting::Wind] * unit[0];
+        let gravity = settings[Setting::Gravity] * unit[1];
         let force = [wind, -gravity, wind, -gravity];
 
         for _ in 0..((due - self.steps) as u8).min(MAX_STEPS) {
             self.previous = self.position;
             for (lane, force) in force.into_iter().enumerate() {
                 let acceleration = (self.anchor[lane] - self.position[lane]) * stiffness + force;
-                self.velocity[lane] = (self.velocity[lane] + acceleration * h) * self.decay.1;
+                self.velocity[lane] = (self.velocity[lane] + acceleration * h) * self.decay;
                 self.position[lane] += self.velocity[lane] * h;
             }
             self.steps += 1.0;

@@ -64,8 +64,12 @@ struct OpenMask<'a> {
     index: Option<u32>,
 }
 
-/// What drawing an attachment leaves besides its vertices: its colour, its face and its [`Item::extra`].
-type Drawn = Option<(Color, FaceId, usize)>;
+/// What drawing an attachment leaves besides its vertices. The fields are those of its [`Item`].
+struct Drawn {
+    color: Color,
+    face: FaceId,
+    extra: u32,
+}
 
 impl Buffers {
     pub fn build(&mut self, scene: Scene<'_>) {
@@ -140,20 +144,12 @@ impl Buffers {
                 if mask.is_none() && clipping.outline.len() >= 3 {
                     *mask = Some(OpenMask { slot, attachment, clipping, index: None });
                 }
-            } else if let Some((color, face, extra)) =
+            } else if let Some(Drawn { color, face, extra }) =
                 self.draw(scene, slot, attachment, &scene.pose.bones.world[info.bone])
             {
                 let vertices = start..self.vertices.len() as u32;
                 let mask = mask.as_mut().map(|mask| self.mask_index(scene, mask));
-                self.items.push(Item {
-                    color,
-                    slot,
-                    attachment,
-                    face,
-                    vertices,
-                    mask,
-                    extra: extra as u32,
-                });
+                self.items.push(Item { color, slot, attachment, face, vertices, mask, extra });
             }
         }
         mask.take_if(|mask| mask.clipping.end == Some(info.canonical));
@@ -184,7 +180,7 @@ impl Buffers {
         slot: SlotId,
         attachment: AttachmentId,
         world: &Affine,
-    ) -> Drawn {
+    ) -> Option<Drawn> {
         let Scene { rig, pose, .. } = scene;
         let tint = pose.slots.look(slot).color;
         let tinted = |color: Color| Some(tint * color).filter(|color| !color.is_clear());
@@ -193,18 +189,18 @@ impl Buffers {
             Kind::Region(region) => {
                 let color = tinted(region.color)?;
                 vertices::quad(world, &region.quad, &region.crop, out);
-                Some((color, region.face, 0))
+                Some(Drawn { color, face: region.face, extra: 0 })
             }
             Kind::Sequence(sequence) => {
-                let (color, (face, crop)) =
-                    (tinted(sequence.color)?, sequence::frame(rig, pose, slot, sequence)?);
+                let color = tinted(sequence.color)?;
+                let (face, crop) = sequence::frame(rig, pose, slot, sequence)?;
                 vertices::quad(world, &sequence.quad, crop, out);
-                Some((color, *face, 0))
+                Some(Drawn { color, face: *face, extra: 0 })
             }
             Kind::Mesh(textured) => {
                 let color = tinted(textured.color)?;
                 vertices::mesh(rig, pose, slot, &textured.mesh, out);
-                Some((color, textured.face, 0))
+                Some(Drawn { color, face: textured.face, extra: 0 })
             }
             Kind::Shape(shape) => {
                 let is_stroked = shape
@@ -212,11 +208,12 @@ impl Buffers {
                     .is_some_and(|stroke| stroke.width > 0.0 && (tint * stroke.color).a > 0.0);
                 let color = if is_stroked { tint * shape.fill } else { tinted(shape.fill)? };
                 vertices::rigid(world, &shape.outline, out);
-                Some((color, shape.face, 0))
+                Some(Drawn { color, face: shape.face, extra: 0 })
             }
             Kind::Text(text) if !tint.is_clear() => {
                 vertices::quad(world, &text.quad, &None, out);
-                Some((tint, text.face, self.fill_in(scene, slot, text)))
+                let extra = self.fill_in(scene, slot, text) as u32;
+                Some(Drawn { color: tint, face: text.face, extra })
             }
             Kind::Particles(settings) => self.particles(scene, slot, attachment, settings),
             _ => None,
@@ -246,12 +243,13 @@ impl Buffers {
         slot: SlotId,
         attachment: AttachmentId,
         settings: &EmitterSettings,
-    ) -> Drawn {
+    ) -> Option<Drawn> {
         let (info, pose) = (&scene.rig.slots.info[slot], scene.pose);
-        let (face, emitter) = (settings.face?, pose.particles.emitter(info.emitter?, attachment)?);
+        let face = settings.face?;
+        let emitter = pose.particles.emitter(info.emitter?, attachment)?;
         let (tint, start) = (pose.slots.look(slot).color, self.colors.len());
         let view = (&pose.bones.world[info.bone], tint, pose.particles.ahead);
         emitter.write_quads(settings, view, &mut self.vertices, &mut self.colors);
-        (self.colors.len() > start).then_some((tint, face, start))
+        (self.colors.len() > start).then_some(Drawn { color: tint, face, extra: start as u32 })
     }
 }

@@ -14,7 +14,8 @@ pub(super) fn frame<'a>(
     slot: SlotId,
     sequence: &'a Sequence,
 ) -> Option<&'a (FaceId, Crop)> {
-    let counter = (pose.slots.counter(rig, slot, sequence.entry))
+    let keyed = pose.slots.counter(rig, slot, sequence.entry);
+    let counter = keyed
         .or_else(|| pose.variables[sequence.input?])
         .unwrap_or_else(|| pose.animation_time.unwrap_or(pose.clock) * sequence.fps);
     let index = frame_index(

@@ -4,7 +4,8 @@ use crate::Affine;
 use crate::math::narrow;
 use crate::rig::weights::{LANES, Weights};
 
-/// Writes every vertex, first moved by its `offset` in each bone's space. The plain version is in the tests below.
+/// Writes every vertex, first moved by its `offset` in each bone's space. It gives what `plain` in the tests
+/// below gives, for [`LANES`] vertices at once.
 #[inline(always)]
 pub(super) fn skin(
     weights: &Weights,

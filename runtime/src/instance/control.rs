@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use super::{Instance, Lookup};
-use crate::ids::AnimationId;
+use crate::ids::{AnimationId, SkinId};
+use crate::rig::RigData;
 use crate::rig::outfit::Outfit;
 use crate::text::Template;
-use crate::{BoneId, BoneProperty, Error, Placement, Playback, ScriptHost, SlotId, TrackStatus};
+use crate::{
+    BoneId, BoneProperty, Error, Placement, Playback, ScriptHost, SlotId, TrackMut, TrackStatus,
+};
 
 /// # Animations
 impl<H: ScriptHost> Instance<H> {
@@ -37,7 +40,8 @@ impl<H: ScriptHost> Instance<H> {
         animation: &str,
         playback: Playback,
     ) -> Result<(), Error> {
-        let (animation, state) = (self.find_animation(animation)?, &mut self.state);
+        let animation = self.find_animation(animation)?;
+        let state = &mut self.state;
         state.tracks.set(&state.rig.0, track, animation, playback, &mut state.outbox);
         Ok(())
     }
@@ -71,6 +75,25 @@ impl<H: ScriptHost> Instance<H> {
         self.state.tracks.status(&self.state.rig.0, track)
     }
 
+    /// What a track is playing, if anything, to change its speed, its weight or its time without starting it again.
+    ///
+    /// ```
+    /// # use openbone_runtime::{Instance, Rig};
+    /// # let rig = Rig::from_bytes(include_bytes!("../../examples/lamp.obone"))?;
+    /// # let mut lamp = Instance::new(&rig);
+    /// lamp.play("sway", true)?;
+    /// if let Some(mut track) = lamp.track_mut(0) {
+    ///     track.seek(1.0);
+    ///     track.set_speed(2.0);
+    /// }
+    /// lamp.advance(0.25)?;
+    /// assert_eq!(lamp.track(0).unwrap().time, 1.5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn track_mut(&mut self, track: usize) -> Option<TrackMut<'_>> {
+        self.state.tracks.current_mut(track)
+    }
+
     fn find_animation(&self, name: &str) -> Result<AnimationId, Error> {
         let known = self.rig().animations().map(|animation| animation.name);
         self.rig()
@@ -85,25 +108,19 @@ impl<H: ScriptHost> Instance<H> {
 impl<H: ScriptHost> Instance<H> {
     /// Sets a skin, or none. Either way, the default skin fills in what is missing.
     pub fn set_skin(&mut self, skin: Option<&str>) -> Result<(), Error> {
-        let (rig, pose) = (&self.state.rig, &mut self.state.pose);
-        let find = |name| {
-            rig.0
-                .skin_directory
-                .find(name)
-                .ok_or_else(|| Error::not_found("skin", name, rig.skins()))
-        };
-        let (skin, rig) = (skin.map(find).transpose()?, &*rig.0);
-        if skin != pose.outfit.skin {
-            pose.outfit = Arc::new(Outfit::new(
-                skin,
-                &rig.wardrobe,
-                &rig.entries,
-                &rig.bones,
-                &rig.constraints,
-            ));
+        let skin = skin.map(|name| self.find_skin(name)).transpose()?;
+        let RigData { wardrobe, entries, bones, constraints, .. } = &*self.state.rig.0;
+        let outfit = &mut self.state.pose.outfit;
+        if skin != outfit.skin {
+            *outfit = Arc::new(Outfit::new(skin, wardrobe, entries, bones, constraints));
             self.state.is_drawn = false;
         }
         Ok(())
+    }
+
+    fn find_skin(&self, name: &str) -> Result<SkinId, Error> {
+        let rig = self.rig();
+        rig.0.skin_directory.find(name).ok_or_else(|| Error::not_found("skin", name, rig.skins()))
     }
 
     /// The name of the skin that is set.
@@ -174,9 +191,13 @@ impl<H: ScriptHost> Instance<H> {
     }
 
     /// Has a slot's emitter give off `count` more particles at its next step, as far as it has room.
-    pub fn emit_particles(&mut self, slot: impl Lookup<SlotId>, count: f64) -> Result<(), Error> {
+    pub fn emit_particles(
+        &mut self,
+        slot: impl Lookup<SlotId>,
+        count: impl Into<f64>,
+    ) -> Result<(), Error> {
         if let Some(emitter) = self.rig().slots()[slot.look_up(self.rig())?].emitter {
-            self.state.pose.particles.request(emitter, count);
+            self.state.pose.particles.request(emitter, count.into());
         }
         Ok(())
     }

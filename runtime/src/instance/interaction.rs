@@ -27,20 +27,7 @@ impl<H: ScriptHost> Instance<H> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn use_state_machine(&mut self, name: &str) -> Result<(), Error> {
-        let rig = self.rig();
-        let found = if name.is_empty() {
-            MachineId::all(rig.0.machines.len()).next()
-        } else {
-            rig.0.machine_directory.find(name)
-        };
-        let id = found.ok_or_else(|| {
-            Error::not_found(
-                "state machine",
-                name,
-                rig.state_machines().map(|machine| machine.name),
-            )
-        })?;
-
+        let id = self.find_machine(name)?;
         let state = &mut self.state;
         state.leave_machine(&mut self.scripts);
         state.tracks.clear_all(&mut state.outbox);
@@ -48,6 +35,16 @@ impl<H: ScriptHost> Instance<H> {
         state.inputs = Some(InputValues::new(&state.rig.0, id));
         state.is_drawn = false;
         Ok(())
+    }
+
+    fn find_machine(&self, name: &str) -> Result<MachineId, Error> {
+        let rig = self.rig();
+        let found = match name {
+            "" => MachineId::all(rig.0.machines.len()).next(),
+            name => rig.0.machine_directory.find(name),
+        };
+        let known = rig.state_machines().map(|machine| machine.name);
+        found.ok_or_else(|| Error::not_found("state machine", name, known))
     }
 
     /// The state machine that is running.
@@ -101,7 +98,8 @@ impl<H: ScriptHost> Instance<H> {
     ///
     /// This queues an [`AudioCommand::Mix`](crate::AudioCommand::Mix), and sets the input that owns the bus's mute.
     pub fn set_bus_muted(&mut self, bus: Option<&str>, mute: Mute) -> Result<bool, Error> {
-        let (bus, state) = (self.find_bus(bus)?, &mut self.state);
+        let bus = self.find_bus(bus)?;
+        let state = &mut self.state;
         if let Ok(mut run) = state.run() {
             return Ok(run.set_muted(bus, mute));
         }

@@ -74,6 +74,8 @@ impl Instance {
 impl<H: ScriptHost> Instance<H> {
     /// An instance in the setup pose, whose state machines run their scripts in `host`.
     ///
+    /// It cannot be cloned, and with `QuickJs` it stays on the thread that made it.
+    ///
     /// ```
     /// # #[cfg(feature = "scripting")] {
     /// # use openbone_runtime::{Instance, QuickJs, Rig};

@@ -3,7 +3,6 @@
 use super::{Instance, Lookup, State};
 use crate::draw::builder::Scene;
 use crate::draw::hit;
-use crate::ids::Id;
 use crate::rig::attachment::Kind;
 use crate::rig::skeleton::Look;
 use crate::{
@@ -66,7 +65,7 @@ impl<H: ScriptHost> Instance<H> {
 
     /// Every bone, in the order of [`Rig::bones`](crate::Rig::bones).
     pub fn bones(&self) -> impl ExactSizeIterator<Item = Bone> {
-        BoneId::all(self.rig().bones().len()).map(|bone| self.state.bone(bone))
+        self.rig().bone_ids().map(|bone| self.state.bone(bone))
     }
 
     /// One slot.
@@ -76,21 +75,16 @@ impl<H: ScriptHost> Instance<H> {
 
     /// Every slot, in the order of [`Rig::slots`](crate::Rig::slots).
     pub fn slots(&self) -> impl ExactSizeIterator<Item = Slot<'_>> {
-        SlotId::all(self.rig().slots().len()).map(|slot| self.state.slot(slot))
+        self.rig().slot_ids().map(|slot| self.state.slot(slot))
     }
 
     /// If a slot shows a point attachment, the matrix whose origin is that point and whose x axis is its direction.
     pub fn point(&self, slot: impl Lookup<SlotId>) -> Result<Option<Affine>, Error> {
-        let (slot, rig, pose) = (slot.look_up(self.rig())?, &self.rig().0, &self.state.pose);
-        Ok(
-            match pose.attachment(slot).map(|attachment| &rig.wardrobe.attachments[attachment].kind)
-            {
-                Some(Kind::Point(placement)) => {
-                    Some(pose.bones.world[rig.slots.info[slot].bone] * *placement)
-                }
-                _ => None,
-            },
-        )
+        let slot = slot.look_up(self.rig())?;
+        let (rig, pose) = (&self.rig().0, &self.state.pose);
+        let shown = pose.attachment(slot).map(|id| &rig.wardrobe.attachments[id].kind);
+        let Some(&Kind::Point(placement)) = shown else { return Ok(None) };
+        Ok(Some(pose.bones.world[rig.slots.info[slot].bone] * placement))
     }
 
     /// The bounding-box attachments that slots show now, for collision queries.
@@ -101,20 +95,15 @@ impl<H: ScriptHost> Instance<H> {
     /// The area in which listeners take a slot to be hit: a bounding box of the slot, even if it shows something else,
     /// or failing that the outline of what it shows.
     pub fn hit_polygon(&self, slot: impl Lookup<SlotId>) -> Result<Option<Vec<[f32; 2]>>, Error> {
+        let slot = slot.look_up(self.rig())?;
         let mut polygon = Vec::new();
-        Ok(hit::area(&self.rig().0, &self.state.pose, slot.look_up(self.rig())?, &mut polygon)
-            .then_some(polygon))
+        Ok(hit::area(&self.rig().0, &self.state.pose, slot, &mut polygon).then_some(polygon))
     }
 
     /// Whether a point is in the [hit area](Self::hit_polygon) of a slot whose bone is active.
     pub fn hit_test(&self, slot: impl Lookup<SlotId>, x: f64, y: f64) -> Result<bool, Error> {
-        Ok(hit::test(
-            &self.rig().0,
-            &self.state.pose,
-            slot.look_up(self.rig())?,
-            [x, y],
-            &mut Vec::new(),
-        ))
+        let slot = slot.look_up(self.rig())?;
+        Ok(hit::test(&self.rig().0, &self.state.pose, slot, [x, y], &mut Vec::new()))
     }
 }
 
@@ -124,6 +113,21 @@ impl<H: ScriptHost> Instance<H> {
 /// grow for ever: see [`Limits::backlog`](crate::Limits::backlog).
 impl<H: ScriptHost> Instance<H> {
     /// Takes the events that keys, listeners and scripts fired.
+    ///
+    /// The iterator borrows the instance, so collect the events in order to answer them with calls:
+    ///
+    /// ```
+    /// # use openbone_runtime::{Instance, Rig};
+    /// # let rig = Rig::from_bytes(include_bytes!("../../examples/lamp.obone"))?;
+    /// # let mut lamp = Instance::new(&rig);
+    /// # lamp.play("sway", true)?;
+    /// lamp.advance(2.0)?;
+    /// for _event in Vec::from_iter(lamp.drain_events()) {
+    ///     lamp.play("nod", false)?;
+    /// }
+    /// assert_eq!(lamp.track(0).unwrap().animation, "nod");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> {
         self.state.outbox.events.drain(..)
     }

@@ -18,23 +18,16 @@ pub fn number_to_string(x: f64) -> String {
     with_number(x, str::to_owned)
 }
 
-/// Appends `x.toFixed(decimals)`, which rounds an exact tie away from zero.
-///
-/// JavaScript throws for more than 100 decimals; this writes 100.
-pub fn write_fixed(out: &mut String, x: f64, decimals: usize) {
-    with_fixed(x, decimals, |text| out.push_str(text));
-}
-
 /// Lends `x.toFixed(decimals)` to `read`, without allocating.
 pub(crate) fn with_fixed<R>(x: f64, decimals: usize, read: impl FnOnce(&str) -> R) -> R {
     read(ryu_js::Buffer::new().format_to_fixed(x, decimals.min(MAX_DIGITS) as u8))
 }
 
-/// `x.toFixed(decimals)`. See [`write_fixed`].
+/// `x.toFixed(decimals)`, which rounds an exact tie away from zero.
+///
+/// JavaScript throws for more than 100 decimals; this writes 100.
 pub fn to_fixed(x: f64, decimals: usize) -> String {
-    let mut text = String::new();
-    write_fixed(&mut text, x, decimals);
-    text
+    with_fixed(x, decimals, str::to_owned)
 }
 
 /// `x.toPrecision(digits)`, which rounds an exact tie away from zero.

@@ -24,12 +24,13 @@ mod trig;
 
 pub(crate) use float32::seven_digits;
 pub(crate) use format::{MAX_DIGITS, with_fixed, with_number};
-pub use format::{number_to_string, to_fixed, to_precision, write_fixed, write_number};
+pub use format::{number_to_string, to_fixed, to_precision, write_number};
 #[cfg(feature = "last-bit")]
 pub use last_bit::with_other_last_bits;
 pub(crate) use math::hypot_lane;
 pub use math::{acos, atan2, exp, hypot, max, min, or, round, to_uint32};
-pub use parse::{parse_hex_prefix, string_to_number, trim};
+pub(crate) use parse::trim;
+pub use parse::{parse_hex_prefix, string_to_number};
 pub use tan::tan;
 pub(crate) use trig::sin_cos_each;
 pub use trig::{cos, sin, sin_cos};

@@ -1,7 +1,7 @@
 //! Text to numbers.
 
 /// `text.trim()`. JavaScript's white space has the byte order mark, and lacks U+0085.
-pub fn trim(text: &str) -> &str {
+pub(crate) fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c == '\u{FEFF}' || (c.is_whitespace() && c != '\u{85}'))
 }
 

@@ -182,7 +182,8 @@ impl Run<'_> {
             self.perform(engine, &layer.states[visit.state].on_exit, None);
         }
 
-        let (definition, owner) = (&layer.states[next], self.machine.voices.new_owner());
+        let definition = &layer.states[next];
+        let owner = self.machine.voices.new_owner();
         let state = &mut self.machine.layers[index];
         state.has_exited = matches!(definition.motion, Motion::Exit);
         state.current =

@@ -7,6 +7,7 @@ use crate::rig::machine::{Area, Gesture, StateMachine};
 
 /// What a mouse or a finger did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Pointer {
     /// It was pressed.
     Down,

@@ -168,8 +168,8 @@ impl Inherit {
                 local.stretch_y(parent.scale_y());
             }
             Self::NoScale => {
-                let (width, height) =
-                    (js::or(parent.scale_x(), 1.0), js::or(parent.scale_y(), 1.0));
+                let width = js::or(parent.scale_x(), 1.0);
+                let height = js::or(parent.scale_y(), 1.0);
                 let (a, c, b, d) =
                     (parent.a / width, parent.c / width, parent.b / height, parent.d / height);
                 local = Affine { a, b, c, d, ..*parent } * local;

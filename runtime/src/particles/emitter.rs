@@ -82,11 +82,9 @@ impl Emitter {
         controls: Controls,
         mut requested: f64,
     ) {
-        let rate = controls
-            .emitting
-            .unwrap_or(settings.emitting)
-            .then(|| controls.rate.unwrap_or(settings.rate));
-        let prewarms = self.last_origin.is_none() && rate.is_some();
+        let is_emitting = controls.emitting.unwrap_or(settings.emitting);
+        let rate = is_emitting.then(|| controls.rate.unwrap_or(settings.rate));
+        let prewarms = self.last_origin.is_none() && is_emitting;
         let extra_steps = if prewarms { settings.prewarm_steps } else { 0 };
         for _ in 0..=extra_steps {
             self.age(settings);
@@ -126,7 +124,8 @@ impl Emitter {
         self.owed -= streamed;
 
         let (start, end) = (self.cycle, self.cycle + STEP);
-        let (is_over, excess) = (end >= settings.duration - EPSILON, end - settings.duration);
+        let is_over = end >= settings.duration - EPSILON;
+        let excess = end - settings.duration;
         let is_due = |time: f64| {
             let in_this_cycle = time >= start - EPSILON && time < end - EPSILON;
             let in_the_next = is_over && settings.looping && time < excess - EPSILON;
@@ -166,8 +165,8 @@ impl Emitter {
         let (offset, direction) = launch(settings, rng);
         let speed = rng.pick(settings.speed);
         let (sin, cos) = js::sin_cos(direction);
-        let (mut position, mut velocity) =
-            (place(settings.position, settings.turn, offset), [cos * speed, sin * speed]);
+        let mut position = place(settings.position, settings.turn, offset);
+        let mut velocity = [cos * speed, sin * speed];
         if !settings.is_local {
             // The bone turns the velocity, but does not scale it.
             position = bone.apply(position);

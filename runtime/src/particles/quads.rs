@@ -68,7 +68,8 @@ impl Sprites {
         (radius, angle): (f64, f64),
         streak: Option<f64>,
     ) {
-        let (lane, Particle { position, velocity, .. }) = (self.count, *particle);
+        let lane = self.count;
+        let Particle { position, velocity, .. } = *particle;
         let position = [position[0] + velocity[0] * ahead, position[1] + velocity[1] * ahead];
         [self.x[lane], self.y[lane]] = space.map_or(position, |bone| bone.apply(position));
         (self.angle[lane], self.half_length[lane], self.half_width[lane]) = (angle, radius, radius);

@@ -89,6 +89,7 @@ impl BonePoses {
     /// For each bone whose angles changed, this does what [`Axes::new`] does.
     fn turn_axes(&mut self, block: Range<usize>) {
         let (local, axes) = (&self.local[block.clone()], &mut self.axes[block]);
+        // A bit for each bone of the block.
         let mut turned = 0;
         for (index, (local, axes)) in local.iter().zip(&mut *axes).enumerate() {
             let angles = local.angles();

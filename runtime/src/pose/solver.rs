@@ -21,7 +21,7 @@ enum Source {
     Pose,
     /// In [`Node::applied`].
     Applied,
-    /// Those of the pose, once they are made to lead from the first matrix in [`Node::edit`] to the second.
+    /// Those of the pose, once they are made to lead from [`Node::edit_parent`] to [`Node::edit_world`].
     EditOfPose,
     /// Likewise, from those in [`Node::applied`].
     EditOfApplied,
@@ -34,7 +34,9 @@ struct Node {
     is_stale: bool,
     source: Source,
     applied: Transform,
-    edit: [Affine; 2],
+    /// The parent's world matrix and the bone's own, as they were at its last [sync](Solver::sync).
+    edit_parent: Affine,
+    edit_world: Affine,
 }
 
 /// What the solver keeps besides the pose. It means nothing between frames.
@@ -73,12 +75,12 @@ impl<'a> Solver<'a> {
             local, axes, inherit, world, workspace: Workspace { nodes, stack }, ..
         } = poses;
         if nodes.is_empty() {
-            let (source, edit) = (Source::Pose, [Affine::IDENTITY; 2]);
             nodes.extend(local.iter().map(|&applied| Node {
                 is_stale: false,
-                source,
+                source: Source::Pose,
                 applied,
-                edit,
+                edit_parent: Affine::IDENTITY,
+                edit_world: Affine::IDENTITY,
             }));
         }
         let count = local.len();
@@ -154,14 +156,14 @@ impl<'a> Solver<'a> {
     /// [invalidate](Self::invalidate) the bone.
     #[inline]
     pub fn applied(&mut self, bone: BoneId) -> &mut Transform {
-        let Node { source, applied, edit: [parent, world], .. } = &mut self.nodes[bone];
+        let Node { source, applied, edit_parent, edit_world, .. } = &mut self.nodes[bone];
         let source = std::mem::replace(source, Source::Applied);
         if matches!(source, Source::Pose | Source::EditOfPose) {
             *applied = self.local[bone];
         }
         if matches!(source, Source::EditOfPose | Source::EditOfApplied) {
             let inherit = self.parents[bone].map_or(Inherit::Normal, |_| self.inherit[bone]);
-            applied.solve(parent, world, inherit);
+            applied.solve(edit_parent, edit_world, inherit);
         }
         applied
     }
@@ -206,8 +208,8 @@ impl<'a> Solver<'a> {
             self.world(parent);
         }
         let node = &mut self.nodes[bone];
-        node.edit[0] = *parent.map_or(&self.root, |parent| &self.world[parent]);
-        node.edit[1] = world;
+        node.edit_parent = *parent.map_or(&self.root, |parent| &self.world[parent]);
+        node.edit_world = world;
         node.source = match node.source {
             Source::Pose | Source::EditOfPose => Source::EditOfPose,
             Source::Applied | Source::EditOfApplied => Source::EditOfApplied,

@@ -239,8 +239,8 @@ impl<'a> Atlas<'a> {
     pub fn frame(&mut self, frame: Node<'_>) -> Result<Option<(FaceId, Crop)>> {
         let Some(image) = self.image_ids.resolve(frame.get("image"))? else { return Ok(None) };
         let size = [self.textures[image].width, self.textures[image].height];
-        let (rect, trim) =
-            (frame.get("rect").optional_object()?, frame.get("trim").optional_object()?);
+        let rect = frame.get("rect").optional_object()?;
+        let trim = frame.get("trim").optional_object()?;
         let cell = if rect.is_unset() {
             [0.0, 0.0, size[0], size[1]]
         } else {

@@ -141,6 +141,7 @@ pub struct TextStyle {
 /// Where the lines of a text sit in its box.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say it")]
+#[non_exhaustive]
 pub enum Align {
     Left,
     Center,

@@ -129,8 +129,9 @@ impl Inputs {
     ) -> Result<(Self, Ids<'a, InputId>)> {
         let ids = Ids::of(list)?;
         let info = list.map_objects(|node| {
-            let (id, kind, mutes) =
-                (node.get("id").text()?, InputKind::read(node)?, node.get("mutes"));
+            let id = node.get("id").text()?;
+            let kind = InputKind::read(node)?;
+            let mutes = node.get("mutes");
             let default = match (kind, read_value(node.get("default"))?) {
                 (InputKind::Trigger, _) | (InputKind::Bool, None) => false.into(),
                 (_, Some(default)) => default,

@@ -28,6 +28,7 @@ use std::sync::Arc;
 pub(crate) use compile::RigData;
 
 use crate::format::Node;
+use crate::ids::Id;
 use crate::{
     AudioMix, BoneId, BoneInfo, Color, Document, Font, InputInfo, Limits, LoadError, SlotId,
     SlotInfo, Texture,
@@ -87,6 +88,16 @@ impl Rig {
     /// The slots in their setup draw order, back to front. A slot whose bone is missing is not among them.
     pub fn slots(&self) -> &[SlotInfo] {
         &self.0.slots.info
+    }
+
+    /// The id of each of the [bones](Self::bones), in their order.
+    pub fn bone_ids(&self) -> impl ExactSizeIterator<Item = BoneId> + use<> {
+        BoneId::all(self.bones().len())
+    }
+
+    /// The id of each of the [slots](Self::slots), in their order.
+    pub fn slot_ids(&self) -> impl ExactSizeIterator<Item = SlotId> + use<> {
+        SlotId::all(self.slots().len())
     }
 
     /// The bone with this id, or else the first with this name.

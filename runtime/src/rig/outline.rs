@@ -55,8 +55,8 @@ pub(super) fn text_quad(text: Node<'_>) -> Result<Quad> {
 
 /// The quad of a region or a sequence: scaled, then skewed, then put in place.
 pub(super) fn image_quad(image: Node<'_>) -> Result<Quad> {
-    let ([width, height], [scale_x, scale_y]) =
-        (half_size(image)?, image.numbers_at(["scaleX", "scaleY"])?);
+    let [width, height] = half_size(image)?;
+    let [scale_x, scale_y] = image.numbers_at(["scaleX", "scaleY"])?;
     let mut quad = centred([width * scale_x, height * scale_y]);
     let slope = |key| image.get(key).number_or_default(0.0).map(|skew| js::tan(skew * TO_RADIANS));
     let (slope_x, slope_y) = (slope("skewX")?, slope("skewY")?);

@@ -43,6 +43,7 @@ pub struct SlotInfo {
 
 /// How drawn pixels are combined with those behind them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Blend {
     /// Covers them.
     #[default]
@@ -145,8 +146,8 @@ impl Bones {
     pub(super) fn setup_worlds(&self) -> Vec<Affine> {
         let mut worlds = Vec::with_capacity(self.info.len());
         for bone in BoneId::all(self.info.len()) {
-            let (local, inherit) =
-                (self.setup[bone].matrix(&self.setup_axes[bone]), self.setup_inherit[bone]);
+            let local = self.setup[bone].matrix(&self.setup_axes[bone]);
+            let inherit = self.setup_inherit[bone];
             worlds.push(
                 self.parents[bone].map_or(local, |parent| inherit.compose(&worlds[parent], local)),
             );

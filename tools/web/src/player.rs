@@ -118,7 +118,7 @@ impl Player {
             let value = value.map(|value| match value {
                 InputValue::Bool(flag) => json!(flag),
                 InputValue::Number(number) => json!(number),
-                InputValue::Text(text) => json!(**text),
+                text => json!(text.to_string()),
             });
             json!({ "name": *input.name, "type": input.kind.as_str(), "value": value })
         };
@@ -131,14 +131,14 @@ impl Player {
         let (mut messages, mut logs) = (Vec::new(), Vec::new());
         for report in self.instance.drain_reports() {
             match report {
-                Report::StateChange { layer, from, to } => messages.push(json!({
+                Report::StateChange { layer, from, to, .. } => messages.push(json!({
                     "type": "stateChange", "layer": *layer, "from": from.as_deref(), "to": *to,
                 })),
-                Report::Error { message } => {
+                Report::Error { message, .. } => {
                     messages.push(json!({ "type": "error", "message": message }))
                 }
                 Report::InputChange { .. } => self.inputs_changed = true,
-                Report::Log { args } => logs.push(args),
+                Report::Log { args, .. } => logs.push(args),
                 _ => {}
             }
         }

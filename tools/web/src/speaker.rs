@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use openbone_runtime::{Output, Play, VoiceId};
+use openbone_runtime::{AudioOutput, Play, VoiceId};
 use serde_json::{Value, json};
 
 #[derive(Default)]
@@ -12,7 +12,7 @@ pub(crate) struct Speaker {
     pub durations: BTreeMap<String, f64>,
 }
 
-impl Output for Speaker {
+impl AudioOutput for Speaker {
     fn start(&mut self, play: &Play, gain: f64) {
         self.orders.push(json!({
             "type": "start", "voice": play.voice.0, "gain": gain,

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::*;
 use crate::{AudioAsset, Bus};
 
-/// The gain of each sounding voice. It panics at a call that breaks the contract of [`Output`].
+/// The gain of each sounding voice. It panics at a call that breaks the contract of [`AudioOutput`].
 #[derive(Default)]
 struct Desk(BTreeMap<u64, f64>);
 
-impl Output for Desk {
+impl AudioOutput for Desk {
     fn start(&mut self, play: &Play, gain: f64) {
         assert_eq!(self.0.insert(play.voice.0, gain), None, "started twice");
     }
@@ -47,18 +47,7 @@ fn mixer(muted: bool) -> Mixer<Desk> {
 
 /// A loop at full volume, straight into the master.
 fn play(voice: u64) -> Play {
-    let (sound, asset, source) = ("sound".into(), "short".into(), "test".into());
-    Play {
-        voice: VoiceId(voice),
-        sound,
-        asset,
-        bus: None,
-        volume: 1.0,
-        rate: 1.0,
-        looping: true,
-        fade_in: 0.0,
-        source,
-    }
+    Play { looping: true, ..Play::new(VoiceId(voice), "short") }
 }
 
 fn on_bus(voice: u64, bus: &str) -> AudioCommand {

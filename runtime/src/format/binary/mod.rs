@@ -34,6 +34,7 @@ mod tag {
 
 /// How an `.obonb` file stores the numbers that are not integers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Precision {
     /// Four bytes each, read back at 7 significant digits.
     #[default]

@@ -290,7 +290,7 @@ impl Job<'_> {
     fn warn_of_run(&mut self) {
         let Stage { run, last_cue, .. } = &mut self.stage;
         let errors = run.instance_mut().drain_reports().filter_map(|report| match report {
-            Report::Error { message } => Some(format!("a script failed: {message:?}")),
+            Report::Error { message, .. } => Some(format!("a script failed: {message:?}")),
             _ => None,
         });
         self.args

@@ -127,10 +127,10 @@ pub(super) fn blend(target: &mut [Pixel], source: &[Pixel], mode: Blend) {
         pairs.for_each(|(d, &s)| *d = formula(s, *d));
     };
     match mode {
-        Blend::Normal => pairs.for_each(|(d, &s)| *d = over(s, *d)),
         Blend::Multiply => pairs.for_each(|(d, &s)| *d = multiply(s, *d)),
         Blend::Additive => channels(target, u8::saturating_add),
         Blend::Screen => channels(target, |s, d| s + div255(product(d, 255 - s))),
+        _ => pairs.for_each(|(d, &s)| *d = over(s, *d)),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use openbone_runtime::{Output, Play, VoiceId};
+use openbone_runtime::{AudioOutput, Play, VoiceId};
 
 use super::SAMPLE_RATE;
 use super::decode::Clip;
@@ -64,7 +64,7 @@ impl Voice {
     }
 }
 
-impl Output for Voices {
+impl AudioOutput for Voices {
     fn start(&mut self, play: &Play, gain: f64) {
         let Some(clip) = self.clips.get(&*play.asset).cloned() else { return };
         let step = play.rate * clip.rate / f64::from(SAMPLE_RATE);

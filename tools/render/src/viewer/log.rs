@@ -13,20 +13,20 @@ pub(super) fn event(event: &Event) -> String {
 
 pub(super) fn report(report: &Report) -> String {
     match report {
-        Report::StateChange { layer, from: Some(from), to } => {
+        Report::StateChange { layer, from: Some(from), to, .. } => {
             format!("state     {layer:?}: {from:?} -> {to:?}")
         }
-        Report::StateChange { layer, from: None, to } => format!("state     {layer:?}: {to:?}"),
-        Report::InputChange { name, value } => match value {
-            InputValue::Bool(value) => format!("input     {name:?} = {value}"),
+        Report::StateChange { layer, from: None, to, .. } => format!("state     {layer:?}: {to:?}"),
+        Report::InputChange { name, value, .. } => match value {
             InputValue::Number(value) => format!("input     {name:?} = {value}"),
             InputValue::Text(value) => format!("input     {name:?} = {value:?}"),
+            other => format!("input     {name:?} = {other}"),
         },
-        Report::Log { args } => format!(
+        Report::Log { args, .. } => format!(
             "log       {}",
             args.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
         ),
-        Report::Error { message } => format!("error     {message:?}"),
+        Report::Error { message, .. } => format!("error     {message:?}"),
         other => format!("report    {other:?}"),
     }
 }
@@ -59,6 +59,7 @@ pub(super) fn audio(command: &AudioCommand, mix: &AudioMix) -> String {
                 |id| format!("{verb} bus {:?}", name(id)),
             )
         }
+        other => format!("{other:?}"),
     };
     format!("audio     {what}")
 }
