@@ -1,6 +1,7 @@
 //! Skinning: each vertex is the weighted sum of where its bones put it.
 
 use crate::Affine;
+use crate::ids::BoneId;
 use crate::math::narrow;
 use crate::rig::weights::{LANES, Weights};
 
@@ -10,6 +11,7 @@ use crate::rig::weights::{LANES, Weights};
 pub(super) fn skin(
     weights: &Weights,
     worlds: &[Affine],
+    slot_bone: BoneId,
     offset: impl Fn(usize) -> [f64; 2],
     out: &mut [[f32; 2]],
 ) {
@@ -21,7 +23,7 @@ pub(super) fn skin(
         }
         let (mut xs, mut ys) = ([0.0; LANES], [0.0; LANES]);
         for pull in rest.split_off(..group.pulls as usize).unwrap_or_default() {
-            let world = &worlds[pull.bone];
+            let world = &worlds[pull.bone.unwrap_or(slot_bone)];
             for lane in 0..LANES {
                 let [x, y] =
                     world.apply([pull.x[lane] + shift_x[lane], pull.y[lane] + shift_y[lane]]);
@@ -45,7 +47,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::ids::{BoneId, Id};
+    use crate::ids::Id;
     use crate::rig::weights::Influence;
     use crate::simd::{self, InstructionSet};
 
@@ -53,15 +55,19 @@ mod tests {
 
     fn plain(influences: &[Influence], worlds: &[Affine], offset: [f64; 2]) -> [f32; 2] {
         narrow(influences.iter().fold([0.0; 2], |sum, &Influence { position, weight, bone }| {
-            let [x, y] = worlds[bone].apply([position[0] + offset[0], position[1] + offset[1]]);
+            let [x, y] = worlds[bone.unwrap_or(BoneId::at(1))]
+                .apply([position[0] + offset[0], position[1] + offset[1]]);
             [sum[0] + x * weight, sum[1] + y * weight]
         }))
     }
 
     fn vertex() -> impl Strategy<Value = (Vec<Influence>, [f64; 2])> {
-        let influence = ([-99.0..99.0, -99.0..99.0], 0.0..1.0, 0..BONES).prop_map(
-            |(position, weight, bone)| Influence { position, weight, bone: BoneId::at(bone) },
-        );
+        let influence = ([-99.0..99.0, -99.0..99.0], 0.0..1.0, prop::option::of(0..BONES))
+            .prop_map(|(position, weight, bone)| Influence {
+                position,
+                weight,
+                bone: bone.map(BoneId::at),
+            });
         (prop::collection::vec(influence, 0..4), [-9.0..9.0, -9.0..9.0])
     }
 
@@ -83,7 +89,7 @@ mod tests {
             for set in InstructionSet::supported() {
                 set.force();
                 let mut out = vec![[f32::NAN; 2]; vertices.len()];
-                simd::dispatch(#[inline(always)] || skin(&weights, &worlds, |at| vertices[at].1, &mut out));
+                simd::dispatch(#[inline(always)] || skin(&weights, &worlds, BoneId::at(1), |at| vertices[at].1, &mut out));
                 prop_assert_eq!(&out, &expected);
             }
         }

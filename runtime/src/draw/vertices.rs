@@ -68,9 +68,9 @@ impl Mesh {
                 }
                 // Adding -0 changes no number, so it compiles to nothing. The sign of a zero is lost in the sum anyway.
                 Binding::Weighted(weights) if offsets.is_empty() => {
-                    skin(weights, worlds, |_| [-0.0; 2], out)
+                    skin(weights, worlds, bone, |_| [-0.0; 2], out)
                 }
-                Binding::Weighted(weights) => skin(weights, worlds, offset, out),
+                Binding::Weighted(weights) => skin(weights, worlds, bone, offset, out),
             },
         );
     }

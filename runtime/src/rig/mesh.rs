@@ -54,19 +54,18 @@ impl<'a> SkinReader<'a, '_> {
         let binding = if weights.is_unset() {
             Binding::Rigid(vertices.points()?)
         } else {
-            Binding::Weighted(self.weights(weights, count, self.slots[slot].bone)?)
+            Binding::Weighted(self.weights(weights, count)?)
         };
         Ok(Mesh { binding, entry: self.entries.entry(slot, name), linked: None })
     }
 
-    /// An influence whose bone is missing falls to `slot_bone`.
-    fn weights(&self, list: Node<'a>, count: usize, slot_bone: BoneId) -> Result<Weights> {
+    fn weights(&self, list: Node<'a>, count: usize) -> Result<Weights> {
         let (mut influences, mut spans) = (Vec::new(), vec![0..0; count]);
         for (span, vertex) in spans.iter_mut().zip(list.list()?) {
             let start = influences.len();
             for influence in vertex.objects()? {
                 let [x, y, weight] = influence.numbers_at(["x", "y", "weight"])?;
-                let bone = self.bone_ids.resolve(influence.get("bone"))?.unwrap_or(slot_bone);
+                let bone = self.bone_ids.resolve(influence.get("bone"))?;
                 influences.push(Influence { position: [x, y], weight, bone });
             }
             *span = start..influences.len();

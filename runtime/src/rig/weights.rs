@@ -11,7 +11,8 @@ pub(crate) struct Influence {
     /// Where the vertex lies in that bone's space.
     pub position: [f64; 2],
     pub weight: f64,
-    pub bone: BoneId,
+    /// None if it is missing. The slot's bone then pulls, which differs among slots that share an id.
+    pub bone: Option<BoneId>,
 }
 
 #[derive(Debug)]
@@ -19,7 +20,7 @@ pub(crate) struct Weights {
     pub groups: Vec<Group>,
     /// Group by group.
     pub pulls: Vec<Pull>,
-    /// Every bone that pulls, once.
+    /// Every bone that an influence names, once.
     pub bones: Vec<BoneId>,
     pub vertex_count: usize,
     pub influence_count: usize,
@@ -38,7 +39,7 @@ pub(crate) struct Pull {
     pub x: [f64; LANES],
     pub y: [f64; LANES],
     pub weight: [f64; LANES],
-    pub bone: BoneId,
+    pub bone: Option<BoneId>,
 }
 
 impl Weights {
@@ -64,7 +65,7 @@ impl Weights {
                 }
             }));
         }
-        let mut bones: Vec<_> = pulls.iter().map(|pull| pull.bone).collect();
+        let mut bones: Vec<_> = pulls.iter().filter_map(|pull| pull.bone).collect();
         bones.sort_unstable();
         bones.dedup();
         let influence_count = vertices.iter().map(|influences| influences.len()).sum();
