@@ -1,7 +1,7 @@
 //! Tries the harness on ports that are wrong on purpose, and on an honest one with another sine.
 //!
 //! ```text
-//! cargo run --release -p openbone-harness --example wrong-ports [SUITE | MISTAKE]...
+//! cargo run --release --example wrong-ports [SUITE | MISTAKE]...
 //! ```
 //!
 //! The suites are checked besides our own; the names of mistakes choose among them. It prints a table, leaves the
@@ -53,10 +53,10 @@ fn main() -> Result<()> {
         return Err("the copy fails with no mistake switched on".into());
     }
     println!(
-        "| Mistake | Level | Cases failed, of {} | Naming the rule | Found in document | Bones |",
+        "| Mistake | Level | Cases failed, of {} | Naming the rule | Place in the summary | Found in document | Bones |",
         trials.cases.len()
     );
-    println!("|---|---|--:|--:|--:|--:|");
+    println!("|---|---|--:|--:|--:|--:|--:|");
     let mut shortfalls = Vec::new();
     for mistake in MISTAKES.iter().filter(is_chosen) {
         shortfalls
@@ -74,6 +74,12 @@ fn points_at(report: &str, rules: &[&str]) -> bool {
     likely.flat_map(|line| line.split([' ', ','])).any(|word| rules.contains(&word))
 }
 
+/// Where the first of `rules` stands among those that most of a report's failures point at, from 1.
+fn place_in_summary(report: &str, rules: &[&str]) -> Option<usize> {
+    let summary = report.split("\n\n").find(|it| it.starts_with("The rules that most failures"))?;
+    summary.lines().position(|line| line.split(' ').any(|word| rules.contains(&word)))
+}
+
 impl Trials {
     fn port(&self, mistake: &str) -> PortSpec {
         let mut spec = ProcessSpec::new(&self.program, [""; 0]);
@@ -82,12 +88,10 @@ impl Trials {
     }
 
     fn check(&self, mistake: &str, level: Level) -> Result<Report> {
-        let report = check::run(
-            &self.cases,
-            &Subject::Port(self.port(mistake)),
-            &Options::new(level),
-            &|_| {},
-        )?;
+        let mut options = Options::new(level);
+        options.jobs = std::thread::available_parallelism()?;
+        let report =
+            check::run(&self.cases, &Subject::Port(self.port(mistake)), &options, &|_| {})?;
         fs::write(self.reports.join(format!("{mistake}.txt")), report.to_text())?;
         Ok(report)
     }
@@ -101,12 +105,18 @@ impl Trials {
         let failures =
             report.results.iter().filter(|result| result.status.is_failure()).map(describe);
         let pointing = failures.filter(|text| points_at(text, mistake.rules)).count();
+        let place = place_in_summary(&report.to_text(), mistake.rules)
+            .map_or("none".into(), |place| place.to_string());
         let found = self.hunt(mistake.name, report.level)?;
         let hunted = found.as_ref().map_or("none |".into(), |(number, finding)| {
             format!("{number} | {} → {}", finding.original_bones, finding.scenario.bone_count())
         });
         let level = if report.level == Level::Exact { "`--exact`" } else { "default" };
-        println!("| `{}` | {level} | {} | {pointing} | {hunted} |", mistake.name, report.failed());
+        println!(
+            "| `{}` | {level} | {} | {pointing} | {place} | {hunted} |",
+            mistake.name,
+            report.failed()
+        );
         Ok(match found {
             _ if report.is_success() => Some("no case catches it"),
             _ if 2 * pointing <= report.failed() => Some("most reports point elsewhere"),

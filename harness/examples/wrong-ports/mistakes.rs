@@ -40,7 +40,7 @@ pub const ANOTHER_SINE: Mistake = Mistake {
 pub const MISTAKES: &[Mistake] = &[
     Mistake {
         name: "euclidean-remainder",
-        rules: &["track.time", "state.time"],
+        rules: &["timeline.local-time"],
         patches: &[Function { file: "math/mod.rs", signature: "fn cycle(", code: "return value.rem_euclid(period);" }],
     },
     Mistake {
@@ -144,7 +144,7 @@ pub const MISTAKES: &[Mistake] = &[
     },
     Mistake {
         name: "rotation-mixed-the-long-way",
-        rules: &["timeline.bone.rotation"],
+        rules: &["timeline.bone.rotation", "number.wrap"],
         patches: &[Function { file: "math/mod.rs", signature: "fn lerp_degrees(", code: "return lerp(from, to, t);" }],
     },
     Mistake {

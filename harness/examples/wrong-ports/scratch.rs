@@ -28,15 +28,7 @@ pub fn build() -> Result<PathBuf> {
     let (profile, folder) =
         if cfg!(debug_assertions) { ("dev", "debug") } else { ("release", "release") };
     let status = Command::new(env!("CARGO"))
-        .args([
-            "build",
-            "--package",
-            "openbone-harness",
-            "--example",
-            "wrong-port",
-            "--profile",
-            profile,
-        ])
+        .args(["build", "--example", "wrong-port", "--profile", profile])
         // A target folder of its own keeps the mistakes out of every real build.
         .args(["--target-dir", "target"])
         .current_dir(&scratch)

@@ -201,8 +201,9 @@ impl<'s, 'a> Pose<'s, 'a> {
     fn add_influences(&self, cause: &mut Cause, bone: usize, axes: bool, position: bool) {
         let (scene, outline) = (self.scene, self.scene.outline);
         let (fields, constraints) = (outline.bone(bone), self.constraints_on(bone));
+        let targets = constraints.iter().flat_map(|&it| outline.targets(it));
         let is_moved_again = constraints.len() > 1
-            || outline.ancestors(bone).any(|it| !self.constraints_on(it).is_empty());
+            || outline.ancestors(bone).chain(targets).any(|it| !self.constraints_on(it).is_empty());
         for &constraint in constraints {
             cause.add_constraint(scene, constraint);
             if is_moved_again {
@@ -211,7 +212,8 @@ impl<'s, 'a> Pose<'s, 'a> {
         }
         // A wrong mode of inheritance makes a gross error at once, where a wrong curve or clock creeps in.
         let inherit = inherit_rule(&fields["inherit"]).filter(|_| axes);
-        cause.suspect(inherit.filter(|_| self.drift(bone).is_some_and(|it| it.turn > GROSS_TURN)));
+        let is_gross = self.drift(bone).is_some_and(|it| it.turn > GROSS_TURN);
+        cause.suspect(inherit.filter(|_| is_gross));
         cause.add_bindings(scene, fields, "binding.range");
         cause.add_scripts(scene, fields, "script.set-bone");
         // Unless a constraint mixes them up, x and y move only the position, and the other values only the axes.
@@ -228,10 +230,19 @@ impl<'s, 'a> Pose<'s, 'a> {
                 it["target"] == *kind && it["id"] == fields["id"]
             });
             cause.add_bindings(scene, fields, "binding.constraint");
+            cause.add_timelines(scene, "its path is ", |it| {
+                *kind == "path" && it["target"] == "deform" && it["id"] == fields["target"]
+            });
+            // A mix of two angles that goes the long way round is far off.
+            cause.suspect((*kind == "transform" && is_gross).then_some("number.wrap"));
         }
         if inherit.is_some() {
             cause.details.push(format!("inherits as {}", words::text(&fields["inherit"])));
             cause.suspect(inherit);
+            // These modes measure the parent's axes.
+            if cause.rules[0] == "number.sin-cos" && fields["inherit"] != "onlyTranslation" {
+                cause.suspect(["number.hypot"]);
+            }
         }
         if outline.list("skins").iter().any(|skin| items(&skin["bones"]).contains(&fields["id"])) {
             cause.details.push("belongs to a skin".into());
@@ -266,7 +277,7 @@ fn in_words(expected: [f64; 6], actual: [f64; 6]) -> Option<String> {
     let angle = |[a, _, c, ..]: [f64; 6]| c.atan2(a).to_degrees();
     let lengths = |[a, b, c, d, ..]: [f64; 6]| [a.hypot(c), b.hypot(d)];
     let is_mirrored = |[a, b, c, d, ..]: [f64; 6]| a * d < b * c;
-    let is_visible = |error: f64| error.is_finite() && error.abs() >= 1e-3;
+    let is_visible = |error: f64| (1e-3..1e9).contains(&error.abs());
     let turn = (angle(actual) - angle(expected) + 180.0).rem_euclid(360.0) - 180.0;
     let [scale_x, scale_y] = [0, 1].map(|axis| lengths(actual)[axis] / lengths(expected)[axis]);
     let [x, y] = [4, 5].map(|index| actual[index] - expected[index]);

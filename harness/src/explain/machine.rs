@@ -193,6 +193,7 @@ fn audio_rules(command: &Value) -> &'static [&'static str] {
     match (command["type"].as_str(), source.split(':').next()) {
         (Some("mix"), _) => &["audio.mute", "audio.mute.input"],
         (Some("stop" | "fade"), _) => &["audio.owner.track", "audio.owner.state", "audio.lifetime"],
+        (_, Some("key")) => &["event.crossing", "audio.play", "audio.loop", "audio.resolve"],
         (_, Some("event")) => &["audio.event", "audio.resolve"],
         (_, Some("state")) => &["audio.state", "audio.resolve"],
         (_, Some("listener")) => &["audio.listener", "audio.resolve"],

@@ -205,10 +205,14 @@ impl Explanation {
         }
         let total = words::count(divergence.count, "difference");
         remarks.push(format!("{total} from the recording, first {first}"));
+        let mut causes = scene.causes();
+        if matches!(&divergence.replay, Some(Replay::Found(it)) if it.is_on_the_tick) {
+            causes.iter_mut().take(1).for_each(|cause| rules::suspect_clock(cause, &scene.playing));
+        }
         Some(Self {
             t: expected.t(),
             step: calls.iter().map(narrow::steps_in).sum(),
-            causes: scene.causes(),
+            causes,
             remarks,
             last_call: last_call(&calls),
         })

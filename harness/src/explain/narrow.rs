@@ -1,6 +1,7 @@
 //! Finds the first step at which a port differs, by replaying a case on it and on our runtime.
 
 use std::collections::BTreeSet;
+use std::slice;
 
 use crate::check::{CaseResult, load_for};
 use crate::compare::{Difference, Level, compare};
@@ -10,6 +11,8 @@ use crate::recording::{Call, Sample, Step};
 
 /// How many samples one replay takes. A longer stretch is searched in rounds, each finer than the last.
 const PROBES: usize = 64;
+/// Factors on `dt` that outweigh the rounding of any sum of steps, and are far too small to move a pose.
+const CLOCK_RATES: [f64; 2] = [1.0 - 1e-11, 1.0 + 1e-11];
 
 /// What a replay showed.
 #[derive(Clone, Debug)]
@@ -30,6 +33,8 @@ pub(crate) struct Probe {
     pub differences: Vec<Difference>,
     /// It is the very point at which the recording first differs.
     pub is_recorded: bool,
+    /// Our runtime makes the port's first difference too, if its clock is off in the last bits.
+    pub is_on_the_tick: bool,
 }
 
 /// Replays a failed case up to its first wrong sample. Nothing is concluded if the port breaks down, or if our runtime
@@ -61,13 +66,33 @@ fn replay(result: &CaseResult, port: &mut dyn Port) -> Option<Replay> {
             return Some(found);
         };
         probe.is_recorded = points[at] == end;
-        found = Replay::Found(Box::new(probe));
         let next = (at.checked_sub(1).map_or(right, |before| points[before]), points[at]);
         if stride == 1 || next == (right, wrong) {
-            return Some(found);
+            let steps = with_samples(&calls, &points[..=at]);
+            probe.is_on_the_tick =
+                CLOCK_RATES.iter().any(|&rate| errs_alike(&probe, &steps, rate, &load));
+            return Some(Replay::Found(Box::new(probe)));
         }
+        found = Replay::Found(Box::new(probe));
         (right, wrong) = next;
     }
+}
+
+/// Whether our runtime, with its clock at this rate, leaves the expected value for the port's.
+fn errs_alike(probe: &Probe, steps: &[Step], rate: f64, load: &Load<'_>) -> bool {
+    let mut steps = steps.to_vec();
+    for step in &mut steps {
+        if let Call::Advance { dt, .. } = &mut step.call {
+            *dt *= rate;
+        }
+    }
+    let samples = Plan::from_calls(steps).play(&mut Builtin::new(), load);
+    let Some(ours) = samples.ok().and_then(|mut samples| samples.pop()) else { return false };
+    let differs_there = |other: &Sample| {
+        let comparison = compare(slice::from_ref(&ours), slice::from_ref(other), Level::Tolerance);
+        comparison.differences.iter().any(|it| it.path == probe.differences[0].path)
+    };
+    differs_there(&probe.expected) && !differs_there(&probe.actual)
 }
 
 /// Those of `wanted` that follow a step, and `last`. Between a host call and the next step, a port may differ in ways
@@ -102,7 +127,17 @@ fn first_wrong(
         differences.retain(|it| it.sample == at);
         let (expected, actual) = (expected.swap_remove(at), actual.swap_remove(at));
         let calls = calls_before(&plan, at);
-        (at, Probe { calls, expected, actual, differences, is_recorded: false })
+        (
+            at,
+            Probe {
+                calls,
+                expected,
+                actual,
+                differences,
+                is_recorded: false,
+                is_on_the_tick: false,
+            },
+        )
     }))
 }
 

@@ -1,6 +1,6 @@
 //! What a document says about the things that samples only number.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use openbone_runtime::Document;
 use serde_json::Value;
@@ -104,7 +104,7 @@ impl Outline {
         for kind in ["ik", "transform", "path", "physics"] {
             for fields in self.list(kind) {
                 let ids = items(&fields["bones"]).iter().chain([&fields["bone"]]);
-                for bone in ids.filter_map(|id| self.find_bone(id)) {
+                for bone in BTreeSet::from_iter(ids.filter_map(|id| self.find_bone(id))) {
                     constraints.entry(bone).or_default().push(Constraint { kind, fields });
                 }
             }

@@ -1,6 +1,7 @@
 //! Points from a culprit to the specification.
 
 use super::Cause;
+use super::playing::Playing;
 use crate::compare::{Difference, Mismatch};
 
 /// How many rules are named of one cause. More would say no more than the page does.
@@ -16,6 +17,17 @@ pub(crate) fn cite(rules: &[&str]) -> String {
 
 fn page(rule: &str) -> &'static str {
     openbone_spec::rule(rule).map_or("README.md", |rule| rule.page.file)
+}
+
+/// Puts the rules of time first, for a difference that the last bit of a clock makes.
+pub(super) fn suspect_clock(cause: &mut Cause, playing: &Playing<'_>) {
+    cause.details.push(
+        "the time is right on a key or a tick, where its last bit decides: check how you sum, wrap and compare it"
+            .into(),
+    );
+    let others = std::mem::take(&mut cause.rules);
+    let clock = if playing.machine.is_some() { "state.time" } else { "track.time" };
+    cause.suspect([clock, "timeline.local-time"].into_iter().chain(others));
 }
 
 /// Recognises the errors that come from arithmetic rather than from a formula.

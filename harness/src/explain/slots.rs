@@ -39,7 +39,8 @@ pub(super) fn causes(scene: &Scene<'_>, pose: &mut Pose<'_, '_>) -> Vec<Cause> {
         causes.extend(draw_item(scene, item, slot, &differences));
     }
     if causes.is_empty() && !pose.is_off() {
-        causes.extend(words::worst(&Vec::from_iter(scene.within("masks"))).map(mask));
+        let worst = words::worst(&Vec::from_iter(scene.within("masks")));
+        causes.extend(worst.and_then(|it| mask(scene, pose, it)));
     }
     causes
 }
@@ -129,6 +130,8 @@ fn draw_list(scene: &Scene<'_>) -> Cause {
         cause.suspect(["particles.rate", "particles.bursts"]);
     }
     cause.suspect(["draw.items", "skin.lookup"]);
+    let slot = scene.outline.slot("name", &item["slot"]);
+    cause.add_timelines(scene, "", |it| !slot.is_null() && it["id"] == slot["id"]);
     cause
 }
 
@@ -256,13 +259,28 @@ fn item_rules(
     rules.to_vec()
 }
 
-fn mask(difference: &Difference) -> Cause {
-    let rule =
-        if key_at(difference, 2) == Some("indices") { "shape.triangles" } else { "clip.range" };
-    Cause {
+/// A sample does not say which slot a mask is of, so every slot that can clip is suspected.
+fn mask(scene: &Scene<'_>, pose: &mut Pose<'_, '_>, difference: &Difference) -> Option<Cause> {
+    let outline = scene.outline;
+    let can_clip =
+        |slot: &&Value| outline.attachments(slot).any(|(_, it)| it["type"] == "clipping");
+    let slots = Vec::from_iter(outline.list("slots").iter().filter(can_clip));
+    let mut cause = Cause {
         headline: "a clipping mask is wrong".into(),
         details: vec![words::line(difference)],
-        rules: vec![rule],
         ..super::plain(difference)
+    };
+    if is_placement(difference) {
+        let mask = &scene.expected.0["masks"][index_at(difference, 1)?];
+        let carriers = Vec::from_iter(slots.iter().flat_map(|slot| outline.carriers(slot)));
+        if pose.takes_blame(&carriers, drift(mask, difference)) {
+            return None;
+        }
+        cause.add_timelines(scene, "", |it| {
+            it["target"] == "deform" && slots.iter().any(|slot| slot["id"] == it["id"])
+        });
     }
+    let is_cut = key_at(difference, 2) == Some("indices");
+    cause.suspect([if is_cut { "shape.triangles" } else { "clip.range" }]);
+    Some(cause)
 }

@@ -222,6 +222,17 @@ fn a_late_event_is_found_though_no_pose_differs() {
 }
 
 #[test]
+fn a_key_missed_by_the_last_bit_is_laid_on_the_clock() {
+    let calls = json!([{ "call": "play", "animation": "wave", "loop": true },
+        { "call": "advance", "dt": 0.41, "steps": 1 }, { "call": "sample" }]);
+    let case = json!({ "name": "case", "kind": "calls", "calls": calls });
+    let late = explain(case.clone(), misreading("/animations/0/events/0/time", 0.41_f64.next_up()));
+    assert_sole_cause(&late, Culprit::Field("events".into()), "track.time");
+    let moved = explain(case, misreading("/skeleton/bones/2/x", 301));
+    assert_sole_cause(&moved, Culprit::Bone(HAND), "bone.world");
+}
+
+#[test]
 fn errors_of_arithmetic_are_told_from_those_of_formulas() {
     let rule_for = |miswrite| {
         let result = failure(waving(), &mut miswriting(miswrite), Level::Exact);

@@ -73,11 +73,17 @@ impl Report {
         self.tallies().iter().map(rule).collect()
     }
 
-    /// One line if every rule passes, and otherwise a row for each page and the rule to work on.
-    pub(super) fn rules_text(&self) -> String {
+    /// One line if every rule passes, and otherwise a row for each page and the rule to work on: the first of
+    /// `suspects` that fails, or else the first in the specification.
+    pub(super) fn rules_text<'a>(&self, mut suspects: impl Iterator<Item = &'a str>) -> String {
         let tallies = self.tallies();
         let first = |status| tallies.iter().find(|tally| tally.status() == status);
-        let Some(next) = first(Status::Failed).or_else(|| first(Status::Unsupported)) else {
+        let suspect = suspects.find_map(|id| {
+            tallies.iter().find(|tally| tally.rule.id == id && tally.status() == Status::Failed)
+        });
+        let Some(next) =
+            suspect.or_else(|| first(Status::Failed)).or_else(|| first(Status::Unsupported))
+        else {
             return match tallies.len() {
                 0 => String::new(),
                 count => format!("Rules: {count} of {count} pass\n"),

@@ -32,19 +32,27 @@ pub fn describe(result: &CaseResult) -> String {
     lines.join("\n")
 }
 
+fn common_rules_text(rules: &[(&str, usize)]) -> String {
+    let heading = (!rules.is_empty()).then(|| "The rules that most failures point at\n".to_owned());
+    let rows =
+        rules.iter().map(|&(rule, count)| format!("{:>11}  {}\n", cases(count), cite(&[rule])));
+    heading.into_iter().chain(rows).collect()
+}
+
 impl Report {
     /// The report for a terminal. Its last line is `N passed, N failed`.
     pub fn to_text(&self) -> String {
         let level = if self.level == Level::Exact { "by bits" } else { "at the tolerances" };
         let title = format!("Checked {} {level}\n", json::printable(&self.port.name));
         let notes = self.notes().iter().map(|note| format!("note: {note}\n")).collect();
+        let common = self.common_rules();
         let sections = [
             title,
             self.failures(),
-            self.common_rules(),
+            common_rules_text(&common),
             self.unsupported(),
             self.worst_errors(),
-            self.rules_text(),
+            self.rules_text(common.iter().map(|&(rule, _)| rule)),
             notes,
             self.totals(),
         ];
@@ -71,22 +79,24 @@ impl Report {
         Vec::from_iter(groups).join("\n")
     }
 
-    /// One mistake fails many cases, so the rule that most of them point at is where to start.
-    fn common_rules(&self) -> String {
+    /// The rules that most failures point at, each with the number of those. One mistake fails many cases, so the
+    /// first is where to start.
+    fn common_rules(&self) -> Vec<(&'static str, usize)> {
         let failed = self.results.iter().filter(|result| result.status == Status::Failed);
         let explanations = Vec::from_iter(failed.filter_map(Explanation::of));
-        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        for rule in explanations.iter().flat_map(|it| &it.causes[0].rules) {
-            *counts.entry(rule).or_default() += 1;
+        if explanations.len() < MANY_FAILURES {
+            return Vec::new();
         }
-        let mut counts = Vec::from_iter(counts.into_iter().filter(|&(_, count)| count > 1));
-        if explanations.len() < MANY_FAILURES || counts.is_empty() {
-            return String::new();
+        // For each rule, its place among the likely ones of each failure that names it.
+        let mut named: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for rules in explanations.iter().map(|it| &it.causes[0].rules) {
+            for (place, rule) in rules.iter().enumerate() {
+                named.entry(rule).or_default().push(place);
+            }
         }
-        counts.sort_by_key(|&(_, count)| Reverse(count));
-        let rows = counts.iter().take(COMMON_RULES);
-        let rows = rows.map(|&(rule, count)| format!("{:>11}  {}\n", cases(count), cite(&[rule])));
-        format!("The rules that most failures point at\n{}", String::from_iter(rows))
+        let mut named = Vec::from_iter(named.into_iter().filter(|(_, places)| places.len() > 1));
+        named.sort_by_key(|(_, places)| (Reverse(places.len()), places.iter().sum::<usize>()));
+        named.iter().take(COMMON_RULES).map(|(rule, places)| (*rule, places.len())).collect()
     }
 
     fn unsupported(&self) -> String {
