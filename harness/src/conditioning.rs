@@ -24,15 +24,16 @@ const HEADER: &str = "\
 # Measured by `obone suite condition`, which rewrites this file.
 ";
 
-/// How many other maths libraries are imitated.
-const LIBRARIES: u64 = 32;
+/// How many other maths libraries are imitated for a case.
+pub(crate) const LIBRARIES: u64 = 32;
 
-/// Whether the samples that `play` gives on our runtime are ill-conditioned.
+/// Whether the samples that `play` gives on our runtime are ill-conditioned, as this many libraries show.
 pub(crate) fn is_ill_conditioned(
+    libraries: u64,
     play: impl Fn(&mut dyn Port) -> Result<Vec<Sample>, PlayError>,
 ) -> bool {
     let Ok(exact) = play(&mut Builtin::new()) else { return false };
-    (1..=LIBRARIES).filter_map(NonZeroU64::new).any(|library| {
+    (1..=libraries).filter_map(NonZeroU64::new).any(|library| {
         let moved = with_other_last_bits(library, || play(&mut Builtin::new()));
         moved.is_ok_and(|moved| !compare(&exact, &moved, Level::Tolerance).agrees())
     })
@@ -46,7 +47,9 @@ fn may_be_exempt(case: &SuiteCase) -> bool {
 
 fn measure(case: &SuiteCase) -> Result<bool, FileError> {
     let (plan, load) = (case.plan(), case.load()?);
-    Ok(may_be_exempt(case) && !plan.invalid && is_ill_conditioned(|port| plan.play(port, &load)))
+    Ok(may_be_exempt(case)
+        && !plan.invalid
+        && is_ill_conditioned(LIBRARIES, |port| plan.play(port, &load)))
 }
 
 fn entry(case: &SuiteCase) -> String {

@@ -6,7 +6,7 @@ use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use crate::compare::{Level, compare};
-use crate::conditioning::is_ill_conditioned;
+use crate::conditioning::{LIBRARIES, is_ill_conditioned};
 use crate::generate::{Scenario, scenarios_for};
 use crate::plan::PlayError;
 use crate::port::{Port, PortError};
@@ -16,6 +16,9 @@ use crate::recording::{Case, CaseKind, Recording, Sample};
 const TRIALS: usize = 50_000;
 /// How many of those may run into the timeout, since each of them takes all of it.
 const TIMEOUTS: usize = 12;
+/// How many maths libraries are imitated before a document is shrunk. Among thousands of documents, some upset only
+/// one library in a hundred, and the port's may be that one.
+const MANY_LIBRARIES: u64 = 512;
 
 /// A search for disagreements between two ports.
 pub struct Hunt<'p> {
@@ -34,8 +37,8 @@ pub enum Outcome {
     Agreed,
     /// The samples differ, but a last-bit change in the maths would do the same. Never at the exact level.
     IllConditioned,
-    /// The suspect replied that it does not support something.
-    Unsupported,
+    /// The suspect replied that it does not support something, for this reason.
+    Unsupported(String),
     /// The authority itself did not get through the calls, so there is nothing to compare with.
     Unplayable(PlayError),
     /// They disagree.
@@ -96,7 +99,7 @@ impl<'p> Hunt<'p> {
             .new_tree(&mut runner(self.seed, number))
             .expect("the strategy rejects nothing");
         let original = tree.current();
-        let (symptom, expected) = match self.trial(&original) {
+        let (symptom, expected) = match self.trial(&original, MANY_LIBRARIES) {
             Trial::Settled(outcome) => return outcome,
             Trial::Disagreement { symptom, expected } => (symptom, expected),
         };
@@ -106,20 +109,20 @@ impl<'p> Hunt<'p> {
         Outcome::Found(Box::new(Finding { scenario, recording, original_bones }))
     }
 
-    fn trial(&mut self, scenario: &Scenario) -> Trial {
+    fn trial(&mut self, scenario: &Scenario, libraries: u64) -> Trial {
         let expected = match scenario.play(self.authority) {
             Ok(samples) => samples,
             Err(stop) => return Trial::Settled(Outcome::Unplayable(stop)),
         };
         let symptom = match scenario.play(self.suspect) {
-            Err(PlayError { error: PortError::Unsupported(_), .. }) => {
-                return Trial::Settled(Outcome::Unsupported);
+            Err(PlayError { error: PortError::Unsupported(why), .. }) => {
+                return Trial::Settled(Outcome::Unsupported(why));
             }
             Err(stop) => Symptom::Stops(discriminant(&stop.error)),
             Ok(actual) if self.agree(&expected, &actual) => return Trial::Settled(Outcome::Agreed),
             Ok(_)
                 if self.level == Level::Tolerance
-                    && is_ill_conditioned(|port| scenario.play(port)) =>
+                    && is_ill_conditioned(libraries, |port| scenario.play(port)) =>
             {
                 return Trial::Settled(Outcome::IllConditioned);
             }
@@ -151,7 +154,7 @@ impl<'p> Hunt<'p> {
         let mut on_trial = tree.simplify();
         while on_trial && trials < TRIALS && timeouts < TIMEOUTS {
             let scenario = tree.current();
-            let trial = self.trial(&scenario);
+            let trial = self.trial(&scenario, LIBRARIES);
             trials += 1;
             timeouts += usize::from(
                 matches!(trial, Trial::Disagreement { symptom, .. } if symptom == timed_out),

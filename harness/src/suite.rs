@@ -313,7 +313,7 @@ pub struct SuiteCase {
     id: CaseId,
     file: Arc<File>,
     index: usize,
-    /// The document of an invalid case that names its own.
+    /// The document of an invalid case that names its own, or one given in place of the recording's.
     own_document: LazyDocument,
 }
 
@@ -372,7 +372,7 @@ impl SuiteCase {
     /// The bytes of its document.
     pub fn document(&self) -> Result<&[u8], FileError> {
         let path = self.document_path();
-        let cell = if path == self.recording().document {
+        let cell = if path == self.recording().document && self.own_document.get().is_none() {
             &self.file.document
         } else {
             &self.own_document
@@ -383,6 +383,11 @@ impl SuiteCase {
                 format!("{} (the document of {})", error.cause, self.path().display()),
             )
         })
+    }
+
+    /// The case with this document, in place of the one that its recording names.
+    pub fn with_document(self, bytes: Vec<u8>) -> Self {
+        Self { own_document: Ok(Cow::Owned(bytes)).into(), ..self }
     }
 
     /// What a port that has every feature is asked to load.

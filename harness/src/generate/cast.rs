@@ -86,7 +86,9 @@ impl Cast {
         kinds.extend(
             constraints.iter().find(|constraint| constraint.kind == "path").map(|_| "path"),
         );
-        kinds.extend(dice.some(1..=2, |_| dice.choose(&kinds).copied().unwrap_or("region")));
+        // A few documents are bones alone, which is all that a young port can load.
+        let fewest = usize::from(dice.flip());
+        kinds.extend(dice.some(fewest..=2, |_| dice.choose(&kinds).copied().unwrap_or("region")));
         let (slots, attachments) = attachments(dice, &dice.shuffled(kinds));
         let has_machines = dice.chance(0.45) && port.has_call("useStateMachine");
         let machines = if has_machines { ids("machine", 1..=2) } else { Vec::new() };

@@ -82,7 +82,14 @@ pub fn read_reply(line: &[u8]) -> Result<Result<Map<String, Value>, PortError>, 
     let garbage = |why: String| {
         let start =
             json::excerpt(String::from_utf8_lossy(&line[..line.len().min(1000)]).trim_end(), 120);
-        format!("the port's reply is not a JSON object ({why}): {start}")
+        let advice = match start.trim_start().as_bytes() {
+            b"{" => "\nwrite each reply on one line, without indentation",
+            [b'{', ..] => "",
+            _ => {
+                "\nafter the handshake, standard output is for replies alone: log to standard error"
+            }
+        };
+        format!("the port's reply is not a JSON object ({why}): {start}{advice}")
     };
     let reply: Map<String, Value> =
         json::decode(line).and_then(|text| json::parse(&text)).map_err(garbage)?;

@@ -64,6 +64,9 @@ impl PortArgs {
         if !words.is_empty() && self.timeout != ProcessSpec::TIMEOUT {
             words.extend(["--timeout".to_owned(), self.timeout.as_secs_f64().to_string()]);
         }
+        if let Some(timeout) = self.start_timeout.filter(|_| !words.is_empty()) {
+            words.extend(["--start-timeout".to_owned(), timeout.as_secs_f64().to_string()]);
+        }
         words
     }
 

@@ -220,6 +220,9 @@ impl Port for ProcessPort {
 
     fn sample(&mut self) -> Result<Sample, PortError> {
         self.exchange(&Call::Sample, |mut reply| {
+            if reply.contains_key("bones") && !reply.contains_key("sample") {
+                return Err(r#"the port's reply is a bare sample; wrap it as {"sample":…}"#);
+            }
             let sample = reply.swap_remove("sample").filter(Value::is_object);
             sample.map(Sample).ok_or("the port's reply has no object `sample`; it has to write one line for each request")
         })

@@ -161,6 +161,11 @@ fn select(all: &[SuiteCase], args: &Args) -> Result<Vec<SuiteCase>> {
         args.filter.join(", "),
         all.len()
     );
+    for (text, pattern) in args.filter.iter().zip(&patterns) {
+        if !cases.iter().any(|case| pattern.matches(case)) {
+            io::note(format_args!("warning: --filter {text} matches no case"));
+        }
+    }
     let matching = cases.len();
     let cases = match args.shard {
         Some(shard) => shard.select(cases),

@@ -51,6 +51,8 @@ struct Tally {
     agreed: usize,
     ill_conditioned: usize,
     unsupported: usize,
+    /// What the port said of the first document that it does not support.
+    first_reason: Option<String>,
     unplayable: usize,
     disagreed: usize,
 }
@@ -107,6 +109,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 };
                 bar.suspend(|| io::print(text))?;
                 found.push(finding);
+            }
+            Outcome::Unsupported(why) => {
+                tally.unsupported += 1;
+                tally.first_reason.get_or_insert(why);
             }
             _ => tally.unsupported += 1,
         }
@@ -171,9 +177,11 @@ fn save_and_describe(args: &Args, finding: &Finding, suspect: &PortSpec) -> Resu
 
 impl Tally {
     fn summary(&self, not_tried: u64) -> String {
+        let reason = self.first_reason.as_deref().unwrap_or_default();
+        let unsupported = format!("unsupported; of the first, the port says: {reason}");
         let others = [
             (self.ill_conditioned, "ill-conditioned, which only --exact compares"),
-            (self.unsupported, "unsupported"),
+            (self.unsupported, &unsupported),
             (self.unplayable, "could not be recorded"),
             (not_tried as usize, "not tried, because of --max-findings"),
         ];

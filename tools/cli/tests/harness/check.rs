@@ -113,6 +113,9 @@ fn no_case_found_is_an_error() {
     let sandbox = Sandbox::new();
     sandbox.run(2, &["check", "suite", "--filter", "nod"]).says("no case found");
     sandbox.run(2, &["check", "suite", "suite/conformance/fixtures"]).says("no case found");
+    sandbox
+        .run(0, &["check", "suite", "--filter", "lamp", "--filter", "nod"])
+        .says("--filter nod matches no case");
     sandbox.run(2, &["check", "nowhere"]).says("nowhere");
     sandbox.edit(RECORDING, |recording| recording["cases"] = json!([]));
     sandbox.run(2, &["check", "suite"]).says("no case found");
@@ -221,6 +224,8 @@ fn the_port_of_the_guide_passes_until_it_makes_the_mistake_of_the_guide() {
         "all that is unsupported is listed:\n{}",
         report.stdout
     );
+    // It exits with 1 unless some documents are plain enough for this port.
+    sandbox.run(0, &["hunt", "--port", "python3 port.py", "--count", "200"]);
     sandbox.write(
         "port.py",
         port.replace("[a * sx, b * sy, c * sx, d * sy,", "[a * sx, b * sx, c * sy, d * sy,"),

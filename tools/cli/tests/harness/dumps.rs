@@ -77,6 +77,16 @@ fn a_diff_is_explained_with_or_without_the_document() {
     sandbox.edit("actual.json", |recording| move_arm(recording, 1.0));
     let diff = || sandbox.run(1, &["diff", RECORDING, "actual.json"]);
     diff().says("bone \"arm\" is off, while its parent \"base\" is right");
-    std::fs::remove_file(sandbox.path(DOCUMENT)).unwrap();
-    diff().says("step 10 (t = 0.1667 s): bone 1 is off\n").says("without the document");
+    std::fs::rename(sandbox.path(DOCUMENT), sandbox.path("moved.obone")).unwrap();
+    diff().says("step 10 (t = 0.1667 s): bone 1 is off\n").says("give --document");
+
+    let diff = |status, more: &[&str]| {
+        sandbox.run(status, &[&["diff", RECORDING, "actual.json", "--document"], more].concat())
+    };
+    diff(1, &["moved.obone", "--html", "diff.html"]).says("bone \"arm\" is off");
+    assert!(sandbox.read("diff.html").contains(r#"bone \"arm\" is off"#));
+    diff(2, &["actual.json"]).says("actual.json");
+    for input in [RECORDING, "actual.json", "moved.obone"] {
+        diff(2, &["moved.obone", "--html", input]);
+    }
 }

@@ -16,11 +16,12 @@ use sandbox::{DOCUMENT, Output, RECORDING, Sandbox};
 const HARMLESS: [&str; 4] = ["banner", "windows", "chatter", "linger"];
 
 /// Faults in one case, and what the report has to say of each.
-const FAULTS: [(&str, &str); 7] = [
+const FAULTS: [(&str, &str); 8] = [
     ("crash", "| index out of bounds"),
     ("exit", "exited before its reply"),
     ("hang", "did not come within 3 s"),
     ("garbage", r"\u{1b}[31mplaying…"),
+    ("indented", "each reply on one line"),
     ("error", "null pointer"),
     ("two-replies", "one line for each request"),
     ("endless-line", "endless line"),
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
     let mut trials = vec![
         trial("a_slow_start_does_not_count_against_a_case", slow_start),
         trial("a_decimal_comma_is_blamed_on_the_locale", decimal_comma),
+        trial("a_bare_sample_is_named", bare_sample),
         trial("a_port_that_does_not_start_fails_its_cases", bad_starts),
         trial("what_a_port_lacks_is_unsupported", unsupported),
         trial("a_port_without_detail_is_compared_on_the_rest", no_features),
@@ -93,6 +95,10 @@ fn decimal_comma() {
     check(&Sandbox::new(), 1, "decimal-comma", &[]).says("locale").ends("0 passed, 3 failed");
 }
 
+fn bare_sample() {
+    check(&Sandbox::new(), 1, "bare-sample", &[]).says("wrap it").ends("0 passed, 3 failed");
+}
+
 fn bad_starts() {
     let sandbox = Sandbox::new();
     check(&sandbox, 1, "fail-once", &[])
@@ -117,6 +123,9 @@ fn unsupported() {
     check(&sandbox, 0, "unsupported", &[])
         .says("no timelines yet")
         .ends("1 unsupported\n2 passed, 0 failed");
+    sandbox
+        .run(0, &["hunt", "--count", "30", "--port", &port("unsupported")])
+        .says("the port says: no timelines yet");
     check(&sandbox, 1, "no-calls", &[])
         .says("nothing was checked")
         .ends("3 unsupported\n0 passed, 0 failed");

@@ -64,6 +64,7 @@ fn misbehave(quirk: &str) -> bool {
         "exit" => process::exit(0),
         "hang" => hang(),
         "garbage" => println!("\u{1b}[31mplaying…"),
+        "indented" => println!("{:#}", json!({ "note": "pretty" })),
         "error" => println!("{}", json!({ "error": "null pointer" })),
         "unsupported" => println!("{}", json!({ "unsupported": "no timelines yet" })),
         "refuse" => println!("{}", json!({ "refused": "not today" })),
@@ -88,6 +89,7 @@ fn spell(quirk: &str, mut reply: Value) -> String {
     match quirk {
         "windows" => format!("{reply}\r\n\r\n"),
         "decimal-comma" => format!("{reply}\n").replace('.', ","),
+        "bare-sample" => format!("{}\n", reply.get("sample").unwrap_or(&reply)),
         "chatter" => {
             eprint!("{}", "debug: all is well\n".repeat(5000));
             format!("{reply}\n")
