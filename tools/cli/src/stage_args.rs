@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::ValueEnum;
 use openbone_render::{Action, Area, Assets, Cue, Error, Fit, Renderer, Run, View};
-use openbone_runtime::{Color, InputKind, InputValue, Instance, Pointer, QuickJs, Rig};
+use openbone_runtime::{
+    Color, InputKind, InputValue, Instance, Pointer, QuickJs, Rig, ScriptLimits,
+};
 
 use crate::io::{self, InFile};
 
@@ -118,7 +120,9 @@ impl StageArgs {
                 None => animation = rig.animations().next().map(|first| first.name.to_owned()),
             }
         }
-        let mut instance = Instance::with_scripts(&rig, QuickJs::default());
+        // Budgets in milliseconds would let a busy machine change the picture.
+        let scripts = QuickJs::new(ScriptLimits::deterministic());
+        let mut instance = Instance::with_scripts(&rig, scripts);
         instance.set_skin(self.skin.as_deref())?;
         match (&machine, &animation) {
             (Some(name), _) => instance.use_state_machine(name)?,
@@ -165,7 +169,7 @@ impl StageArgs {
                        actions: &dyn Fn(&str) -> Result<Vec<Action>>| {
             given.iter().try_for_each(|&(time, ref text)| {
                 let actions = actions(text).with_context(|| format!("{option} {text}"))?;
-                cues.extend(actions.into_iter().map(|action| Cue { time, action }));
+                cues.extend(actions.into_iter().map(|action| Cue::new(time, action)));
                 anyhow::Ok(())
             })
         };

@@ -10,6 +10,9 @@ use crate::Error;
 pub const STEP: f64 = 1.0 / 60.0;
 /// Times this close are the same instant.
 const INSTANT: f64 = 1e-9;
+/// Lengthens each step by more than an instance's clocks lose in rounding. Fifteen exact steps sum
+/// to just under 0.25, so a key at 0.25 s would otherwise be reached a frame late.
+const LEAD: f64 = 1.0 + 1e-9;
 
 /// What a host does to a state machine.
 #[derive(Clone, Debug)]
@@ -25,6 +28,7 @@ pub enum Action {
 
 /// An action and its moment.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Cue {
     /// Seconds from the start of the run.
     pub time: f64,
@@ -32,10 +36,18 @@ pub struct Cue {
     pub action: Action,
 }
 
+impl Cue {
+    /// Does `action` at `time` seconds from the start of the run.
+    pub fn new(time: f64, action: Action) -> Self {
+        Self { time, action }
+    }
+}
+
 /// An instance on its way through time.
 ///
 /// Physics, particles and transitions depend on the steps that led to a moment. A run always steps
-/// to each multiple of [`STEP`], so such a moment looks the same however it was asked for.
+/// to each multiple of [`STEP`], so such a moment looks the same however it was asked for. A key
+/// at that very moment has been reached.
 pub struct Run<H: ScriptHost = NoScripts> {
     instance: Instance<H>,
     cues: VecDeque<Cue>,
@@ -84,7 +96,7 @@ impl<H: ScriptHost> Run<H> {
         let reaches_whole = stop >= whole - INSTANT;
         let end = if reaches_whole { whole } else { stop };
         let dt = end - self.time;
-        self.instance.advance(if dt > STEP - INSTANT { STEP } else { dt })?;
+        self.instance.advance(LEAD * if dt > STEP - INSTANT { STEP } else { dt })?;
         self.whole_steps += u64::from(reaches_whole);
         self.time = end;
         self.apply_cues()?;

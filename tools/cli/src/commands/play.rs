@@ -46,16 +46,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let inputs: Vec<_> = inputs.iter().map(PathBuf::as_path).collect();
     args.screenshot.iter().try_for_each(|path| io::refuse_input(path, &inputs))?;
 
-    let settings = Settings {
-        area: options.area(&rig),
-        fit: options.fit(),
-        size: [view.width(), view.height()],
-        background: options.background(&rig),
-        bones: options.bones,
-        animation,
-        machine,
-        skin,
-    };
+    let mut settings = Settings::new(options.area(&rig), [view.width(), view.height()]);
+    settings.fit = options.fit();
+    settings.background = options.background(&rig);
+    settings.bones = options.bones;
+    settings.animation = animation;
+    settings.machine = machine;
+    settings.skin = skin;
     let mut viewer = Viewer::new(run, renderer, settings).map_err(explain)?;
     if !args.mute {
         viewer.unmute(&assets).map_err(explain)?;

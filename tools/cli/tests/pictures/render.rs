@@ -193,3 +193,13 @@ fn mistakes_are_named_and_write_nothing() {
     assert!(folder.run("render demo.obone -o out.mp4", 2).stderr.contains("must end in .png"));
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 1);
 }
+
+#[test]
+fn a_script_is_budgeted_by_its_work_and_not_by_the_clock() {
+    let folder = Folder::new();
+    let mut demo: serde_json::Value = serde_json::from_slice(&folder.read("demo.obone")).unwrap();
+    demo["scripts"][0]["code"] = "for (;;) {}".into();
+    fs::write(folder.path("busy.obone"), demo.to_string()).unwrap();
+    let stderr = folder.run("render busy.obone --time 0.01 --size 8x6 -o busy.png", 0).stderr;
+    assert!(stderr.contains("limit of 1200 checks"), "{stderr}");
+}

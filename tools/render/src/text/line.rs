@@ -1,6 +1,6 @@
 //! Shapes one line of text into glyph outlines.
 
-use harfrust::{Buffer, Direction, Font, GlyphId, ShapeOptions, ShaperFont};
+use harfrust::{Buffer, Direction, Font, GlyphId, Script, ShapeOptions, ShaperFont, unicode};
 use read_fonts::model::glyph::outline::{DrawMemory, DrawOptions, PathSink};
 use tiny_skia_path::{Path, PathBuilder};
 use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo, bidi_class};
@@ -28,7 +28,7 @@ impl Line {
             let (levels, runs) = bidi.visual_runs(0..content.len());
             for run in runs {
                 let backwards = levels[run.start].is_rtl();
-                let mut pieces = split_by_face(&content[run], fonts, request)?;
+                let mut pieces = split(&content[run], fonts, request)?;
                 if backwards {
                     pieces.reverse();
                 }
@@ -41,13 +41,14 @@ impl Line {
     }
 }
 
-fn split_by_face(
-    run: &str,
-    fonts: &mut Fonts,
-    request: &Request,
-) -> Result<Vec<(FaceId, String)>, Error> {
+/// Cuts `run` where the face or the script changes, since a shaper applies one script's rules.
+fn split(run: &str, fonts: &mut Fonts, request: &Request) -> Result<Vec<(FaceId, String)>, Error> {
     let mut pieces: Vec<(FaceId, String)> = Vec::new();
+    let mut script = None;
     for character in run.chars() {
+        let own = unicode::script(character.into());
+        let shared = matches!(own, Script::COMMON | Script::INHERITED | Script::UNKNOWN);
+        let same_script = shared || script.replace(own).is_none_or(|last| last == own);
         // Accents, joiners and variation selectors are shaped with the letter that they follow.
         let attached = matches!(bidi_class(character), BidiClass::NSM | BidiClass::BN);
         let face = match pieces.last() {
@@ -55,7 +56,7 @@ fn split_by_face(
             _ => fonts.face_for(character, request)?,
         };
         match pieces.last_mut() {
-            Some((last, piece)) if *last == face => piece.push(character),
+            Some((last, piece)) if *last == face && same_script => piece.push(character),
             _ => pieces.push((face, character.into())),
         }
     }

@@ -34,6 +34,7 @@ pub enum Key {
 
 /// What a [`Viewer`] starts with.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Settings {
     /// The part of skeleton space to show.
     pub area: Area,
@@ -51,6 +52,14 @@ pub struct Settings {
     pub machine: Option<String>,
     /// The name of the skin that it wears, if not the default.
     pub skin: Option<String>,
+}
+
+impl Settings {
+    /// Shows all of `area` in a window of `size`, with no background and no bones.
+    pub fn new(area: Area, size: [u32; 2]) -> Self {
+        let (fit, background, bones, animation, machine, skin) = Default::default();
+        Self { area, fit, size, background, bones, animation, machine, skin }
+    }
 }
 
 /// A run that answers to a pointer and keys, and keeps a log of what happens in it.

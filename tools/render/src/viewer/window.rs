@@ -23,6 +23,7 @@ const FAR_AWAY: f64 = -1e9;
 
 /// How time passes in the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Pace {
     /// By the clock, until the window is closed.
     Clock,

@@ -11,7 +11,7 @@ fn hopping() -> Run {
         &Rig::from_bytes(&std::fs::read(in_crate("../../docs/demo.obone")).unwrap()).unwrap(),
     );
     instance.use_state_machine("main").unwrap();
-    Run::new(instance, vec![Cue { time: 0.25, action: Action::Fire("hop".to_owned()) }]).unwrap()
+    Run::new(instance, vec![Cue::new(0.25, Action::Fire("hop".to_owned()))]).unwrap()
 }
 
 fn view(run: &Run) -> View {

@@ -9,3 +9,4 @@ mod geometry;
 mod scene;
 mod sound;
 mod text;
+mod timing;

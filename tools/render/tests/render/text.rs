@@ -103,6 +103,13 @@ fn the_documents_font_of_the_closest_weight_comes_first() {
 }
 
 #[test]
+fn arabic_joins_after_another_script_of_the_same_font() {
+    // The second spells out the first's joined forms: an initial and a final beh.
+    let [letters, forms] = ["\u{5d0} \u{628}\u{628}", "\u{5d0} \u{fe91}\u{fe90}"];
+    assert_eq!(scene(letters, json!({})).render(), scene(forms, json!({})).render());
+}
+
+#[test]
 fn a_broken_font_and_a_missing_glyph_are_told() {
     let broken = scene("Hi", json!({"font": "Own"}))
         .with(json!({"fonts": [font("Own", 400, b"not a font")]}));
