@@ -22,6 +22,7 @@ pub(super) struct Events<'a> {
     with_lists: BTreeSet<&'a str>,
     repeating: BTreeSet<&'a str>,
     out_of_step: BTreeSet<&'a str>,
+    color_fades: BTreeSet<&'a str>,
 }
 
 impl<'a> Events<'a> {
@@ -100,6 +101,11 @@ impl<'a> Events<'a> {
         if ends.any(is_cut_short) {
             self.out_of_step.insert(&clip.name);
         }
+        // DragonBones moves a fading colour part of the way in each step, whatever its length.
+        let mut fades = take.playheads.iter().flatten().filter_map(|head| head.fading_in);
+        if fades.any(|(cursor, _)| !cursor.clip.colors.is_empty()) {
+            self.color_fades.insert(&clip.name);
+        }
     }
 
     /// The document's `events`.
@@ -112,6 +118,10 @@ impl<'a> Events<'a> {
             (
                 self.out_of_step,
                 "a nested armature's loop is cut off at the end of these animations",
+            ),
+            (
+                self.color_fades,
+                "colours cross-fade evenly, not at DragonBones' pace, which depends on the frame rate, in these animations",
             ),
         ] {
             if !names.is_empty() {

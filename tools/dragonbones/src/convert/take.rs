@@ -196,7 +196,7 @@ fn sample_times(
     let end = schedules[0].end;
     let mut times = vec![(0.0, SampleKind::Frame)];
     let Some(clip) = clip.filter(|_| end > 0.0) else { return Ok(times) };
-    let anchors = anchors(clip, schedules, report)?;
+    let anchors = anchors(clip, scene.outermost().frame_rate, schedules, report)?;
 
     let frames = schedules.iter().flat_map(Schedule::stretches).map(|stretch| stretch.frame);
     let shortest = frames.fold(end, f64::min);
@@ -218,10 +218,25 @@ fn sample_times(
 }
 
 /// In order, from 0 to the end of the clip.
-fn anchors(clip: &Clip, schedules: &[Schedule], report: &mut Report) -> Result<Vec<(f64, Anchor)>> {
+fn anchors(
+    clip: &Clip,
+    frame_rate: f64,
+    schedules: &[Schedule],
+    report: &mut Report,
+) -> Result<Vec<(f64, Anchor)>> {
     let end = schedules[0].end;
     let frames = (0..=clip.frames).map(|frame| end * f64::from(frame) / f64::from(clip.frames));
     let mut anchors: Vec<_> = frames.map(|time| (time, Anchor::Frame)).collect();
+    if clip.scale != 1.0 {
+        // A slowed or hastened clip is shown at the armature's frames, which are not its own.
+        let shown = (end * frame_rate) as usize;
+        report.check(shown.saturating_mul(8))?;
+        anchors.extend(
+            (1..=shown)
+                .map(|frame| (frame as f64 / frame_rate, Anchor::Frame))
+                .filter(|(time, _)| *time < end - 2.0 * JUMP),
+        );
+    }
     for schedule in schedules {
         anchors.extend(schedule.changes().map(|time| (time, Anchor::Key)));
         for anchor in schedule.stretches().flat_map(key_anchors) {

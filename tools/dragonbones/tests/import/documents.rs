@@ -241,3 +241,16 @@ fn what_is_left_out_is_named() {
         );
     }
 }
+
+#[test]
+fn a_fade_of_colours_is_named() {
+    let mut skeleton = rig("nested");
+    let warns = |skeleton: &Value| {
+        let warnings = convert_json(skeleton).unwrap().warnings;
+        warnings.into_iter().find(|warning| warning.starts_with("colours cross-fade"))
+    };
+    assert_eq!(warns(&skeleton), None);
+    skeleton["armature"][1]["animation"][3]["slot"] =
+        json!([{ "name": "barrel", "colorFrame": [{ "value": { "aM": 50 } }] }]);
+    assert!(warns(&skeleton).unwrap().ends_with(": \"lower\""));
+}

@@ -1,6 +1,10 @@
 //! Imported rigs move as they do in the official runtime.
 
+use std::f64::consts::PI;
 use std::path::Path;
+
+use openbone_runtime::{Instance, Rig};
+use serde_json::json;
 
 use crate::fixture;
 use crate::oracle::{Outcome, Recording};
@@ -26,6 +30,32 @@ fn flips_and_flat_parents() {
     for name in ["flip", "flat"] {
         let recording = Recording::read(&fixture(&format!("{name}_poses.json")));
         recording.compare(&fixture(""), &format!("{name}_ske.json")).assert_good();
+    }
+}
+
+#[test]
+fn a_slowed_clip_holds_the_tolerance_on_every_frame_that_is_shown() {
+    for distance in (1..40).map(|step| f64::from(step * step) * 5.0) {
+        let mut skeleton = crate::rig("timing");
+        let armature = &mut skeleton["armature"][0];
+        let bone = armature["bone"][1]["name"].as_str().unwrap().to_owned();
+        armature["frameRate"] = 24.into();
+        // Half a cosine, over one frame that lasts for 40.
+        let keys = json!([{ "duration": 1, "tweenEasing": 2 }, { "duration": 0, "x": distance }]);
+        armature["animation"] = json!([{
+            "name": "slow", "duration": 1, "scale": 40, "bone": [{ "name": bone, "translateFrame": keys }],
+        }]);
+        let rig = Rig::new(&crate::convert_json(&skeleton).unwrap().document).unwrap();
+        let mut instance = Instance::new(&rig);
+        instance.play("slow", false).unwrap();
+        instance.advance(0.0).unwrap();
+        let start = instance.bone(&bone).unwrap().world.x;
+        for frame in 1..=40 {
+            instance.advance(1.0 / 24.0).unwrap();
+            let wanted = distance * (1.0 - (f64::from(frame) / 40.0 * PI).cos()) / 2.0;
+            let off = instance.bone(&bone).unwrap().world.x - start - wanted;
+            assert!(off.abs() <= 0.5, "{off} px off at frame {frame}, of {distance}");
+        }
     }
 }
 
