@@ -1,5 +1,6 @@
 //! The checks of playing.
 
+use std::hint::black_box;
 use std::sync::LazyLock;
 
 use openbone_harness::validate::validate;
@@ -60,10 +61,15 @@ fn step<H: ScriptHost>(instance: &mut Instance<H>, steps: &[f64]) {
         instance.drain_events().for_each(drop);
         instance.drain_audio().for_each(drop);
         instance.drain_reports().for_each(drop);
-        instance.bounding_boxes();
+        let boxes = instance.bounding_boxes();
+        black_box(
+            boxes.containing(0.0, 0.0).chain(boxes.touching_segment([-9.0; 2], [9.0; 2])).count(),
+        );
         let list = instance.draw_list();
         let masks = list.masks().count();
         for item in list.iter() {
+            black_box((item.kind(), item.blend(), item.texture(), item.uvs(), item.indices()));
+            black_box((item.attachment_name(), item.dark(), item.stroke(), item.text()));
             assert!(item.mask().is_none_or(|mask| mask < masks));
             assert!(
                 item.vertex_colors().is_none_or(|colors| colors.len() == item.vertices().len())
