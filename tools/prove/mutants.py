@@ -193,6 +193,7 @@ def run_one_by_one(mutants: list[Mutant]) -> Iterator[tuple[str, str]]:
     # 2 and 3 mean that some were missed or timed out.
     if cargo.returncode not in (0, 2, 3):
         sys.exit("cargo-mutants failed")
+    # cargo-mutants 27 runs every "delete field" mutant as well, whatever `--re` says.
     for outcome in ("caught", "timeout", "missed", "unviable"):
         listed = (WORK / f"mutants.out/{outcome}.txt").read_text().splitlines()
         yield from ((outcome, name) for name in listed if name in names)
