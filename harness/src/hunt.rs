@@ -2,6 +2,7 @@
 
 use std::mem::{Discriminant, discriminant};
 
+use openbone_runtime::Limits;
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
@@ -37,7 +38,7 @@ pub enum Outcome {
     Agreed,
     /// The samples differ, but a last-bit change in the maths would do the same. Never at the exact level.
     IllConditioned,
-    /// The suspect replied that it does not support something, for this reason.
+    /// One side does not support something, for this reason.
     Unsupported(String),
     /// The authority itself did not get through the calls, so there is nothing to compare with.
     Unplayable(PlayError),
@@ -82,6 +83,12 @@ enum Trial {
     Disagreement { symptom: Symptom, expected: Vec<Sample> },
 }
 
+/// Past that limit our runtime lets go of sounds, on purpose, and so is no measure of another.
+fn is_beyond_voices(samples: &[Sample]) -> bool {
+    let commands = samples.iter().flat_map(|sample| sample.list("audio"));
+    commands.filter(|command| command["type"] == "play").count() > Limits::default().voices
+}
+
 impl<'p> Hunt<'p> {
     /// A hunt in which `authority` is taken to be right. One seed always gives the same documents.
     pub fn new(
@@ -120,6 +127,10 @@ impl<'p> Hunt<'p> {
             }
             Err(stop) => Symptom::Stops(discriminant(&stop.error)),
             Ok(actual) if self.agree(&expected, &actual) => return Trial::Settled(Outcome::Agreed),
+            Ok(_) if is_beyond_voices(&expected) => {
+                let why = "it starts more sounds than the built-in runtime's `voices` limit";
+                return Trial::Settled(Outcome::Unsupported(why.to_owned()));
+            }
             Ok(_)
                 if self.level == Level::Tolerance
                     && is_ill_conditioned(libraries, |port| scenario.play(port)) =>

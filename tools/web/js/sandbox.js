@@ -42,8 +42,9 @@ bridge => {
  */
 export async function startSandbox(budgets, wasmBinary) {
   const build = /** @type {QuickJSSyncVariant} */ (/** @type {unknown} */ (variant));
-  const options = { wasmBinary, wasmMemory: new WebAssembly.Memory(MEMORY) };
-  const scripts = new Scripts(await newQuickJSWASMModuleFromVariant(newVariant(build, options)), new Meter(budgets));
+  const meter = new Meter(budgets);
+  const options = { wasmBinary, wasmMemory: new MeteredMemory(meter) };
+  const scripts = new Scripts(await newQuickJSWASMModuleFromVariant(newVariant(build, options)), meter);
   return (request, api) => {
     // Nothing may be thrown through the Rust frames below.
     try {
@@ -113,6 +114,26 @@ class Meter {
 
   #now() {
     return this.#budgets.unit === "ms" ? performance.now() : this.#checks;
+  }
+}
+
+/** Growing is slow, above all when it fails, so each try counts as a check. */
+class MeteredMemory extends WebAssembly.Memory {
+  #meter;
+
+  /** @param {Meter} meter */
+  constructor(meter) {
+    super(MEMORY);
+    this.#meter = meter;
+  }
+
+  /**
+   * @override
+   * @param {number} pages
+   */
+  grow(pages) {
+    this.#meter.check();
+    return super.grow(pages);
   }
 }
 

@@ -77,3 +77,31 @@ fn an_exported_package_works_in_a_browser() {
             .env("MARKUP", MARKUP),
     );
 }
+
+#[test]
+#[ignore = "needs Node.js, and `node tools/web/build.js`"]
+fn a_script_that_fills_the_memory_is_still_interrupted() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let lamp = fs::read(repository().join("runtime/examples/lamp.obone")).unwrap();
+    let mut lamp: Value = serde_json::from_slice(&lamp).unwrap();
+    lamp["scripts"][0]["code"] = "var all; function onUpdate() {
+        try { for (;;) all = [all, new ArrayBuffer(1 << 20)]; } catch {}
+        for (;;) try { for (;;) all = { all }; } catch {}
+    }"
+    .into();
+    fs::write(path("a.obone"), lamp.to_string()).unwrap();
+    let calls = json!([
+        {"call": "useStateMachine", "name": "main"},
+        {"call": "advance", "dt": 0.01, "steps": 3},
+        {"call": "sample"},
+    ]);
+    let cases =
+        json!({"document": "a.obone", "cases": [{"name": "a", "kind": "calls", "calls": calls}]});
+    fs::write(path("a.json"), cases.to_string()).unwrap();
+
+    let mut record = Command::new(OBONE);
+    record.args(["record", "--detail", "--timeout", "120", "--port", "node tools/web/port.js"]);
+    let recording = succeed(record.arg(path("a.obone")).arg("--cases").arg(path("a.json")));
+    assert_eq!(recording.matches(r#"{"type":"error"}"#).count(), 3, "{recording}");
+}
