@@ -2,4 +2,5 @@
 # The list of ill-conditioned cases has to be what is measured today.
 set -eu
 cd "$(dirname "$0")/../.."
-cargo run --locked --quiet -- suite condition . --check
+# The tests have built this. `cargo run` would build it again, with other features.
+"${CARGO_TARGET_DIR:-target}/debug/obone" suite condition . --check

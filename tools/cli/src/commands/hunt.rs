@@ -178,7 +178,7 @@ fn save_and_describe(args: &Args, finding: &Finding, suspect: &PortSpec) -> Resu
 impl Tally {
     fn summary(&self, not_tried: u64) -> String {
         let reason = self.first_reason.as_deref().unwrap_or_default();
-        let unsupported = format!("unsupported; the first, because: {reason}");
+        let unsupported = format!("unsupported, the first for this reason: {reason}");
         let others = [
             (self.ill_conditioned, "ill-conditioned, which only --exact compares"),
             (self.unsupported, &unsupported),

@@ -125,7 +125,7 @@ fn unsupported() {
         .ends("1 unsupported\n2 passed, 0 failed");
     sandbox
         .run(0, &["hunt", "--count", "30", "--port", &port("unsupported")])
-        .says("the port says: no timelines yet");
+        .says("for this reason: no timelines yet");
     check(&sandbox, 1, "no-calls", &[])
         .says("nothing was checked")
         .ends("3 unsupported\n0 passed, 0 failed");
