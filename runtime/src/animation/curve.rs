@@ -186,7 +186,7 @@ impl<const N: usize> Search<N> {
     fn narrow(&self, lane: usize, sum: f64, low: f64, high: f64) -> (f64, f64) {
         let [linear, square, cube] = &self.polynomial;
         let (floor, ceiling, s) = (self.floor[lane], self.ceiling[lane], sum / 2.0);
-        let (is_low, is_high) = if N <= 16 {
+        let (is_low, is_high) = if N <= 8 {
             // Few lanes wait on each result, so more operations in a shorter chain are faster.
             let bend = (cube[lane] * sum + square[lane]) * (sum * sum);
             let line = linear[lane] * sum;

@@ -98,8 +98,8 @@ fn bend(
     side: f64,
     softness: f64,
 ) {
-    let base = solver.world(upper).origin();
-    let to_joint = between(base, solver.world(lower).origin());
+    let base = solver.next_world(upper).origin();
+    let to_joint = between(base, solver.next_world(lower).origin());
     let to_target = between(base, goal.target);
     let lengths = [js::hypot(to_joint[0], to_joint[1]), solver.length(lower)];
     let distance = js::hypot(to_target[0], to_target[1]);
@@ -119,11 +119,12 @@ fn bend(
     let rotations = [upper, lower].map(|bone| solver.applied(bone).rotation);
     solver.applied(upper).rotation = rotations[0] + upper_turn;
     solver.invalidate(upper);
-    let joint = solver.world(lower);
+    let turned = solver.next_world(upper);
+    let joint = solver.next_world(lower);
     let [x, y] =
         between(joint.origin(), [base[0] + direction[0] * span, base[1] + direction[1] * span]);
-    let lower_turn = wrap_degrees(js::atan2(y, x) * TO_DEGREES - joint.rotation())
-        * handedness(&solver.world(upper));
+    let lower_turn =
+        wrap_degrees(js::atan2(y, x) * TO_DEGREES - joint.rotation()) * handedness(&turned);
 
     solver.applied(upper).rotation = rotations[0] + upper_turn * goal.mix;
     solver.applied(lower).rotation = rotations[1] + lower_turn * goal.mix;

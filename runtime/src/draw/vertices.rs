@@ -22,7 +22,11 @@ pub(super) fn corners(world: &Affine, quad: &Quad) -> [[f32; 2]; 4] {
     for corner in 0..4 {
         [xs[corner], ys[corner]] = narrow(world.apply([quad.x[corner], quad.y[corner]]));
     }
-    [[xs[0], ys[0]], [xs[1], ys[1]], [xs[2], ys[2]], [xs[3], ys[3]]]
+    // Each point is put together as an integer. Given floats, the compiler interleaves all of the above, with a
+    // shuffle at every step.
+    let (low, high) = if cfg!(target_endian = "little") { (xs, ys) } else { (ys, xs) };
+    let point = |at: usize| u64::from(low[at].to_bits()) | u64::from(high[at].to_bits()) << 32;
+    bytemuck::must_cast([point(0), point(1), point(2), point(3)])
 }
 
 /// Appends a quad's corners, or the points of `crop` on it.

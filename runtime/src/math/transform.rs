@@ -94,8 +94,7 @@ impl Axes {
     /// Whether these are the axes at `angles`. The sine of -0 is not that of 0, so bits are compared.
     #[inline]
     pub fn are_at(&self, angles: [f64; 2]) -> bool {
-        let same = |axis: usize| self.angles[axis].to_bits() == angles[axis].to_bits();
-        same(0) & same(1)
+        bytemuck::must_cast::<_, u128>(self.angles) == bytemuck::must_cast(angles)
     }
 }
 

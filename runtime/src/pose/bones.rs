@@ -88,6 +88,14 @@ impl BonePoses {
 
     /// For each bone whose angles changed, this does what [`Axes::new`] does.
     fn turn_axes(&mut self, block: Range<usize>) {
+        simd::dispatch(
+            #[inline(always)]
+            move || self.turn_changed_axes(block),
+        );
+    }
+
+    #[inline(always)]
+    fn turn_changed_axes(&mut self, block: Range<usize>) {
         let (local, axes) = (&self.local[block.clone()], &mut self.axes[block]);
         // A bit for each bone of the block.
         let mut turned = 0;

@@ -154,8 +154,16 @@ impl<'a> Solver<'a> {
 
     /// The local values from which the bone's world matrix is computed. After a change, [rebuild](Self::rebuild) or
     /// [invalidate](Self::invalidate) the bone.
-    #[inline]
+    #[inline(always)]
     pub fn applied(&mut self, bone: BoneId) -> &mut Transform {
+        if self.nodes[bone].source != Source::Applied {
+            self.work_out_applied(bone);
+        }
+        &mut self.nodes[bone].applied
+    }
+
+    #[inline(never)]
+    fn work_out_applied(&mut self, bone: BoneId) {
         let Node { source, applied, edit_parent, edit_world, .. } = &mut self.nodes[bone];
         let source = std::mem::replace(source, Source::Applied);
         if matches!(source, Source::Pose | Source::EditOfPose) {
@@ -165,7 +173,6 @@ impl<'a> Solver<'a> {
             let inherit = self.parents[bone].map_or(Inherit::Normal, |_| self.inherit[bone]);
             applied.solve(edit_parent, edit_world, inherit);
         }
-        applied
     }
 
     /// Computes a bone's world matrix now, and leaves its descendants as they are. Its parent must not be stale.
