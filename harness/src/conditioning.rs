@@ -6,13 +6,12 @@
 
 use std::num::NonZeroU64;
 
-use openbone_runtime::js::with_other_last_bits;
 use rayon::prelude::*;
 
 use crate::compare::{Level, compare};
 use crate::json;
 use crate::plan::PlayError;
-use crate::port::{Builtin, Port};
+use crate::port::{Builtin, Port, Probed};
 use crate::recording::{CaseKind, Sample};
 use crate::suite::{FileError, SuiteCase};
 
@@ -34,7 +33,7 @@ pub(crate) fn is_ill_conditioned(
 ) -> bool {
     let Ok(exact) = play(&mut Builtin::new()) else { return false };
     (1..=libraries).filter_map(NonZeroU64::new).any(|library| {
-        let moved = with_other_last_bits(library, || play(&mut Builtin::new()));
+        let moved = play(&mut Probed::with_library(library));
         moved.is_ok_and(|moved| !compare(&exact, &moved, Level::Tolerance).agrees())
     })
 }

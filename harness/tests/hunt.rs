@@ -9,10 +9,9 @@ use openbone_harness::compare::Level;
 use openbone_harness::feature::{self, FEATURES};
 use openbone_harness::generate::scenarios;
 use openbone_harness::hunt::{Finding, Hunt, Outcome};
-use openbone_harness::port::{Builtin, Load, Port, PortError, PortInfo};
+use openbone_harness::port::{Builtin, Load, Port, PortError, PortInfo, Probed};
 use openbone_harness::recording::{Call, Sample};
 use openbone_harness::suite::Suite;
-use openbone_runtime::js::with_other_last_bits;
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
@@ -54,7 +53,7 @@ impl Port for Faulty {
     }
 }
 
-fn outcomes(port: &mut Faulty, level: Level, count: u64) -> Vec<Outcome> {
+fn outcomes(port: &mut dyn Port, level: Level, count: u64) -> Vec<Outcome> {
     let mut builtin = Builtin::new();
     let mut hunt = Hunt::new(&mut builtin, port, 0, level);
     let mut outcomes = Vec::new();
@@ -67,7 +66,7 @@ fn outcomes(port: &mut Faulty, level: Level, count: u64) -> Vec<Outcome> {
     outcomes
 }
 
-fn first_finding(port: &mut Faulty) -> Finding {
+fn first_finding(port: &mut dyn Port) -> Finding {
     match outcomes(port, Level::Exact, 300).pop() {
         Some(Outcome::Found(finding)) => *finding,
         other => panic!("nothing found: {other:?}"),
@@ -118,9 +117,7 @@ fn a_crash_is_shrunk_too() {
 
 #[test]
 fn another_maths_library_is_found_by_bits_and_not_at_the_tolerances() {
-    let library = || {
-        Faulty::new(|runtime, call| with_other_last_bits(NonZeroU64::MAX, || runtime.call(call)))
-    };
+    let library = || Probed::with_library(NonZeroU64::MAX);
     assert!(first_finding(&mut library()).scenario.bone_count() <= 3);
     for outcome in outcomes(&mut library(), Level::Tolerance, 60) {
         assert!(matches!(outcome, Outcome::Agreed | Outcome::IllConditioned), "{outcome:?}");

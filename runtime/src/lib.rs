@@ -40,6 +40,9 @@
 //! - `scripting` (default): `QuickJs`, a sandbox for the document's scripts. It needs a C compiler.
 //! - `parallel`: the `batch` module, which advances many instances on rayon's thread pool.
 
+#[macro_use]
+mod hooks;
+
 mod animation;
 mod audio;
 mod constraint;

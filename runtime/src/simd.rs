@@ -77,9 +77,9 @@ impl InstructionSet {
 /// calls in its loops `#[inline(always)]`.
 #[inline(always)]
 pub(crate) fn dispatch<R>(kernel: impl FnOnce() -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(target_arch = "x86_64", not(probe)))]
     return x86::dispatch(kernel);
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(any(not(target_arch = "x86_64"), probe))]
     kernel()
 }
 
@@ -93,7 +93,7 @@ pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(probe)))]
 mod x86 {
     use super::InstructionSet;
 

@@ -73,6 +73,16 @@ impl Rule {
         self.markdown.split("**").nth(1).unwrap_or_default().replace('\n', " ")
     }
 
+    /// Whether a mistake in this rule can have its root in `place`.
+    pub fn can_show_in(&self, _place: &str) -> bool {
+        true
+    }
+
+    /// Whether only the detail fields show a mistake in this rule, or in a part of it.
+    pub fn needs_detail(&self) -> bool {
+        false
+    }
+
     /// The whole rule, for a terminal.
     pub fn text(&self) -> String {
         plain::text(self.markdown)

@@ -3,16 +3,19 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use openbone_runtime::{Error, Instance, QuickJs, Rig, ScriptHost, ScriptLimits};
-use openbone_session::{CallError, Session};
+use openbone_session::{CallError, Play};
 
 use super::{Load, Port, PortError, PortInfo};
-use crate::recording::{Call, Sample};
+use crate::recording::{Call, Queries, Sample};
+
+/// How a build of the runtime loads a document.
+type Open = fn(&[u8], bool, bool, Option<Queries>) -> Result<Box<dyn Play>, CallError>;
 
 /// The runtime of this project, in this process.
 pub struct Builtin {
     info: PortInfo,
-    session: Option<Box<dyn AnySession>>,
+    open: Open,
+    session: Option<Box<dyn Play>>,
 }
 
 impl Builtin {
@@ -21,12 +24,16 @@ impl Builtin {
 
     /// A port with no document yet.
     pub fn new() -> Self {
-        Self { info: PortInfo::new(Self::NAME), session: None }
+        Self::on(openbone_session::open)
+    }
+
+    pub(super) fn on(open: Open) -> Self {
+        Self { info: PortInfo::new(Self::NAME), open, session: None }
     }
 
     fn with_session<T>(
         &mut self,
-        work: impl FnOnce(&mut dyn AnySession) -> Result<T, PortError>,
+        work: impl FnOnce(&mut dyn Play) -> Result<T, CallError>,
     ) -> Result<T, PortError> {
         let session = self
             .session
@@ -49,83 +56,36 @@ impl Port for Builtin {
 
     fn load(&mut self, load: &Load<'_>) -> Result<(), PortError> {
         self.session = None;
-        self.session = Some(guarded(|| {
-            let rig = Rig::from_bytes(load.document).map_err(refused)?;
-            if load.scripts && rig.has_scripts() {
-                boxed(Instance::with_scripts(&rig, script_host()), load)
-            } else {
-                boxed(Instance::new(&rig), load)
-            }
-        })?);
+        let (open, queries) = (self.open, load.queries.cloned());
+        self.session = Some(guarded(|| open(load.document, load.detail, load.scripts, queries))?);
         Ok(())
     }
 
     fn call(&mut self, call: &Call) -> Result<(), PortError> {
-        self.with_session(|session| {
-            session.call(call).map_err(|error| match error {
-                CallError::Refused(why) => refused(why),
-                other => PortError::Failed(other.to_string()),
-            })
-        })
+        self.with_session(|session| session.call(call))
     }
 
     fn sample(&mut self) -> Result<Sample, PortError> {
-        self.with_session(|session| Ok(session.sample()))
+        self.with_session(|session| Ok(Sample(session.sample())))
     }
 
     fn bench(&mut self, dt: f64, frames: usize) -> Result<Duration, PortError> {
-        self.with_session(|session| session.bench(dt, frames).map_err(refused))
+        let start = Instant::now();
+        self.with_session(|session| session.play_frames(dt, frames).map(|()| start.elapsed()))
     }
 }
 
-/// Scripts with budgets that count work instead of time, so that a busy machine cannot change a result.
-pub(crate) fn script_host() -> QuickJs {
-    QuickJs::new(ScriptLimits::deterministic())
-}
-
 /// Turns a panic into the failure of one case, as the crash of any other port is.
-fn guarded<T>(work: impl FnOnce() -> Result<T, PortError>) -> Result<T, PortError> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+fn guarded<T>(work: impl FnOnce() -> Result<T, CallError>) -> Result<T, PortError> {
+    let result = catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let message = panic
             .downcast_ref::<String>()
             .map(String::as_str)
             .or(panic.downcast_ref::<&str>().copied());
-        Err(PortError::Crashed(format!(
-            "the runtime panicked: {}",
-            message.unwrap_or("no message")
-        )))
+        PortError::Crashed(format!("the runtime panicked: {}", message.unwrap_or("no message")))
+    })?;
+    result.map_err(|error| match error {
+        CallError::Refused(why) => PortError::Refused(why),
+        other => PortError::Failed(other.to_string()),
     })
-}
-
-fn refused(error: impl ToString) -> PortError {
-    PortError::Refused(error.to_string())
-}
-
-/// A [`Session`] with any script host.
-trait AnySession {
-    fn call(&mut self, call: &Call) -> Result<(), CallError>;
-    fn sample(&mut self) -> Sample;
-    fn bench(&mut self, dt: f64, frames: usize) -> Result<Duration, Error>;
-}
-
-fn boxed<H: ScriptHost + 'static>(
-    instance: Instance<H>,
-    load: &Load<'_>,
-) -> Result<Box<dyn AnySession>, PortError> {
-    Ok(Box::new(Session::new(instance, load.detail, load.queries.cloned()).map_err(refused)?))
-}
-
-impl<H: ScriptHost> AnySession for Session<H> {
-    fn call(&mut self, call: &Call) -> Result<(), CallError> {
-        Session::call(self, call)
-    }
-
-    fn sample(&mut self) -> Sample {
-        Sample(Session::sample(self))
-    }
-
-    fn bench(&mut self, dt: f64, frames: usize) -> Result<Duration, Error> {
-        let start = Instant::now();
-        self.play_frames(dt, frames).map(|()| start.elapsed())
-    }
 }

@@ -1,6 +1,7 @@
 //! Ports: the runtimes that the harness drives.
 
 mod builtin;
+mod probed;
 mod process;
 mod protocol;
 mod reference;
@@ -10,7 +11,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use builtin::Builtin;
-pub(crate) use builtin::script_host;
+pub use openbone_probe::Site;
+pub(crate) use openbone_session::script_host;
+pub use probed::Probed;
 pub use process::{ProcessPort, ProcessSpec, kill_ports_and_exit};
 pub use protocol::{PROTOCOL, requests, serve};
 // For the fuzz targets.

@@ -145,7 +145,7 @@ fn measure(segment: &Segment, start: f64, distances: &mut [f64; CHORDS]) -> f64 
                 [xs[chord + 1], ys[chord + 1]] = blend(segment, weights);
             }
             for (chord, length) in distances.iter_mut().enumerate() {
-                *length = js::hypot_lane(xs[chord + 1] - xs[chord], ys[chord + 1] - ys[chord]);
+                *length = js::hypot(xs[chord + 1] - xs[chord], ys[chord + 1] - ys[chord]);
             }
             let mut total = start;
             for distance in distances {

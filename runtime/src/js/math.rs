@@ -3,52 +3,46 @@
 use std::f64::consts::{E, FRAC_PI_2};
 
 use super::atan;
-use super::last_bit::{self, nudge};
 use super::reduce::high_word;
+use crate::hooks::last_bit;
 
 /// `Math.atan2`.
 #[inline(always)]
 pub fn atan2(y: f64, x: f64) -> f64 {
-    atan::ordinary(y, x).map_or_else(|| any_atan2(y, x), nudge)
+    last_bit("atan2", &[y, x], atan::ordinary(y, x).unwrap_or_else(|| any_atan2(y, x)))
 }
 
 #[inline(never)]
 fn any_atan2(y: f64, x: f64) -> f64 {
     // V8 takes a direction for vertical from a slope of 2⁶¹, and `libm` only from 2⁶⁴.
     let is_vertical = high_word(y.abs()) >= high_word(x.abs()) + (61 << 20);
-    if is_vertical && !y.is_nan() { FRAC_PI_2.copysign(y) } else { nudge(libm::atan2(y, x)) }
+    if is_vertical && !y.is_nan() { FRAC_PI_2.copysign(y) } else { libm::atan2(y, x) }
 }
 
 /// `Math.acos`.
 #[inline]
 pub fn acos(x: f64) -> f64 {
-    nudge(libm::acos(x))
+    last_bit("acos", &[x], libm::acos(x))
 }
 
 /// `Math.exp`.
 #[inline]
 pub fn exp(x: f64) -> f64 {
     // fdlibm's polynomial lands one bit above e here, and V8 corrects that.
-    if x == 1.0 { E } else { nudge(libm::exp(x)) }
+    last_bit("exp", &[x], if x == 1.0 { E } else { libm::exp(x) })
 }
 
 /// `Math.hypot` of two numbers: the root of the sum of squares, scaled by the larger magnitude.
 #[inline(always)]
 pub fn hypot(a: f64, b: f64) -> f64 {
-    let length = hypot_lane(a, b);
-    // Every library agrees where one side is too short to count.
-    if last_bit::is_on() && length != a.abs() && length != b.abs() { nudge(length) } else { length }
-}
-
-/// [`hypot`] with selections and no branches, so that a loop over it vectorises.
-#[inline(always)]
-pub(crate) fn hypot_lane(a: f64, b: f64) -> f64 {
+    // Selections and no branches, so that a loop over this vectorises.
     let (a, b) = (a.abs(), b.abs());
     let (small, large) = if a < b { (a, b) } else { (b, a) };
     let ratio = small / large;
     let length = (1.0 + ratio * ratio).sqrt() * large;
     let length = if a + b == 0.0 { 0.0 } else { length };
-    if (a == f64::INFINITY) | (b == f64::INFINITY) { f64::INFINITY } else { length }
+    let length = if (a == f64::INFINITY) | (b == f64::INFINITY) { f64::INFINITY } else { length };
+    last_bit("hypot", &[a, b], length)
 }
 
 /// `Math.min`: NaN if either is, and -0 is less than 0.

@@ -12,10 +12,12 @@
 //! assert_eq!(js::number_to_string(1e21), "1e+21");
 //! ```
 
+// The harness imitates other maths libraries. So every result that libraries differ on leaves this folder through
+// `hooks::last_bit`, and the functions that compute it stay private.
+
 mod atan;
 mod float32;
 mod format;
-pub(crate) mod last_bit;
 mod math;
 mod parse;
 mod reduce;
@@ -25,9 +27,6 @@ mod trig;
 pub(crate) use float32::seven_digits;
 pub(crate) use format::{MAX_DIGITS, with_fixed, with_number};
 pub use format::{number_to_string, to_fixed, to_precision, write_number};
-#[cfg(feature = "last-bit")]
-pub use last_bit::with_other_last_bits;
-pub(crate) use math::hypot_lane;
 pub use math::{acos, atan2, exp, hypot, max, min, or, round, to_uint32};
 pub(crate) use parse::trim;
 pub use parse::{parse_hex_prefix, string_to_number};

@@ -45,7 +45,7 @@ pub fn tan(x: f64) -> f64 {
     } else {
         head + excess(head, tail)
     };
-    super::last_bit::nudge(tangent * x.signum())
+    crate::hooks::last_bit("tan", &[x], tangent * x.signum())
 }
 
 /// `tan(x + tail) - x`.

@@ -2,8 +2,8 @@
 
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_4};
 
-use super::last_bit;
 use super::reduce::{HALF_PI, Reduced, from_high_word, reduce, upper_half};
+use crate::hooks::{PROBED, last_bit};
 use crate::simd;
 
 /// The minimax coefficients of x³ to x¹³.
@@ -46,11 +46,13 @@ pub fn cos(x: f64) -> f64 {
 #[inline(always)]
 pub fn sin_cos(x: f64) -> (f64, f64) {
     // The turns that constraints make are mostly small, and then there is nothing to take off.
-    if (TINY..FRAC_PI_4).contains(&x.abs()) && !last_bit::is_on() {
+    let (sin, cos) = if (TINY..FRAC_PI_4).contains(&x.abs()) {
         let angle = Reduced { quarter_turns: 0, head: x, tail: 0.0 };
-        return (sine(angle), cosine(angle));
-    }
-    any_sin_cos(x)
+        (sine(angle), cosine(angle))
+    } else {
+        any_sin_cos(x)
+    };
+    (last_bit("sin", &[x], sin), last_bit("cos", &[x], cos))
 }
 
 #[inline(never)]
@@ -61,14 +63,13 @@ fn any_sin_cos(x: f64) -> (f64, f64) {
     let angle = reduce(x.abs());
     let is_tiny = angle.head.abs() < TINY;
     let (sin, cos) = if is_tiny { (angle.head, 1.0) } else { (sine(angle), cosine(angle)) };
-    let (sin, cos) = unreduce(x, angle.quarter_turns, sin, cos);
-    (last_bit::nudge(sin), last_bit::nudge(cos))
+    unreduce(x, angle.quarter_turns, sin, cos)
 }
 
 /// [`sin_cos`] of each angle, several at a time. The outputs must be at least as long as `angles`.
 pub(crate) fn sin_cos_each(angles: &[f64], sines: &mut [f64], cosines: &mut [f64]) {
     let (sines, cosines) = (&mut sines[..angles.len()], &mut cosines[..angles.len()]);
-    if last_bit::is_on() {
+    if PROBED {
         let outputs = sines.iter_mut().zip(cosines);
         return outputs.zip(angles).for_each(|((sin, cos), &angle)| (*sin, *cos) = sin_cos(angle));
     }

@@ -163,6 +163,7 @@ impl Inherit {
 
         match self {
             Self::NoRotation => {
+                rule!("bone.inherit.no-rotation");
                 local.stretch_x(parent.scale_x());
                 local.stretch_y(parent.scale_y());
             }

@@ -99,7 +99,7 @@ impl Sprites {
                         cosines[lane] * self.half_length[lane],
                         sines[lane] * self.half_length[lane],
                     ];
-                    let length = js::or(js::hypot_lane(along[0], along[1]), 1.0);
+                    let length = js::or(js::hypot(along[0], along[1]), 1.0);
                     let up = [
                         -along[1] / length * self.half_width[lane],
                         along[0] / length * self.half_width[lane],

@@ -1,7 +1,7 @@
 //! The port protocol, but for what `port.js` does: the handshake, base64 and the clock.
 
 use openbone_runtime::{Instance, Rig};
-use openbone_session::{Call, CallError, Queries, Session, number};
+use openbone_session::{Call, CallError, Play, Queries, Session, number};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -42,7 +42,7 @@ impl Port {
             }
             _ => match self.session()?.call(&Call::deserialize(request).map_err(malformed)?) {
                 Ok(()) => Ok(()),
-                Err(CallError::Refused(why)) => Err(why.to_string()),
+                Err(CallError::Refused(why)) => Err(why),
                 Err(other) => return Err(other.to_string()),
             },
         };

@@ -6,6 +6,7 @@ use rquickjs::{Coerced, Ctx, Function, Object, Value, qjs};
 use super::engine::{self, Engine};
 use super::guards;
 use super::musl::{cbrt, cosh, exp, sinh};
+use crate::hooks::last_bit;
 
 /// Makes `ob` around the bridge. It is a constant of the global scope, as is `console`, so a script that
 /// declares either name fails to load.
@@ -86,17 +87,21 @@ fn replace_math<'js>(math: &Object<'js>) -> rquickjs::Result<()> {
             name,
             1,
             Function::new(ctx(), move |ctx: Ctx<'js>, x| {
-                Value::new_float(ctx, function(number(x)))
+                let x = number(x);
+                Value::new_float(ctx, last_bit(name, &[x], function(x)))
             })?,
         )?;
     }
     for (name, function) in [("atan2", libm::atan2 as fn(f64, f64) -> f64), ("pow", pow)] {
-        let binary =
-            move |ctx: Ctx<'js>, a, b| Value::new_float(ctx, function(number(a), number(b)));
+        let binary = move |ctx: Ctx<'js>, a, b| {
+            let (a, b) = (number(a), number(b));
+            Value::new_float(ctx, last_bit(name, &[a, b], function(a, b)))
+        };
         replace(name, 2, Function::new(ctx(), binary)?)?;
     }
     let hypot = |sides: Rest<Coerced<f64>>| {
-        sides.iter().map(|side| side.0.abs()).reduce(libm::hypot).unwrap_or(0.0)
+        let hypot = |a, b| last_bit("hypot", &[a, b], libm::hypot(a, b));
+        sides.iter().map(|side| side.0.abs()).reduce(hypot).unwrap_or(0.0)
     };
     replace("hypot", 2, Function::new(ctx(), hypot)?)
 }

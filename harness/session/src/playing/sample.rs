@@ -4,10 +4,9 @@ use openbone_runtime::{
     AudioCommand, BoundingBoxes, Color, DrawItem, Event, InputValue, Instance, Report, ScriptHost,
     Text,
 };
+use openbone_session::Queries;
+use openbone_session::number::to_value as number;
 use serde_json::Value;
-
-use crate::Queries;
-use crate::number::to_value as number;
 
 /// What an instance has told since the last sample. It keeps only so much for a host, so this collects at every step.
 #[derive(Default)]

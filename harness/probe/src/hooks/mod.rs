@@ -1,0 +1,48 @@
+//! What takes the place of the runtime's `hooks.rs`, which describes each hook.
+
+mod library;
+pub(crate) mod site;
+
+use std::cell::Cell;
+use std::num::NonZeroU64;
+
+pub use site::Site;
+
+pub(crate) const PROBED: bool = true;
+
+#[allow(unused_macro_rules)]
+macro_rules! rule {
+    ($rule:literal $(, if $condition:expr)?) => { rule!(@ $rule, false $(, $condition)?) };
+    ($rule:literal, degenerate $(if $condition:expr)?) => { rule!(@ $rule, true $(, $condition)?) };
+    (@ $rule:literal, $is_degenerate:literal $(, $condition:expr)?) => {{
+        use crate::hooks::site::Marker;
+        static MARKER: Marker = Marker::new($rule, $is_degenerate, module_path!(), line!());
+        if MARKER.is_new() $(&& $condition)? {
+            MARKER.hit();
+        }
+    }};
+}
+
+thread_local! {
+    /// The maths library that this thread imitates.
+    static LIBRARY: Cell<Option<NonZeroU64>> = const { Cell::new(None) };
+}
+
+pub(crate) fn last_bit(function: &str, arguments: &[f64], result: f64) -> f64 {
+    LIBRARY.get().map_or(result, |library| library::result(library, function, arguments, result))
+}
+
+/// Runs `work` as if with the maths library of this number, and adds the markers that it hits to `sites`.
+pub fn watch<T>(
+    library: Option<NonZeroU64>,
+    sites: &mut impl Extend<Site>,
+    work: impl FnOnce() -> T,
+) -> T {
+    // Whatever ran unwatched, such as the dropping of an instance, is not this work's.
+    site::take();
+    LIBRARY.set(library);
+    let result = work();
+    LIBRARY.set(None);
+    sites.extend(site::take());
+    result
+}

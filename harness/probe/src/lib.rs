@@ -1,0 +1,20 @@
+//! The runtime and the session's playing, compiled a second time with the conformance harness's hooks.
+//!
+//! The hooks record which rules a run exercises, and imitate other maths libraries. As a Cargo feature they would reach
+//! every build that has the harness in it, and so be shipped and timed. This crate is the harness's alone: use its
+//! `port::Probed`.
+
+// `cargo test --lib` overrides the manifest's `test = false`.
+#![cfg(not(test))]
+#![allow(unused, clippy::all, reason = "the sources are linted where they come from")]
+
+extern crate self as openbone_runtime;
+
+#[macro_use]
+#[warn(unused, clippy::all)]
+mod hooks;
+
+include!(concat!(env!("OUT_DIR"), "/src/lib.rs"));
+
+pub use hooks::{Site, watch};
+pub use playing::open;

@@ -1,0 +1,35 @@
+//! The hooks of the conformance harness, as this crate has them: they do nothing.
+//!
+//! `openbone-probe` compiles these sources a second time, with a file of its own in the place of this one. So no
+//! feature or flag can put a hook into the build that a game ships.
+
+/// Whether this is the harness's build. It guards work that is done for the hooks alone.
+pub(crate) const PROBED: bool = false;
+
+/// Marks a place where a rule of the specification has an effect, so that the harness knows what a run exercises.
+///
+/// A marker should be hit exactly when a port that has this piece of the rule wrong would give other samples, so its
+/// condition leaves out neutral values. `degenerate` says that neither an editor's output nor sane calls get here. A
+/// condition must have no side effect, since this build does not evaluate it.
+///
+/// - `rule!("ik.mix")`
+/// - `rule!("ik.mix", if mix != 1.0)`
+/// - `rule!("number.non-finite", degenerate)`
+/// - `rule!("number.non-finite", degenerate if mix.is_nan())`
+macro_rules! rule {
+    ($rule:literal $(, degenerate)?) => {
+        ()
+    };
+    ($rule:literal, $(degenerate)? if $condition:expr) => {
+        if false {
+            let _: bool = $condition;
+        }
+    };
+}
+
+/// The `result` of the `Math` function of this name, which the harness's build moves as another maths library might.
+/// Every function that libraries differ on goes through here.
+#[inline(always)]
+pub(crate) fn last_bit(_function: &str, _arguments: &[f64], result: f64) -> f64 {
+    result
+}
