@@ -1,6 +1,6 @@
 //! Reading and writing documents. Expected texts are what Node.js gives for `JSON.stringify(JSON.parse(text))`.
 
-use openbone_runtime::{Document, Limits, Precision, json_text};
+use openbone_runtime::{Document, Limits, Precision, decode_text, json_text};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -76,22 +76,70 @@ fn lone_surrogates_are_read_as_the_replacement_character() {
     );
 }
 
+fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(order).collect()
+}
+
 #[test]
-fn every_unicode_encoding_reads_alike() {
-    let clean = wrap(r#""é😀""#);
-    for text in [clean.clone(), format!("\u{feff}{clean}"), format!("\r\n\r\n{clean}\r\n\t ")] {
-        let encodings: [Vec<u8>; 5] = [
-            text.bytes().collect(),
-            text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            text.chars().map(u32::from).flat_map(u32::to_le_bytes).collect(),
-            text.chars().map(u32::from).flat_map(u32::to_be_bytes).collect(),
-        ];
-        for bytes in encodings {
-            assert_eq!(Document::from_bytes(&bytes).unwrap().to_json(), clean);
-            assert_eq!(json_text(&bytes).unwrap().trim(), clean);
+fn marks_line_ends_and_blank_lines_make_no_difference() {
+    let clean = read("[\"é😀\u{fffd}\"]");
+    for line_end in ["\n", "\r\n", "\r", "\n\n"] {
+        let text = format!("\n{}\n\t ", clean.to_json_pretty()).replace('\n', line_end);
+        let marked = format!("\u{feff}{text}");
+        let wide = [u16::to_le_bytes, u16::to_be_bytes].map(|order| utf16(&marked, order));
+        for bytes in [text.as_bytes(), marked.as_bytes(), &wide[0], &wide[1]] {
+            assert_eq!(Document::from_bytes(bytes).unwrap().to_json(), clean.to_json());
+            assert_eq!(decode_text(bytes).unwrap(), text);
+            assert_eq!(json_text(bytes).unwrap(), text);
         }
     }
+}
+
+#[test]
+fn other_encodings_are_refused_with_the_place_and_the_remedy() {
+    let utf32 = |text: &str| text.chars().map(u32::from).flat_map(u32::to_le_bytes).collect();
+    let cases: [(Vec<u8>, &str); 7] = [
+        (b"{\r\n\"name\": \"H\xe9ros\"}".into(), "line 2, column 11"),
+        (b"\xef\xbb\xbf[\"\xc3\xa9\xc9\xed\xcc\xe5\"]".into(), "line 1, column 4"),
+        (utf16("{}", u16::to_le_bytes), "line 1, column 2"),
+        (utf16("{}", u16::to_be_bytes), "line 1, column 1"),
+        (b"\xff\xfe[\0\"\0\x3d\xd8\"\0]\0".into(), "line 1, column 3"),
+        (utf32("{}"), "line 1, column 2"),
+        (utf32("\u{feff}{}"), "line 1, column 1"),
+    ];
+    for (bytes, place) in cases {
+        let expected = format!("{place}: this is not UTF-8 text; save it as UTF-8");
+        assert_eq!(refusal(&bytes), expected);
+        assert_eq!(decode_text(&bytes).unwrap_err().to_string(), expected);
+        assert_eq!(json_text(&bytes).unwrap_err().to_string(), expected);
+    }
+}
+
+#[test]
+fn lossless_binary_takes_four_bytes_only_where_they_read_back_the_same() {
+    let overhead = read("null").to_binary(Precision::Lossless).len();
+    for (text, bytes) in [
+        ("0.42", 4),
+        ("-1234.567", 4),
+        ("1e+30", 4),
+        ("0.03333333333333333", 8),
+        ("0.12345678", 8),
+        // A float32 to the bit, but one that seven digits do not spell.
+        ("1048576.5", 8),
+        ("1e-60", 8),
+        ("1e+300", 8),
+    ] {
+        let binary = read(text).to_binary(Precision::default());
+        assert_eq!(unwrap(&Document::from_bytes(&binary).unwrap()), text);
+        assert_eq!(binary.len() - overhead, bytes, "{text}");
+    }
+}
+
+#[test]
+fn an_infinite_number_is_not_writable() {
+    assert_eq!(read(r#"[1e308,{"a":-0}]"#).check_writable(), Ok(()));
+    let error = read(r#"[1,{"a":-1e999}]"#).check_writable().unwrap_err().to_string();
+    assert!(error.starts_with("v[1].a: this number is infinite"), "{error}");
 }
 
 #[test]
@@ -247,6 +295,7 @@ fn any_value() -> impl Strategy<Value = Value> {
         prop::num::f64::NORMAL
             .prop_filter("a fraction", |number| number.fract() != 0.0)
             .prop_map(Value::from),
+        (0..10_000_000).prop_map(|digits| Value::from(f64::from(digits | 1) / 1e4)),
         prop::collection::vec(any::<char>(), 0..8)
             .prop_map(|chars| String::from_iter(chars).into()),
         "data:[a-z;]{0,2};base64,[A-D=]{0,4}".prop_map(Value::from),
@@ -267,7 +316,7 @@ proptest! {
         let value = json!({ "format": "openbone", "v": value });
         let document = Document::from_value(&value).unwrap();
         prop_assert_eq!(&serde_json::from_str::<Value>(&document.to_json()).unwrap(), &value);
-        for bytes in [document.to_json().into(), document.to_json_pretty().into(), document.to_binary(Precision::Float64)] {
+        for bytes in [document.to_json().into(), document.to_json_pretty().into(), document.to_binary(Precision::Float64), document.to_binary(Precision::Lossless)] {
             let again = Document::from_bytes(&bytes).unwrap();
             prop_assert_eq!(&again.to_value(), &value);
             prop_assert_eq!(again.to_json(), document.to_json());

@@ -31,6 +31,7 @@ pub fn roundtrip(data: &[u8]) {
     let json = document.to_json();
     for bytes in [
         document.to_binary(Precision::Float64),
+        document.to_binary(Precision::Lossless),
         json.clone().into(),
         document.to_json_pretty().into(),
     ] {

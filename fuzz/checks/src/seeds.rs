@@ -56,7 +56,10 @@ pub(crate) fn json() -> Vec<Vec<u8>> {
     let encode = |(index, document): (usize, Document)| match index % 3 {
         0 => document.to_json().into(),
         1 => document.to_json_pretty().into(),
-        _ => document.to_json().encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        _ => format!("\u{feff}{}", document.to_json())
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect(),
     };
     excerpts().enumerate().map(encode).collect()
 }

@@ -43,9 +43,7 @@ pub(super) fn refuse_foreign_text(text: &str) -> Result<(), LoadError> {
     let starts_with = |prefix: &str| {
         text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
     };
-    if text.is_empty() {
-        Err(LoadError::new("the file is empty"))
-    } else if starts_with("version https://git-lfs") {
+    if starts_with("version https://git-lfs") {
         Err(LoadError::new(
             "this is a Git LFS pointer, not the file itself; `git lfs pull` fetches that",
         ))
@@ -58,6 +56,13 @@ pub(super) fn refuse_foreign_text(text: &str) -> Result<(), LoadError> {
     } else {
         Ok(())
     }
+}
+
+pub(super) fn refuse_blank(text: &str) -> Result<(), LoadError> {
+    if text.trim_ascii_start().is_empty() {
+        return Err(LoadError::new("the file is empty"));
+    }
+    Ok(())
 }
 
 /// Checks `format` and `version`.

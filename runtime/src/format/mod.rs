@@ -18,7 +18,7 @@ pub use binary::Precision;
 pub(crate) use builder::array_index;
 pub use error::LoadError;
 pub(crate) use node::{Node, Value};
-pub use text::json_text;
+pub use text::{decode_text, json_text};
 
 use crate::Limits;
 use tree::Tree;
@@ -31,8 +31,8 @@ use tree::Tree;
 /// ```
 /// use openbone_runtime::{Document, Precision};
 ///
-/// let json = r#"{"format":"openbone","version":1,"name":"Hero","myField":[0.42]}"#;
-/// let binary = Document::from_bytes(json.as_bytes())?.to_binary(Precision::Float32);
+/// let json = r#"{"format":"openbone","version":1,"name":"Hero","myField":[0.42,0.3333333333333333]}"#;
+/// let binary = Document::from_bytes(json.as_bytes())?.to_binary(Precision::Lossless);
 /// assert_eq!(Document::from_bytes(&binary)?.to_json(), json);
 /// # Ok::<(), openbone_runtime::LoadError>(())
 /// ```
@@ -44,8 +44,7 @@ pub struct Document {
 impl Document {
     /// Reads either encoding, told apart by content, within the default [`Limits`].
     ///
-    /// JSON may be UTF-8, UTF-16 or UTF-32, with or without a byte-order mark. Lone surrogates and invalid UTF-8
-    /// are read as U+FFFD.
+    /// JSON is UTF-8, or UTF-16 after a byte-order mark. An escaped lone surrogate is read as U+FFFD.
     ///
     /// # Errors
     ///
@@ -64,9 +63,8 @@ impl Document {
         if binary::is_binary(bytes) {
             return Self::checked(binary::read(bytes, limits)?);
         }
-        identify::refuse_foreign_bytes(bytes)?;
-        let text = text::decode(bytes);
-        identify::refuse_foreign_text(&text)?;
+        let text = decode_text(bytes)?;
+        identify::refuse_blank(&text)?;
         Self::checked(json::read(&text, limits)?)
     }
 
@@ -96,11 +94,23 @@ impl Document {
 
     /// The `.obonb` encoding.
     ///
-    /// The bytes are those of the reference's encoder, except where that would lose a value: a data URL that is not
-    /// canonical base64 stays a string, a number beyond float32's range stays a float64, and a string's leading
-    /// U+FEFF is written twice because the reference's decoder drops one.
+    /// With [`Precision::Float32`] or [`Precision::Float64`], the bytes are those of the reference's encoder, except
+    /// where that would lose a whole value: a data URL that is not canonical base64 stays a string, a number beyond
+    /// float32's range stays a float64, and a string's leading U+FEFF is written twice because the reference's decoder
+    /// drops one.
     pub fn to_binary(&self, precision: Precision) -> Vec<u8> {
         binary::write(self.root(), precision)
+    }
+
+    /// Checks that writing the document keeps every value.
+    ///
+    /// # Errors
+    ///
+    /// It holds a number too large for a double, such as `1e999`. That plays as infinity, and both encodings write `null`.
+    pub fn check_writable(&self) -> Result<(), LoadError> {
+        let cause =
+            "this number is infinite, which cannot be written; use a finite one such as 1e308";
+        self.root().first_infinite().map_or(Ok(()), |node| Err(node.error(cause)))
     }
 
     pub(crate) fn root(&self) -> Node<'_> {

@@ -83,6 +83,15 @@ impl<'a> Node<'a> {
         self.fields().map(move |index| (self.tree.name(self.tree.keys[index]), self.at(index)))
     }
 
+    /// The first infinite number in or below this node.
+    pub(super) fn first_infinite(self) -> Option<Self> {
+        match self.value() {
+            Value::Number(number) => number.is_infinite().then_some(self),
+            _ => (self.items().chain(self.entries().map(|(_, field)| field)))
+                .find_map(Self::first_infinite),
+        }
+    }
+
     /// An error at this place. Finding the path takes a pass over the document, so make one only to return it.
     #[cold]
     pub(crate) fn error(self, cause: impl Display) -> LoadError {

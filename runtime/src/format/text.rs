@@ -1,22 +1,44 @@
-//! From the bytes that editors and shells save to Unicode text.
+//! The one place where bytes become text.
 
 use std::borrow::Cow;
 
+use super::error::Place;
 use super::{LoadError, identify};
 
-/// Turns a file or a program's output into JSON text that a strict parser such as `serde_json` accepts.
+/// The text of a file: UTF-8, or UTF-16 after a byte-order mark. The mark is dropped.
 ///
-/// The encoding is detected, a byte-order mark is dropped, and lone surrogates, raw or escaped, become U+FFFD. Lines
-/// and columns stay as they were. This serves the harness, and is not part of the stable API.
+/// Every reader of text in the OpenBone tools starts here.
 ///
 /// # Errors
 ///
-/// The bytes are empty, or are recognisably something else, such as a Git LFS pointer.
+/// The bytes are not such text, or are recognisably another kind of file, such as a Git LFS pointer.
+pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
+    identify::refuse_foreign_bytes(bytes)?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    identify::refuse_foreign_text(&text)?;
+    // A zero byte is valid UTF-8, but no text file holds one.
+    let flaw = if is_malformed { char::REPLACEMENT_CHARACTER } else { '\0' };
+    let Some(offset) = text.find(flaw) else { return Ok(text) };
+    let cause = if is_malformed && offset + flaw.len_utf8() == text.len() {
+        "the text ends inside a character: it is truncated, or else save it as UTF-8"
+    } else {
+        "this is not UTF-8 text; save it as UTF-8"
+    };
+    Err(LoadError::new(cause).at(Place::in_text(&text, offset)))
+}
+
+/// Like [`decode_text`], for JSON that goes to a strict parser such as `serde_json`.
+///
+/// An escaped lone surrogate, which JavaScript writes and such a parser refuses, becomes `\ufffd`. Lines and columns stay
+/// as they were. This serves the harness, and is not part of the stable API.
+///
+/// # Errors
+///
+/// As for [`decode_text`], or the text is blank.
 #[doc(hidden)]
 pub fn json_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
-    identify::refuse_foreign_bytes(bytes)?;
-    let mut text = decode(bytes);
-    identify::refuse_foreign_text(&text)?;
+    let mut text = decode_text(bytes)?;
+    identify::refuse_blank(&text)?;
     let mut position = 0;
     while let Some(found) = text.get(position..).and_then(|rest| rest.find('\\')) {
         let start = position + found;
@@ -43,42 +65,4 @@ pub(super) fn unicode_escape(bytes: &[u8]) -> Option<(char, usize)> {
     let first = char::decode_utf16([unit(0)?].into_iter().chain(unit(6))).next()?;
     let character = first.unwrap_or(char::REPLACEMENT_CHARACTER);
     Some((character, 6 * character.len_utf16()))
-}
-
-/// Decodes UTF-8, UTF-16 or UTF-32, with U+FFFD for whatever is invalid.
-///
-/// Without a byte-order mark, the zero bytes around the first character tell the encoding: JSON starts with ASCII.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let text = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [1..=0x7f, 0, 0, 0, ..] => utf32(bytes, u32::from_le_bytes),
-        [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..=0x7f, ..] => utf32(bytes, u32::from_be_bytes),
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => utf8(bytes),
-    };
-    match text {
-        Cow::Borrowed(text) => Cow::Borrowed(text.trim_start_matches('\u{feff}')),
-        Cow::Owned(mut text) => {
-            text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-            Cow::Owned(text)
-        }
-    }
-}
-
-#[inline]
-pub(super) fn utf8(bytes: &[u8]) -> Cow<'_, str> {
-    // Validation alone is several times faster than the lossy conversion.
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
-}
-
-fn utf16(bytes: &[u8], unit: impl Fn([u8; 2]) -> u16) -> Cow<'static, str> {
-    let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
-    char::decode_utf16(units)
-        .map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect()
-}
-
-fn utf32(bytes: &[u8], unit: impl Fn([u8; 4]) -> u32) -> Cow<'static, str> {
-    let units = bytes.as_chunks().0.iter().map(|&quad| unit(quad));
-    units.map(|unit| char::from_u32(unit).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }

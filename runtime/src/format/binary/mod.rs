@@ -36,11 +36,25 @@ mod tag {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Precision {
-    /// Four bytes each, read back at 7 significant digits.
-    #[default]
+    /// Four bytes each, read back at 7 significant digits, as the reference's encoder has it by default. That can move a
+    /// key past its frame.
     Float32,
     /// Eight bytes each, read back exactly.
     Float64,
+    /// Four bytes where they read back as the same number, and otherwise eight.
+    #[default]
+    Lossless,
+}
+
+impl Precision {
+    /// The float32 to write for a number, or `None` for a float64.
+    fn narrow(self, number: f64) -> Option<f32> {
+        Some(number as f32).filter(|narrow| narrow.is_finite()).filter(|&narrow| match self {
+            Self::Float32 => true,
+            Self::Float64 => false,
+            Self::Lossless => crate::js::seven_digits(narrow) == number,
+        })
+    }
 }
 
 /// Whether the bytes are an `.obonb` file, or the start of one.

@@ -9,10 +9,10 @@ use std::fmt::Display;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{SIGNATURE, VERSION, tag};
+use crate::format::LoadError;
 use crate::format::builder::{Builder, MAX_BYTES};
 use crate::format::error::Place;
 use crate::format::tree::{Cell, Key, Span, Tree};
-use crate::format::{LoadError, text};
 use crate::{LimitExceeded, Limits, js};
 
 const MAX_VARINT_BYTES: usize = 9;
@@ -65,7 +65,7 @@ impl Decoder<'_> {
         let count = self.count("strings")?;
         self.table.reserve_exact(count);
         for _ in 0..count {
-            let string = text::utf8(self.input.sized_bytes()?);
+            let string = String::from_utf8_lossy(self.input.sized_bytes()?);
             // The reference decodes each string as a text of its own, which drops a byte-order mark.
             let text = self.builder.string(string.strip_prefix('\u{feff}').unwrap_or(&string));
             self.table.push(Entry { text, key: None });

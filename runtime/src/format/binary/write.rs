@@ -56,9 +56,9 @@ impl<'a> Encoder<'a> {
                 integer @ 0.. => self.tagged(tag::UNSIGNED, integer as u64),
                 integer => self.tagged(tag::NEGATIVE, (-1 - integer) as u64),
             }
-        } else if self.precision == Precision::Float32 && (number as f32).is_finite() {
+        } else if let Some(narrow) = self.precision.narrow(number) {
             self.body.push(tag::FLOAT32);
-            self.body.extend((number as f32).to_le_bytes());
+            self.body.extend(narrow.to_le_bytes());
         } else {
             self.body.push(tag::FLOAT64);
             self.body.extend(number.to_le_bytes());
