@@ -18,7 +18,8 @@ pub mod record;
 pub mod recording;
 pub mod report;
 pub mod suite;
-pub mod validate;
+
+pub use openbone_validate as validate;
 
 #[doc(hidden)]
 pub mod bench;
@@ -28,7 +29,5 @@ pub mod conditioning;
 pub mod fuzz_port;
 #[doc(hidden)]
 pub mod hunt;
-#[doc(hidden)]
-pub mod summary;
 #[doc(hidden)]
 pub mod vectors;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use openbone_harness::summary::Summary;
+use openbone_validate::Summary;
 
 use crate::io::{self, InFile};
 

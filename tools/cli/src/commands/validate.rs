@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use openbone_harness::validate::{Validation, validate};
+use openbone_validate::{Validation, validate};
 use serde_json::{Value, json};
 
 use crate::io::{self, InFile};

@@ -1,6 +1,6 @@
 //! `validate` reports each kind of mistake once, at its place, and nothing in a sound document.
 
-use openbone_harness::validate::{Code, Severity, Validation, validate};
+use openbone_validate::{Code, Validation, validate};
 use serde_json::{Value, json};
 
 fn sound_document() -> Value {
@@ -89,17 +89,6 @@ fn asset_files_are_looked_for_beside_the_document() {
         assert_eq!((validation.errors, validation.warnings), (0, warnings), "{src}");
         assert!(validation.problems.iter().all(|problem| problem.code == Code::MissingAsset));
     }
-}
-
-#[test]
-fn a_legacy_code_page_is_pointed_out() {
-    let latin1: Vec<u8> =
-        changed("/name", "é".into()).to_string().chars().map(|c| c as u8).collect();
-    let problems = validate(&latin1, None).unwrap().problems;
-    assert_eq!(
-        problems.iter().map(|p| (p.severity, p.code)).collect::<Vec<_>>(),
-        [(Severity::Warning, Code::BadEncoding)]
-    );
 }
 
 #[test]

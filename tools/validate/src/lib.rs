@@ -7,20 +7,24 @@ mod assets;
 mod attachments;
 mod constraints;
 mod cursor;
+pub mod feature;
 mod index;
+mod json;
 mod machines;
 mod skeleton;
+mod summary;
 
 use std::cell::RefCell;
 use std::fmt;
 use std::path::Path;
 
-use openbone_runtime::{Document, LoadError, QuickJs, Rig, json_text};
+use openbone_runtime::{Document, LoadError, QuickJs, Rig};
 use serde::Serialize;
 
 use crate::json::excerpt;
 use cursor::At;
 use index::Index;
+pub use summary::Summary;
 
 /// The problems that a [`Validation`] lists. It counts the rest.
 const MAX_LISTED: usize = 1_000;
@@ -91,8 +95,6 @@ pub enum Code {
     WrongType,
     /// A list with too many or too few items.
     WrongLength,
-    /// Bytes that are not text.
-    BadEncoding,
 }
 
 impl Code {
@@ -112,7 +114,6 @@ impl Code {
             Self::UnknownWord => "unknown-word",
             Self::WrongType => "wrong-type",
             Self::WrongLength => "wrong-length",
-            Self::BadEncoding => "bad-encoding",
         }
     }
 }
@@ -162,7 +163,6 @@ pub fn validate(bytes: &[u8], folder: Option<&Path>) -> Result<Validation, LoadE
     let validation = RefCell::default();
     let root = At::root(&value, &validation);
 
-    check_encoding(&root, bytes);
     let index = Index::new(&root);
     check_artboard(&root);
     assets::check(&root, &index, folder);
@@ -187,18 +187,5 @@ fn check_script(script: &At<'_, '_>) {
     if let Some(Err(error)) = field.text().map(QuickJs::check_syntax) {
         let cause = excerpt(&error.to_string(), 200);
         field.error(Code::ScriptSyntax, format_args!("the script does not parse: {cause}"));
-    }
-}
-
-/// A file saved in a legacy code page loads, but loses its accents.
-fn check_encoding(root: &At<'_, '_>, bytes: &[u8]) {
-    // Only UTF-16 and UTF-32 put zero bytes in JSON.
-    let is_meant_as_utf8 = json_text(bytes).is_ok() && !bytes.contains(&0);
-    if let (Err(error), true) = (str::from_utf8(bytes), is_meant_as_utf8) {
-        let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-        root.warn(
-            Code::BadEncoding,
-            format_args!("line {line} is not UTF-8, so its odd bytes are read as U+FFFD"),
-        );
     }
 }

@@ -140,11 +140,8 @@ impl fmt::Display for Summary {
         for Machine { name, inputs } in &self.state_machines {
             row("state machine", name.clone())?;
             for Input { name, kind, default } in inputs {
-                let default = if kind == "trigger" {
-                    String::new()
-                } else {
-                    format!(" = {}", json::to_string(default))
-                };
+                let default =
+                    if kind == "trigger" { String::new() } else { format!(" = {}", default) };
                 row("  input", format!("{name}: {kind}{default}"))?;
             }
         }
