@@ -69,7 +69,7 @@ pub use audio::{AudioCommand, AudioOutput, Mixer, Mute, Play, VoiceId};
 pub use draw::bounds::{Aabb, BoundingBox, BoundingBoxes};
 pub use draw::list::{DrawItem, DrawItems, DrawKind, DrawList, Mask, Text};
 pub use error::{Error, NotFound};
-pub use format::{Document, LoadError, Precision, decode_text, json_text};
+pub use format::{Document, LoadError, Precision, decode_text, json_text, mend_surrogates};
 pub use ids::{BoneId, SlotId};
 pub use input::InputValue;
 #[cfg(feature = "parallel")]

@@ -13,8 +13,24 @@ use super::{LoadError, identify};
 ///
 /// The bytes are not such text, or are recognisably another kind of file, such as a Git LFS pointer.
 pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
-    identify::refuse_foreign_bytes(bytes)?;
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    checked(bytes, text, is_malformed)
+}
+
+/// Like [`decode_text`], for UTF-8 alone, and without linking the tables that come with that decoder.
+pub(super) fn decode_utf8(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
+    let text = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+    let is_malformed = matches!(text, Cow::Owned(_));
+    checked(bytes, text, is_malformed)
+}
+
+/// Passes on the `text` of `bytes`, which has U+FFFD wherever they are malformed.
+fn checked<'a>(
+    bytes: &[u8],
+    text: Cow<'a, str>,
+    is_malformed: bool,
+) -> Result<Cow<'a, str>, LoadError> {
+    identify::refuse_foreign_bytes(bytes)?;
     identify::refuse_foreign_text(&text)?;
     // A zero byte is valid UTF-8, but no text file holds one.
     let flaw = if is_malformed { char::REPLACEMENT_CHARACTER } else { '\0' };
@@ -29,16 +45,22 @@ pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
 
 /// Like [`decode_text`], for JSON that goes to a strict parser such as `serde_json`.
 ///
-/// An escaped lone surrogate, which JavaScript writes and such a parser refuses, becomes `\ufffd`. Lines and columns stay
-/// as they were. This serves the harness, and is not part of the stable API.
+/// This serves the harness, and is not part of the stable API.
 ///
 /// # Errors
 ///
 /// As for [`decode_text`], or the text is blank.
 #[doc(hidden)]
 pub fn json_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
-    let mut text = decode_text(bytes)?;
+    let text = decode_text(bytes)?;
     identify::refuse_blank(&text)?;
+    Ok(mend_surrogates(text))
+}
+
+/// JSON with `\ufffd` for each escaped lone surrogate, which JavaScript writes and a strict parser refuses. Lines and
+/// columns stay as they were. This is not part of the stable API.
+#[doc(hidden)]
+pub fn mend_surrogates(mut text: Cow<'_, str>) -> Cow<'_, str> {
     let mut position = 0;
     while let Some(found) = text.get(position..).and_then(|rest| rest.find('\\')) {
         let start = position + found;
@@ -51,7 +73,7 @@ pub fn json_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
             text.to_mut().replace_range(start..position, "\\ufffd");
         }
     }
-    Ok(text)
+    text
 }
 
 /// Reads `\uXXXX`, or two of them that make a surrogate pair, and says how many bytes that took.

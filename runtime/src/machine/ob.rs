@@ -12,7 +12,7 @@ use crate::rig::skeleton::Shown;
 use crate::rig::sound::EventType;
 use crate::{
     BoneProperty, Color, Event, InputKind, InputValue, Pointer, Report, ScriptApi, ScriptError, js,
-    json_text,
+    mend_surrogates,
 };
 
 /// What a script set on a slot.
@@ -178,7 +178,7 @@ impl Run<'_> {
 }
 
 fn parse_args(json: &str) -> Result<Vec<Value>, String> {
-    let json = json_text(json.as_bytes()).map_err(|error| error.to_string())?;
+    let json = mend_surrogates(json.into());
     serde_json::from_str(&json).map_err(|error| error.to_string())
 }
 

@@ -7,7 +7,7 @@
 
 use std::cell::RefCell;
 
-use openbone_runtime::{ScriptApi, json_text};
+use openbone_runtime::{ScriptApi, mend_surrogates};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -52,7 +52,7 @@ pub(crate) fn ask_sandbox<T: DeserializeOwned>(
 fn receive<T: DeserializeOwned>() -> Result<T, String> {
     let bytes = INBOX.take();
     // A JavaScript string may hold half of a surrogate pair.
-    let text = json_text(&bytes).map_err(|error| error.to_string())?;
+    let text = mend_surrogates(str::from_utf8(&bytes).map_err(|error| error.to_string())?.into());
     let value: Value = serde_json::from_str(&text).map_err(|error| error.to_string())?;
     T::deserialize(value).map_err(|error| error.to_string())
 }

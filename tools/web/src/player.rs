@@ -2,7 +2,9 @@
 
 use std::mem;
 
-use openbone_runtime::{InputInfo, InputKind, InputValue, Instance, LoadError, Mixer, Report, Rig};
+use openbone_runtime::{
+    Document, InputInfo, InputKind, InputValue, Instance, LoadError, Mixer, Report, Rig,
+};
 use openbone_session::{CallError, Muted, PointerKind, input_value};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -65,7 +67,7 @@ pub(crate) enum Request {
 
 impl Player {
     pub fn new(document: &[u8]) -> Result<Self, LoadError> {
-        let rig = Rig::from_bytes(document)?;
+        let rig = Rig::new(&Document::from_utf8_or_binary(document)?)?;
         Ok(Self {
             instance: Instance::with_scripts(&rig, Sandbox::new(true)),
             mixer: Mixer::new(rig.audio(), Speaker::default()),

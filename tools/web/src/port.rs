@@ -1,6 +1,6 @@
 //! The port protocol, but for what `port.js` does: the handshake, base64 and the clock.
 
-use openbone_runtime::{Instance, Rig};
+use openbone_runtime::{Document, Instance, Rig};
 use openbone_session::{Call, CallError, Play, Queries, Session, number};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -51,7 +51,9 @@ impl Port {
 
     fn load(&mut self, load: Load, document: &[u8]) -> Result<(), String> {
         self.session = None;
-        let rig = Rig::from_bytes(document).map_err(|why| why.to_string())?;
+        let rig = Document::from_utf8_or_binary(document)
+            .and_then(|it| Rig::new(&it))
+            .map_err(|why| why.to_string())?;
         let instance = Instance::with_scripts(&rig, Sandbox::new(load.scripts != Some(false)));
         let session = Session::new(instance, load.detail, load.queries);
         self.session = Some(session.map_err(|why| why.to_string())?);
