@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use imagesize::ImageType;
 use kurbo::{Size, Vec2};
 use openbone_runtime::Limits;
 
@@ -36,7 +35,7 @@ pub(crate) struct Region {
 }
 
 impl Atlas {
-    /// Reads an atlas from its JSON (`*_tex.json`) and its image: a PNG, JPEG or WebP file.
+    /// Reads an atlas from its JSON (`*_tex.json`) and its image: a PNG, JPEG, WebP, GIF or BMP file.
     pub fn new(json: &[u8], image: Vec<u8>, limits: &Limits) -> Result<Self, Error> {
         if image.len() > limits.file_bytes {
             return Err(Error::over_limit("file_bytes", limits.file_bytes));
@@ -46,19 +45,11 @@ impl Atlas {
 
     pub(crate) fn from_field(atlas: Field, image: Vec<u8>) -> Result<Self> {
         Self::check(atlas)?;
-        let not_an_image = || Error::new("its image is not a PNG, JPEG or WebP file");
-        let media_type = match imagesize::image_type(&image) {
-            Ok(ImageType::Png) => "image/png",
-            Ok(ImageType::Jpeg) => "image/jpeg",
-            Ok(ImageType::Webp) => "image/webp",
-            _ => return Err(not_an_image()),
-        };
+        let decoded = openbone_assets::image::decode(&image, &atlas.get("imagePath").text())
+            .map_err(|cause| Error::new(format_args!("its image: {cause}")))?;
         // Many atlases state no size, so the image's own is the one to trust.
-        let size = imagesize::blob_size(&image).map_err(|_| not_an_image())?;
-        let size = Size::new(size.width as f64, size.height as f64);
-        if size.is_zero_area() {
-            return Err(not_an_image());
-        }
+        let size = Size::new(decoded.width.into(), decoded.height.into());
+        let media_type = decoded.media_type;
 
         let mut regions = HashMap::new();
         for entry in atlas.get("SubTexture").items()? {

@@ -2,15 +2,16 @@
 
 use std::fs;
 use std::io::Read;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+use openbone_assets::{AssetError, Assets};
 use openbone_runtime::Limits;
 use serde_json::Value;
 
-use crate::Atlas;
 use crate::model::File;
 use crate::read::{Field, parse_json};
 use crate::report::{Error, Result};
+use crate::{Atlas, Options};
 
 /// An atlas, with the paths of its JSON and its image.
 pub(crate) type Loaded = (Atlas, [PathBuf; 2]);
@@ -32,13 +33,27 @@ pub(crate) fn atlases(
     skeleton: &Path,
     file: &File,
     given: &[PathBuf],
-    limits: &Limits,
+    options: &Options,
 ) -> Result<Vec<Loaded>> {
     if given.is_empty() && !file.atlases.is_empty() {
-        return file.atlases.iter().map(|json| load(skeleton, json, limits)).collect();
+        return file.atlases.iter().map(|json| load(skeleton, json, options)).collect();
     }
-    let paths = if given.is_empty() { beside(skeleton, &file.name, limits) } else { given.into() };
-    paths.iter().map(|path| load(path, &read_json(path, limits)?, limits)).collect()
+    let paths =
+        if given.is_empty() { beside(skeleton, &file.name, options)? } else { given.into() };
+    paths.iter().map(|path| load(path, &read_json(path, &options.limits)?, options)).collect()
+}
+
+/// The files that `file` may lead to. A stranger's rig must not embed the user's own pictures.
+fn allowed(file: &Path, options: &Options) -> Result<Assets> {
+    options.asset_roots.iter().try_fold(Assets::beside(file), |assets, root| {
+        assets.allow(root).map_err(|cause| Error::new(cause).in_file(root))
+    })
+}
+
+fn outside(name: &str) -> Error {
+    Error::new(format_args!(
+        "{name:?} lies outside this file's folder; allow it with --asset-root DIR"
+    ))
 }
 
 fn read_json(path: &Path, limits: &Limits) -> Result<Value> {
@@ -54,7 +69,9 @@ fn stem(file: &Path) -> String {
 }
 
 /// Looks by file name first, then by the name inside, and last for the folder's only atlas.
-fn beside(skeleton: &Path, rig_name: &str, limits: &Limits) -> Vec<PathBuf> {
+fn beside(skeleton: &Path, rig_name: &str, options: &Options) -> Result<Vec<PathBuf>> {
+    let assets = allowed(skeleton, options)?;
+    let is_allowed = |path: &PathBuf| assets.admit(path, "").is_ok();
     let entries = fs::read_dir(folder(skeleton)).into_iter().flatten().flatten();
     let mut candidates: Vec<PathBuf> = entries
         .map(|entry| skeleton.with_file_name(entry.file_name()))
@@ -67,20 +84,24 @@ fn beside(skeleton: &Path, rig_name: &str, limits: &Limits) -> Vec<PathBuf> {
     let rig = skeleton_stem.strip_suffix("_ske").unwrap_or(&skeleton_stem);
     let by_file: Vec<_> =
         candidates.iter().filter(|p| is_page_of(&stem(p), rig)).cloned().collect();
+    if let Some(link) = by_file.iter().find(|path| !is_allowed(path)) {
+        return Err(outside(&link.file_name().unwrap_or_default().to_string_lossy()));
+    }
     if !by_file.is_empty() {
-        return by_file;
+        return Ok(by_file);
     }
 
     let (named, others): (Vec<_>, Vec<_>) = candidates
         .into_iter()
+        .filter(is_allowed)
         .filter_map(|path| {
-            let json = read_json(&path, limits).ok()?;
+            let json = read_json(&path, &options.limits).ok()?;
             Atlas::check(Field::root(&json)).ok()?;
             Some((path, json["name"] == rig_name))
         })
         .partition(|(_, named)| *named);
     let found = if named.is_empty() && others.len() == 1 { others } else { named };
-    found.into_iter().map(|(path, _)| path).collect()
+    Ok(found.into_iter().map(|(path, _)| path).collect())
 }
 
 /// The editor calls pages `RIG_tex`, `RIG_tex_0` and so on; before 5.0, `RIG_texture_1`.
@@ -89,28 +110,27 @@ fn is_page_of(stem: &str, rig: &str) -> bool {
     matches!(unnumbered.strip_prefix(rig), Some("_tex" | "_texture"))
 }
 
-fn load(path: &Path, json: &Value, limits: &Limits) -> Result<Loaded> {
+fn load(path: &Path, json: &Value, options: &Options) -> Result<Loaded> {
     let run = || {
         let atlas = Field::root(json);
         Atlas::check(atlas)?;
-        let image = find_image(path, &atlas.get("imagePath").text())?;
-        Ok((Atlas::from_field(atlas, read(&image, limits)?)?, [path.to_owned(), image]))
+        let image = find_image(path, &atlas.get("imagePath").text(), &allowed(path, options)?)?;
+        Ok((Atlas::from_field(atlas, read(&image, &options.limits)?)?, [path.to_owned(), image]))
     };
     run().map_err(|error: Error| error.in_file(path))
 }
 
-/// Never leaves the atlas's folder, so that a stranger's rig cannot embed the user's pictures.
-fn find_image(atlas: &Path, stated: &str) -> Result<PathBuf> {
-    let relative = PathBuf::from(stated.replace('\\', "/"));
-    let stays_inside =
-        relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-    let candidates = [
-        stays_inside.then(|| folder(atlas).join(&relative)),
-        relative.file_name().map(|name| atlas.with_file_name(name)),
-        Some(atlas.with_extension("png")),
-    ];
-    candidates.into_iter().flatten().find(|path| path.is_file()).ok_or_else(|| {
-        Error::new(format_args!("the image {stated:?} is not in this file's folder"))
-            .at("imagePath")
-    })
+/// A path from the artist's machine gives way to the file of that name beside the atlas, and then to the atlas's own name.
+fn find_image(atlas: &Path, stated: &str, assets: &Assets) -> Result<PathBuf> {
+    let own_name = atlas.with_extension("png");
+    let own_name = own_name.file_name().unwrap_or_default().to_string_lossy();
+    let mut error = Error::new(format_args!("the image {stated:?} is not in this file's folder"));
+    for name in [stated, stated.rsplit(['/', '\\']).next().unwrap_or(stated), &own_name] {
+        match assets.path(name).map(|path| assets.admit(&path, name)) {
+            Some(Ok(image)) => return Ok(image),
+            Some(Err(AssetError::Outside(_))) => error = outside(name),
+            _ => {}
+        }
+    }
+    Err(error.at("imagePath"))
 }

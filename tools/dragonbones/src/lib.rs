@@ -36,6 +36,8 @@ use report::Report;
 pub struct Options {
     /// The armature to convert. By default, the file's first.
     pub armature: Option<String>,
+    /// Further folders that an atlas or its image may lie in, where a path or a link leads there.
+    pub asset_roots: Vec<PathBuf>,
     /// Caps on the files that are read and on the document that is made.
     pub limits: Limits,
     /// How many numbers the keys may expand to, and likewise the sampled poses of one clip. A few
@@ -45,7 +47,12 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { armature: None, limits: Limits::default(), expanded_numbers: 100_000_000 }
+        Self {
+            armature: None,
+            asset_roots: Vec::new(),
+            limits: Limits::default(),
+            expanded_numbers: 100_000_000,
+        }
     }
 }
 
@@ -72,7 +79,7 @@ pub fn import(skeleton: &Path, atlases: &[PathBuf], options: &Options) -> Result
         let bytes = files::read(skeleton, &options.limits)?;
         let file = read::skeleton(&bytes, &options.limits, &mut report)?;
         let (atlases, paths): (Vec<_>, Vec<_>) =
-            files::atlases(skeleton, &file, atlases, &options.limits)?.into_iter().unzip();
+            files::atlases(skeleton, &file, atlases, options)?.into_iter().unzip();
         let sources =
             [skeleton.to_owned()].into_iter().chain(paths.into_iter().flatten()).collect();
         Ok(Import { sources, ..convert::document(&file, &atlases, options, report)? })

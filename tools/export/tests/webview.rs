@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use openbone_export::Package;
 use openbone_export::webview::{Error, Host, Options, Player, package};
 use openbone_render::{Assets, Fit};
@@ -122,17 +123,18 @@ fn the_look_is_written_into_the_page() {
 #[test]
 fn a_file_is_embedded_or_missed_with_a_warning_or_refused() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a.png"), "abc").unwrap();
+    let png = include_bytes!("../../assets/tests/data/halves-palette.png");
+    fs::write(folder.path().join("a.png"), png).unwrap();
     let assets = Assets::beside(folder.path().join("hero.obone"));
     let with = |src| {
         let images =
             json!({"images": [{"id": "i", "name": "face", "src": src, "width": 1, "height": 1}]});
         export(images, &assets, Host::Web, &Options::default())
     };
-    assert!(
-        text(&with("a.png").unwrap().0, "index.html")
-            .contains(r#"{"a.png":"data:image/png;base64,YWJj"}"#)
-    );
+    assert!(text(&with("a.png").unwrap().0, "index.html").contains(&format!(
+        r#"{{"a.png":"data:image/png;base64,{}"}}"#,
+        BASE64_STANDARD.encode(png)
+    )));
     for (src, cause) in [("b.png", "no such file"), ("ftp:a.png", "nothing is fetched")] {
         let (package, warnings) = with(src).unwrap();
         let [warning] = &warnings[..] else { panic!("{warnings:?}") };
@@ -141,4 +143,48 @@ fn a_file_is_embedded_or_missed_with_a_warning_or_refused() {
     }
     let message = with("../a.png").unwrap_err().to_string();
     assert!(message.starts_with("image \"face\": ") && message.contains("outside"), "{message}");
+}
+
+#[test]
+fn only_what_is_the_asset_that_it_is_said_to_be_is_embedded() {
+    let folder = tempfile::tempdir().unwrap();
+    let assets = Assets::within(folder.path());
+    let naming_it = [
+        json!({"images": [{"id": "i", "name": "i", "src": "file", "width": 1, "height": 1}]}),
+        json!({"fonts": [{"id": "f", "family": "f", "src": "file"}]}),
+        json!({"audio": {"assets": [{"id": "s", "name": "s", "src": "file"}]}}),
+    ];
+    let files: [(&[u8], [Option<&str>; 3]); 6] = [
+        (b"the password", [None; 3]),
+        (b"\x89PNG\r\n\x1a\nthe password", [None; 3]),
+        (include_bytes!("../../assets/tests/data/halves.jpg"), [Some("image/jpeg"), None, None]),
+        (br#"<svg xmlns="http://www.w3.org/2000/svg"/>"#, [Some("image/svg+xml"), None, None]),
+        (b"wOF2\0\x01\0\0\0\0\0\x0c", [None, Some("font/woff2"), None]),
+        (include_bytes!("../../assets/tests/data/tone.ogg"), [None, None, Some("audio/ogg")]),
+    ];
+    for (bytes, media_types) in files {
+        fs::write(folder.path().join("file"), bytes).unwrap();
+        for (fields, media_type) in naming_it.iter().zip(media_types) {
+            let (package, warnings) =
+                export(fields.clone(), &assets, Host::Web, &Options::default()).unwrap();
+            let url =
+                |it| format!(r#""file":"data:{it};base64,{}""#, BASE64_STANDARD.encode(bytes));
+            let embedded =
+                format!("id=\"openbone-assets\">{{{}}}<", media_type.map_or(String::new(), url));
+            assert!(text(&package, "index.html").contains(&embedded), "{fields} {media_type:?}");
+            assert_eq!(warnings.len(), usize::from(media_type.is_none()), "{warnings:?}");
+        }
+    }
+}
+
+#[test]
+fn a_page_holds_a_text_document_as_utf_8() {
+    let document =
+        r#"{"format":"openbone","name":"é","skeleton":{"bones":[],"slots":[],"skins":[]}}"#;
+    let wide =
+        Vec::from_iter(format!("\u{feff}{document}").encode_utf16().flat_map(u16::to_le_bytes));
+    let script = [CORE, SANDBOX].concat();
+    let (assets, player) = (Assets::embedded_only(), Player::new(&script).unwrap());
+    let (package, _) = package(&wide, &assets, player, Host::Web, &Options::default()).unwrap();
+    assert!(text(&package, "index.html").contains(&BASE64_STANDARD.encode(document)));
 }

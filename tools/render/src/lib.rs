@@ -21,12 +21,10 @@
 //!
 //! A draw list gives the same pixels on every run and with any number of threads.
 
-mod assets;
 mod bones;
 mod encode;
 mod error;
 mod frame;
-mod image;
 mod raster;
 mod renderer;
 mod run;
@@ -37,11 +35,11 @@ mod view;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 
-pub use assets::{Asset, AssetError, Assets};
 pub use bones::draw_bones;
 pub use encode::{ApngWriter, GifWriter, encode_png};
 pub use error::Error;
 pub use frame::Frame;
+pub use openbone_assets::{Asset, AssetError, Assets};
 pub use renderer::Renderer;
 pub use run::{Action, Cue, Run, STEP};
 pub use sound::{SAMPLE_RATE, Soundtrack};

@@ -6,7 +6,7 @@ use tiny_skia_path::{Path, Stroke, Transform};
 use crate::error::Warnings;
 use crate::raster::{self, Layer, Paint, Sampler, Tint, Triangle};
 use crate::text::Typesetter;
-use crate::textures::Textures;
+use crate::textures::{Needed, Textures};
 use crate::{Area, Assets, Error, Frame, View};
 
 /// A 2D canvas's default, which upstream's strokes get.
@@ -29,7 +29,7 @@ impl Renderer {
     pub fn new(rig: &Rig, assets: Assets) -> Self {
         Self {
             assets,
-            textures: Textures::new(rig),
+            textures: Textures::new(),
             typesetter: Typesetter::new(rig),
             warnings: Warnings::default(),
         }
@@ -53,12 +53,13 @@ impl Renderer {
         background: Option<Color>,
     ) -> Result<Frame, Error> {
         let to_pixels = view.transform();
+        let images = self.textures.needed_by(list, is_triangles, &self.assets, &self.warnings)?;
         let mut layers = Vec::with_capacity(list.len());
         for item in list.iter() {
             let mut push =
                 |paint| layers.push(Layer { paint, blend: item.blend(), mask: item.mask() });
             match self.fills(&item)? {
-                None => push(self.triangles(&item, view)?),
+                None => push(Self::triangles(&item, view, &images)),
                 Some(fills) => {
                     let placed = fills
                         .into_iter()
@@ -122,14 +123,10 @@ impl Renderer {
         Ok([fill(&glyphs.outline, text.style.outline), fill(&glyphs.fill, Some(text.style.fill))])
     }
 
-    fn triangles(&self, item: &DrawItem, view: &View) -> Result<Paint<'_>, Error> {
-        let sampler = match item.texture() {
-            Some(texture) => {
-                let image = self.textures.get(texture, &self.assets, &self.warnings)?;
-                Some(Sampler::new(image, texture, item.texture_rect()))
-            }
-            None => None,
-        };
+    fn triangles<'a>(item: &DrawItem, view: &View, images: &'a Needed) -> Paint<'a> {
+        let sampler = item
+            .texture()
+            .map(|texture| Sampler::new(&images[&texture.index], texture, item.texture_rect()));
         let (vertices, uvs) = (item.vertices(), item.uvs());
         let corner = |index: u16| {
             let [x, y] = *vertices.get(usize::from(index))?;
@@ -144,10 +141,10 @@ impl Renderer {
             let tint = own.map_or(tint, |color| Tint::new(color.map(f64::from), dark));
             Triangle::new([corner(a)?, corner(b)?, corner(c)?], tint)
         };
-        Ok(Paint::Triangles {
+        Paint::Triangles {
             triangles: item.indices().as_chunks().0.iter().filter_map(triangle).collect(),
             sampler,
-        })
+        }
     }
 }
 
@@ -161,4 +158,8 @@ fn shape_fills(item: &DrawItem) -> [Option<Fill>; 2] {
         Some((outline.as_ref()?.stroke(&pen, 1.0)?, stroke.color.to_array()))
     });
     [outline.map(|path| (path, item.color().to_array())), stroke]
+}
+
+fn is_triangles(item: &DrawItem) -> bool {
+    item.text().is_none() && item.kind() != DrawKind::Shape
 }

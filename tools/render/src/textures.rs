@@ -1,75 +1,119 @@
-//! A rig's textures, each decoded when it is first drawn.
+//! A rig's textures, each decoded when it is first drawn, and kept while there is room.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex};
 
-use openbone_runtime::{Rig, Texture, TextureKind, particle_dot_alpha};
+use openbone_runtime::{DrawItem, DrawList, Texture, TextureKind, particle_dot_alpha};
 
-use crate::error::Warnings;
+use crate::error::{Warnings, lock};
 use crate::raster::{Image, premultiply};
-use crate::{AssetError, Assets, Error, image};
+use crate::{AssetError, Assets, Error};
 
-/// 2 GiB of decoded pixels. A small document can name one huge file many times.
-const MAX_TOTAL_PIXELS: usize = 1 << 29;
+/// The decoded pixels that one picture may need, and that are kept between pictures: 512 MiB.
+const MAX_PIXELS: usize = 1 << 27;
 const DOT_SIDE: usize = 64;
 
+/// The premultiplied pixels that a picture needs, by [`Texture::index`].
+pub(crate) type Needed = HashMap<usize, Arc<Image>>;
+
 pub(crate) struct Textures {
-    /// By [`Texture::index`].
-    images: Vec<OnceLock<Result<Image, AssetError>>>,
-    total_pixels: AtomicUsize,
-    placeholder: Image,
+    cache: Mutex<Cache>,
+    placeholder: Arc<Image>,
+}
+
+#[derive(Default)]
+struct Cache {
+    /// By [`Texture::index`]. `None` for a texture that cannot be had, and has been warned of.
+    images: HashMap<usize, Option<Arc<Image>>>,
+    /// The indices that have pixels, oldest first.
+    order: VecDeque<usize>,
+    pixels: usize,
 }
 
 impl Textures {
-    pub fn new(rig: &Rig) -> Self {
-        let images = rig.textures().iter().map(|_| OnceLock::new()).collect();
-        Self { images, total_pixels: AtomicUsize::new(0), placeholder: placeholder() }
+    pub fn new() -> Self {
+        Self { cache: Mutex::default(), placeholder: Arc::new(placeholder()) }
     }
 
-    /// The texture's premultiplied pixels, or a placeholder if they cannot be had.
-    pub fn get(
+    /// Every texture of `list`, with a placeholder for one that cannot be had.
+    pub fn needed_by(
         &self,
+        list: &DrawList,
+        is_textured: impl Fn(&DrawItem) -> bool,
+        assets: &Assets,
+        warnings: &Warnings,
+    ) -> Result<Needed, Error> {
+        let (mut needed, mut pixels, mut cache) = (Needed::new(), 0, lock(&self.cache));
+        for texture in list.iter().filter(is_textured).filter_map(|item| item.texture()) {
+            if needed.contains_key(&texture.index) {
+                continue;
+            }
+            let image = cache.get(texture, assets, warnings)?;
+            pixels += image.as_ref().map_or(0, |image| image.pixels.len());
+            if pixels > MAX_PIXELS {
+                let cause = AssetError::TooLarge(format!(
+                    "the images of one picture exceed the limit of {MAX_PIXELS} pixels"
+                ));
+                return Err(Error::Refused {
+                    kind: "image",
+                    name: texture.name.to_string(),
+                    cause,
+                });
+            }
+            needed.insert(texture.index, image.unwrap_or_else(|| Arc::clone(&self.placeholder)));
+            cache.make_room();
+        }
+        Ok(needed)
+    }
+}
+
+impl Cache {
+    fn get(
+        &mut self,
         texture: &Texture,
         assets: &Assets,
         warnings: &Warnings,
-    ) -> Result<&Image, Error> {
-        let Some(cell) = self.images.get(texture.index) else { return Ok(&self.placeholder) };
-        let mut first = false;
-        let loaded = cell.get_or_init(|| {
-            first = true;
-            self.load(texture, assets)
-        });
-        match loaded {
-            Ok(image) => Ok(image),
-            Err(error) if first || error.is_refusal() => {
-                warnings.excuse::<()>(
-                    Err(error.clone()),
-                    "image",
-                    &texture.name,
-                    "drawing a placeholder",
-                )?;
-                Ok(&self.placeholder)
-            }
-            Err(_) => Ok(&self.placeholder),
+    ) -> Result<Option<Arc<Image>>, Error> {
+        if let Some(known) = self.images.get(&texture.index) {
+            return Ok(known.clone());
         }
-    }
-
-    fn load(&self, texture: &Texture, assets: &Assets) -> Result<Image, AssetError> {
-        if texture.kind == TextureKind::ParticleDot {
-            return Ok(particle_dot());
+        let loaded = load(texture, assets).map(Arc::new);
+        let image = warnings.excuse(loaded, "image", &texture.name, "drawing a placeholder")?;
+        if let Some(image) = &image {
+            self.pixels += image.pixels.len();
+            self.order.push_back(texture.index);
         }
-        let mut image = image::decode(&assets.read(&texture.src)?.bytes, &texture.src)?;
-        if self.total_pixels.fetch_add(image.pixels.len(), Ordering::Relaxed) + image.pixels.len()
-            > MAX_TOTAL_PIXELS
-        {
-            let message = format!("the document's images exceed {MAX_TOTAL_PIXELS} pixels in all");
-            return Err(AssetError::TooLarge(message));
-        }
-        if !texture.premultiplied {
-            image.pixels.iter_mut().for_each(|pixel| *pixel = premultiply(*pixel));
-        }
+        self.images.insert(texture.index, image.clone());
         Ok(image)
     }
+
+    /// Forgets the oldest images that no picture is using, until the rest fit.
+    fn make_room(&mut self) {
+        if self.pixels <= MAX_PIXELS {
+            return;
+        }
+        self.order.retain(|index| {
+            let image = self.images[index].as_ref().expect("`order` lists those with pixels");
+            let stays = self.pixels <= MAX_PIXELS || Arc::strong_count(image) > 1;
+            if !stays {
+                self.pixels -= image.pixels.len();
+                self.images.remove(index);
+            }
+            stays
+        });
+    }
+}
+
+fn load(texture: &Texture, assets: &Assets) -> Result<Image, AssetError> {
+    if texture.kind == TextureKind::ParticleDot {
+        return Ok(particle_dot());
+    }
+    let image = openbone_assets::image::decode(&assets.read(&texture.src)?.bytes, &texture.src)?;
+    let mut pixels = bytemuck::cast_vec(image.rgba.into_boxed_slice().into_vec());
+    if !texture.premultiplied {
+        pixels.iter_mut().for_each(|pixel| *pixel = premultiply(*pixel));
+    }
+    Ok(Image { width: image.width as usize, height: image.height as usize, pixels })
 }
 
 fn particle_dot() -> Image {

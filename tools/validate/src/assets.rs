@@ -1,12 +1,13 @@
 //! Images, the atlas, fonts and audio, and the files that they name.
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+
+use openbone_assets::{AssetError, Assets, Kind};
 
 use super::Code;
-use super::cursor::{At, Quoted};
+use super::cursor::At;
 use super::index::{Ids, Index};
-use crate::json::items;
+use crate::json::{excerpt, items};
 
 const FILTERS: &[&str] = &[
     "nearest",
@@ -20,7 +21,8 @@ const FILTERS: &[&str] = &[
 const WRAPS: &[&str] = &["clamp", "repeat", "mirroredRepeat"];
 const RECTANGLE: &[&str] = &["x", "y", "width", "height"];
 
-pub(super) fn check(root: &At<'_, '_>, index: &Index<'_>, folder: Option<&Path>) {
+pub(super) fn check(root: &At<'_, '_>, index: &Index<'_>, assets: Option<&Assets>) {
+    let files = &mut Files { assets, checked: HashMap::new() };
     let packed: HashSet<_> = items(&root.raw()["atlas"]["regions"])
         .iter()
         .filter_map(|region| region["image"].as_str())
@@ -28,24 +30,24 @@ pub(super) fn check(root: &At<'_, '_>, index: &Index<'_>, folder: Option<&Path>)
     root.required("images").each(|image| {
         image.required_numbers(&["width", "height"]);
         if !image.raw()["id"].as_str().is_some_and(|id| packed.contains(id)) {
-            source(image, folder);
+            files.check(image, Kind::Image);
         }
     });
-    atlas(&root.optional("atlas"), index, folder);
+    atlas(&root.optional("atlas"), index, files);
     root.optional("fonts").each(|font| {
         font.required("family").text();
         font.optional("weight").number();
         font.optional("style").word(&["normal", "italic"]);
-        source(font, folder);
+        files.check(font, Kind::Font);
     });
-    audio(&root.optional("audio"), index, folder);
+    audio(&root.optional("audio"), index, files);
 }
 
-fn atlas(atlas: &At<'_, '_>, index: &Index<'_>, folder: Option<&Path>) {
+fn atlas<'doc>(atlas: &At<'_, 'doc>, index: &Index<'_>, files: &mut Files<'_, 'doc>) {
     let pages = Ids::new("atlas page", &atlas.optional("pages"));
     atlas.required("pages").each(|page| {
         page.required_numbers(&["width", "height"]);
-        source(page, folder);
+        files.check(page, Kind::Image);
     });
     atlas.required("regions").each(|region| {
         index.images.resolve(&region.required("image"));
@@ -64,11 +66,11 @@ fn atlas(atlas: &At<'_, '_>, index: &Index<'_>, folder: Option<&Path>) {
     }
 }
 
-fn audio(audio: &At<'_, '_>, index: &Index<'_>, folder: Option<&Path>) {
+fn audio<'doc>(audio: &At<'_, 'doc>, index: &Index<'_>, files: &mut Files<'_, 'doc>) {
     audio.required("master").number();
     audio.required("assets").each(|asset| {
         asset.expected("duration").number();
-        source(asset, folder);
+        files.check(asset, Kind::Sound);
     });
     audio.required("buses").each(|bus| _ = bus.required("volume").number());
     audio.required("sounds").each(|sound| {
@@ -81,29 +83,37 @@ fn audio(audio: &At<'_, '_>, index: &Index<'_>, folder: Option<&Path>) {
     });
 }
 
-/// Checks an asset's `src`. A URL is taken on trust, and a missing file is only a warning, because a game may supply
-/// the asset in another way.
-fn source(asset: &At<'_, '_>, folder: Option<&Path>) {
-    let field = asset.required("src");
-    let (Some(src), Some(folder)) = (field.text(), folder) else { return };
-    if src.is_empty() {
-        field.warn(Code::MissingAsset, "this asset has no file");
-    } else if !is_url(src) && !exists(folder, src) {
-        field.warn(Code::MissingAsset, format_args!("the file {} is missing", Quoted(src)));
+/// Where assets come from, if they are checked at all, and what became of each so far.
+struct Files<'a, 'doc> {
+    assets: Option<&'a Assets>,
+    checked: HashMap<(Kind, &'doc str), Result<(), AssetError>>,
+}
+
+impl<'doc> Files<'_, 'doc> {
+    /// What stops a renderer is an error. What it draws a stand-in for is a warning, because a game may supply the
+    /// asset in another way.
+    fn check(&mut self, asset: &At<'_, 'doc>, kind: Kind) {
+        let field = asset.required("src");
+        let (Some(src), Some(assets)) = (field.text(), self.assets) else { return };
+        let outcome = self.checked.entry((kind, src)).or_insert_with(|| load(assets, kind, src));
+        let Err(cause) = outcome else { return };
+        let message = excerpt(&cause.to_string(), 300);
+        match cause {
+            _ if cause.is_refusal() => field.error(Code::RefusedAsset, message),
+            AssetError::Unreadable { .. } | AssetError::Remote(_) => {
+                field.warn(Code::MissingAsset, message)
+            }
+            _ => field.warn(Code::UndecodableAsset, message),
+        }
     }
 }
 
-/// Browsers load these paths as URLs, so `\` and `%20` work too.
-fn exists(folder: &Path, src: &str) -> bool {
-    let decoded = percent_encoding::percent_decode_str(src).decode_utf8_lossy();
-    [src, &decoded].iter().any(|path| folder.join(path.replace('\\', "/")).is_file())
+#[cfg(feature = "decoders")]
+fn load(assets: &Assets, kind: Kind, src: &str) -> Result<(), AssetError> {
+    kind.check(&assets.read(src)?.bytes, src).map(drop)
 }
 
-fn is_url(src: &str) -> bool {
-    // One letter is a Windows drive.
-    let is_scheme = |word: &str| {
-        word.len() > 1 && word.bytes().all(|c| c.is_ascii_alphanumeric() || b"+-.".contains(&c))
-    };
-    matches!(src.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..])
-        || src.split_once(':').is_some_and(|(scheme, _)| is_scheme(scheme))
+#[cfg(not(feature = "decoders"))]
+fn load(assets: &Assets, _: Kind, src: &str) -> Result<(), AssetError> {
+    assets.read(src).map(drop)
 }

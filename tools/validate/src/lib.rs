@@ -18,6 +18,7 @@ use std::cell::RefCell;
 use std::fmt;
 use std::path::Path;
 
+pub use openbone_assets::Assets;
 use openbone_runtime::{Document, LoadError, QuickJs, Rig};
 use serde::Serialize;
 
@@ -87,6 +88,10 @@ pub enum Code {
     ScriptSyntax,
     /// An image, a font or a sound that is not there.
     MissingAsset,
+    /// One that lies outside the allowed folders, or is over a limit.
+    RefusedAsset,
+    /// One that is damaged, is not what it is said to be, or is in a format that only a browser decodes.
+    UndecodableAsset,
     /// A required field that is not there.
     MissingField,
     /// A word that the format does not have.
@@ -110,6 +115,8 @@ impl Code {
             Self::DuplicateName => "duplicate-name",
             Self::ScriptSyntax => "script-syntax",
             Self::MissingAsset => "missing-asset",
+            Self::RefusedAsset => "refused-asset",
+            Self::UndecodableAsset => "undecodable-asset",
             Self::MissingField => "missing-field",
             Self::UnknownWord => "unknown-word",
             Self::WrongType => "wrong-type",
@@ -151,12 +158,21 @@ impl Validation {
 
 /// Loads a file's bytes and lists their problems. No script is run.
 ///
-/// Asset files are looked for from `folder`, or not at all without one.
+/// Assets are read from `folder` as a renderer reads them, or not checked at all without one.
 ///
 /// # Errors
 ///
 /// The runtime cannot load the file.
 pub fn validate(bytes: &[u8], folder: Option<&Path>) -> Result<Validation, LoadError> {
+    validate_with(bytes, folder.map(Assets::within).as_ref())
+}
+
+/// Like [`validate`], with assets that may come from more than one folder.
+///
+/// # Errors
+///
+/// The runtime cannot load the file.
+pub fn validate_with(bytes: &[u8], assets: Option<&Assets>) -> Result<Validation, LoadError> {
     let document = Document::from_bytes(bytes)?;
     Rig::new(&document)?;
     let value = document.to_value();
@@ -165,7 +181,7 @@ pub fn validate(bytes: &[u8], folder: Option<&Path>) -> Result<Validation, LoadE
 
     let index = Index::new(&root);
     check_artboard(&root);
-    assets::check(&root, &index, folder);
+    assets::check(&root, &index, assets);
     skeleton::check(&root.required("skeleton"), &index);
     animations::check(&root, &index);
     root.optional("stateMachines").each(|machine| machines::check(machine, &index));

@@ -1,6 +1,6 @@
 //! `validate` reports each kind of mistake once, at its place, and nothing in a sound document.
 
-use openbone_validate::{Code, Validation, validate};
+use openbone_validate::{Validation, validate};
 use serde_json::{Value, json};
 
 fn sound_document() -> Value {
@@ -77,17 +77,36 @@ fn each_mistake_makes_one_problem() {
     insta::assert_snapshot!(lines.join("\n"));
 }
 
+#[cfg(feature = "decoders")]
 #[test]
-fn asset_files_are_looked_for_beside_the_document() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("é here.png"), "").unwrap();
-    for (src, warnings) in
-        [("é here.png", 0), ("https://example.com/a.png", 0), ("gone.png", 1), (".", 1), ("", 1)]
+fn assets_are_judged_as_a_renderer_judges_them() {
+    use openbone_validate::Code::{MissingAsset, RefusedAsset, UndecodableAsset};
+    use openbone_validate::Severity::{Error, Warning};
+
+    let root = tempfile::tempdir().unwrap();
+    let folder = root.path().join("rig");
+    std::fs::create_dir(&folder).unwrap();
+    let png = include_bytes!("../../assets/tests/data/halves-palette.png").as_slice();
+    for (name, bytes) in
+        [("é here.png", png), ("../x.png", png), ("cut.png", &png[..60]), ("notes.txt", b"text")]
     {
+        std::fs::write(folder.join(name), bytes).unwrap();
+    }
+    for (src, expected) in [
+        ("é here.png", None),
+        ("../x.png", Some((Error, RefusedAsset))),
+        ("https://example.com/a.png", Some((Warning, MissingAsset))),
+        ("gone.png", Some((Warning, MissingAsset))),
+        (".", Some((Warning, MissingAsset))),
+        ("", Some((Warning, MissingAsset))),
+        ("cut.png", Some((Warning, UndecodableAsset))),
+        ("notes.txt", Some((Warning, UndecodableAsset))),
+        ("data:image/png;base64,iVBORw0KGgoAAAAN", Some((Warning, UndecodableAsset))),
+    ] {
         let bytes = changed("/images/0/src", src.into()).to_string();
-        let validation = validate(bytes.as_bytes(), Some(folder.path())).unwrap();
-        assert_eq!((validation.errors, validation.warnings), (0, warnings), "{src}");
-        assert!(validation.problems.iter().all(|problem| problem.code == Code::MissingAsset));
+        let problems = validate(bytes.as_bytes(), Some(&folder)).unwrap().problems;
+        let found = Vec::from_iter(problems.iter().map(|it| (it.severity, it.code)));
+        assert_eq!(found, expected.as_slice(), "{src}");
     }
 }
 

@@ -35,6 +35,10 @@ struct DragonBones {
     #[arg(long, value_name = "NAME")]
     armature: Option<String>,
 
+    /// Also allow atlases and images whose paths or links lead into this folder
+    #[arg(long, value_name = "DIR")]
+    asset_root: Vec<PathBuf>,
+
     /// The file to write: .obone or .obonb
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
@@ -44,11 +48,11 @@ pub fn run(Args { format: Format::Dragonbones(args) }: Args) -> Result<ExitCode>
     let encoding = Encoding::of(&args.output)?;
     let mut options = Options::default();
     options.armature = args.armature;
+    options.asset_roots = args.asset_root;
     let imported = import(&args.skeleton, &args.atlas, &options)?;
 
     let bytes = match encoding {
-        // Float32 would round some keys to just after their frames.
-        Encoding::Binary => imported.document.to_binary(Precision::Float64),
+        Encoding::Binary => imported.document.to_binary(Precision::Lossless),
         Encoding::Json => (imported.document.to_json() + "\n").into_bytes(),
     };
     let sources: Vec<&Path> = imported.sources.iter().map(PathBuf::as_path).collect();

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use openbone_validate::{Validation, validate};
+use openbone_validate::{Validation, validate_with};
 use serde_json::{Value, json};
 
 use crate::io::{self, InFile};
+use crate::stage_args::open_assets;
 
 /// Load documents and list what they would play wrongly in silence
 #[derive(clap::Args)]
@@ -19,9 +20,13 @@ pub struct Args {
     #[arg(value_name = "DOCUMENT", required = true)]
     documents: Vec<PathBuf>,
 
-    /// Do not look for image, font and sound files
+    /// Do not check images, fonts and sounds
     #[arg(long)]
     no_assets: bool,
+
+    /// Also allow images, fonts and sounds whose paths lead into this folder
+    #[arg(long, value_name = "DIR", conflicts_with = "no_assets")]
+    asset_root: Vec<PathBuf>,
 
     /// Exit with 1 for warnings too, such as a missing asset file
     #[arg(long)]
@@ -37,8 +42,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut status = 0;
     let mut files = Vec::new();
     for path in &args.documents {
-        let folder = path.parent().filter(|_| !args.no_assets);
-        let result = io::read(path).and_then(|bytes| validate(&bytes, folder).in_file(path));
+        let assets = Some(open_assets(path, &args.asset_root)?).filter(|_| !args.no_assets);
+        let result =
+            io::read(path).and_then(|bytes| validate_with(&bytes, assets.as_ref()).in_file(path));
         status = status.max(result.as_ref().map_or(2, |validation| u8::from(fails(validation))));
         if let Err(error) = &result {
             io::note(format_args!("error: {error:#}"));

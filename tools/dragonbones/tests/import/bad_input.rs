@@ -156,8 +156,8 @@ fn a_bad_atlas_is_refused() {
         |json: &[u8], image| Atlas::new(json, image, &Limits::default()).unwrap_err().to_string();
     assert!(error(b"{}", read("parts.png")).starts_with("not a DragonBones atlas"));
     assert_eq!(
-        error(&read("parts.json"), b"GIF89a".into()),
-        "its image is not a PNG, JPEG or WebP file"
+        error(&read("parts.json"), b"notes".into()),
+        "its image: cannot decode \"parts.png\": not a PNG, JPEG, WebP, GIF or BMP file"
     );
     assert_eq!(
         error(br#"{"SubTexture": [{"x": 60, "width": 5, "height": 5}]}"#, read("parts.png")),

@@ -85,7 +85,52 @@ fn an_image_outside_the_folder_is_not_read() {
     let atlas = ("rig/hero_tex.json", atlas(json!({ "imagePath": "../private.png" })));
     let error =
         import_among(&[skeleton("rig/hero_ske.json"), atlas, image("private.png")]).unwrap_err();
-    let expected =
-        "hero_tex.json: imagePath: the image \"../private.png\" is not in this file's folder";
-    assert!(error.to_string().ends_with(expected), "{error}");
+    let expected = "hero_tex.json: imagePath: \"../private.png\" lies outside this file's folder";
+    assert!(error.to_string().contains(expected), "{error}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_out_of_the_folder_is_followed_only_where_allowed() {
+    for linked in ["hero_tex.json", "parts.png"] {
+        let root = tempfile::tempdir().unwrap();
+        let rig = root.path().join("rig");
+        fs::create_dir(&rig).unwrap();
+        for (name, bytes) in
+            [skeleton("hero_ske.json"), ("hero_tex.json", atlas(json!({}))), image("parts.png")]
+        {
+            fs::write(rig.join(name), bytes).unwrap();
+        }
+        fs::rename(rig.join(linked), root.path().join("private")).unwrap();
+        std::os::unix::fs::symlink("../private", rig.join(linked)).unwrap();
+
+        let mut options = Options::default();
+        let error = import(&rig.join("hero_ske.json"), &[], &options).unwrap_err().to_string();
+        assert!(error.contains(&format!("{linked:?} lies outside")), "{error}");
+        options.asset_roots.push(root.path().into());
+        assert_eq!(page_names(import(&rig.join("hero_ske.json"), &[], &options)), ["parts"]);
+    }
+}
+
+#[test]
+fn a_truncated_image_is_not_embedded() {
+    let cut = ("parts.png", read("parts.png")[..100].to_vec());
+    let files = [skeleton("hero_ske.json"), ("hero_tex.json", atlas(json!({}))), cut];
+    let error = import_among(&files).unwrap_err().to_string();
+    assert!(error.contains("hero_tex.json: its image: cannot decode \"parts.png\""), "{error}");
+}
+
+#[test]
+fn names_in_a_legacy_code_page_are_refused_and_not_merged() {
+    let with_bones = |[first, second]: [&[u8]; 2]| {
+        let start = br#"{"version":"5.5","armature":[{"name":"a","bone":[{"name":""#;
+        let text = [start, first, br#""},{"name":""#, second, br#""}]}]}"#].concat();
+        import_among(&[("hero_ske.json", text)])
+    };
+    let document = with_bones(["身体", "头发"].map(str::as_bytes)).unwrap().document.to_value();
+    let bones = document["skeleton"]["bones"].as_array().unwrap();
+    assert!(bones.iter().map(|bone| &bone["name"]).rev().take(2).eq(["头发", "身体"]));
+    let error = with_bones([b"\xc9\xed\xcc\xe5", b"\xcd\xb7\xb7\xa2"]).unwrap_err().to_string();
+    let expected = "hero_ske.json: line 1, column 59: this is not UTF-8 text; save it as UTF-8";
+    assert!(error.ends_with(expected), "{error}");
 }

@@ -123,9 +123,10 @@ impl Host {
     }
 }
 
-/// Packages the bytes of an `.obone` or `.obonb` file, with every asset that it names.
+/// Packages the bytes of an `.obone` or `.obonb` file, with each file that it names and that decodes as the
+/// image, font or sound that it is said to be.
 ///
-/// Beside the package is a warning for each asset that cannot be read. The page plays without it.
+/// Beside the package is a warning for each other asset. The page plays without it.
 pub fn package(
     document: &[u8],
     assets: &Assets,

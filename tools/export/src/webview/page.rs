@@ -1,20 +1,24 @@
 //! `index.html`, in which all of a document's own text stays text.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use openbone_render::{Assets, Fit};
-use openbone_runtime::{Color, Instance, Rig};
+use openbone_assets::{AssetError, Assets, Kind, is_data_url};
+use openbone_render::Fit;
+use openbone_runtime::{Color, Instance, Rig, decode_text};
 use serde_json::json;
 
 use super::{Error, Options};
 use crate::template::fill;
 
+/// The most bytes of files that a page embeds. A browser holds the page several times over while it starts.
+const MAX_EMBEDDED_BYTES: usize = 128 << 20;
+
 /// Each kind of asset, and what the player does without one.
-const IMAGE: (&str, &str) = ("image", "the page draws a placeholder");
-const FONT: (&str, &str) = ("font", "the page uses another font");
-const SOUND: (&str, &str) = ("sound", "it stays silent");
+const IMAGE: (Kind, &str) = (Kind::Image, "the page draws a placeholder");
+const FONT: (Kind, &str) = (Kind::Font, "the page uses another font");
+const SOUND: (Kind, &str) = (Kind::Sound, "it stays silent");
 
 pub(super) fn index(
     document: &[u8],
@@ -23,7 +27,11 @@ pub(super) fn index(
     options: &Options,
     warnings: &mut Vec<String>,
 ) -> Result<String, Error> {
-    let assets = json!(embedded_files(rig, assets, warnings)?).to_string().replace('<', "\\u003c");
+    let assets = json!(embedded_files(rig, assets, warnings)?).to_string();
+    let assets = assets.replace('<', "\\u003c");
+    // The player reads no UTF-16, whose decoder would add a third to its size.
+    let text = decode_text(document).ok();
+    let document = text.as_deref().map_or(document, str::as_bytes);
     let values = [
         ("title", &*escape(rig.name())),
         ("options", &attributes(rig, options)?),
@@ -68,7 +76,7 @@ fn css_color(color: Color) -> String {
     format!("#{:08x}", u32::from_be_bytes(bytes))
 }
 
-/// A `data:` URL for each `src` that is not one already.
+/// A `data:` URL for each file that is the asset that it is said to be. Any other could be private, and a page is published.
 fn embedded_files<'a>(
     rig: &'a Rig,
     assets: &Assets,
@@ -77,24 +85,39 @@ fn embedded_files<'a>(
     let images = rig.textures().iter().map(|image| (IMAGE, &image.name, &*image.src));
     let fonts = rig.fonts().iter().map(|font| (FONT, &font.family, &*font.src));
     let sounds = rig.audio().assets.iter().map(|sound| (SOUND, &sound.name, &*sound.src));
-    let mut files = BTreeMap::new();
+    let (mut files, mut tried, mut room) = (BTreeMap::new(), HashSet::new(), MAX_EMBEDDED_BYTES);
     for ((kind, instead), name, src) in images.chain(fonts).chain(sounds) {
-        let is_inline =
-            src.trim_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case("data:"));
-        if src.is_empty() || is_inline || files.contains_key(src) {
+        if src.is_empty() || !tried.insert((kind, src)) {
             continue;
         }
-        let what = format!("{kind} {name:?}");
-        match assets.read(src) {
-            Ok(file) => {
-                let base64 = BASE64_STANDARD.encode(file.bytes);
-                files.insert(src, format!("data:{};base64,{base64}", file.media_type));
+        let what = format!("{} {name:?}", kind.as_str());
+        match checked(assets, kind, src) {
+            Ok(_) if is_data_url(src) => {}
+            Ok((bytes, _)) if bytes.len() > room => {
+                let limit = MAX_EMBEDDED_BYTES >> 20;
+                let cause = format!("a page's files exceed the limit of {limit} MiB");
+                return Err(Error::Refused { what, cause: AssetError::TooLarge(cause) });
+            }
+            Ok((bytes, media_type)) => {
+                room -= bytes.len();
+                let mut url = format!("data:{media_type};base64,");
+                BASE64_STANDARD.encode_string(bytes, &mut url);
+                files.insert(src, url);
             }
             Err(cause) if cause.is_refusal() => return Err(Error::Refused { what, cause }),
             Err(cause) => warnings.push(format!("{what}: {cause}; {instead}")),
         }
     }
     Ok(files)
+}
+
+/// An asset's bytes and its true media type, if a browser can decode it as `kind`.
+fn checked(assets: &Assets, kind: Kind, src: &str) -> Result<(Vec<u8>, &'static str), AssetError> {
+    let bytes = assets.read(src)?.bytes;
+    match kind.check(&bytes, src) {
+        Ok(media_type) | Err(AssetError::BrowserOnly { media_type, .. }) => Ok((bytes, media_type)),
+        Err(cause) => Err(cause),
+    }
 }
 
 /// Text for an element or a quoted attribute.

@@ -1,11 +1,11 @@
 //! Turns audio commands into samples.
 
-mod decode;
 mod voices;
 
 use std::io::{Seek, Write};
 use std::ops::Range;
 
+use openbone_assets::sound;
 use openbone_runtime::{AudioCommand, Mixer, Rig, ScriptHost};
 
 use self::voices::Voices;
@@ -16,8 +16,6 @@ use crate::{Assets, Error, Run};
 pub const SAMPLE_RATE: u32 = 48_000;
 /// Frames between two steps of a fade: too few to hear the steps.
 const BLOCK: usize = 16;
-/// About 46 minutes of stereo at 48 kHz, which is 1 GiB once decoded.
-const MAX_TOTAL_FRAMES: usize = 1 << 27;
 
 /// A rig's sounds, decoded, behind the runtime's [`Mixer`].
 pub struct Soundtrack {
@@ -30,11 +28,11 @@ impl Soundtrack {
     /// [warning](Self::take_warnings); one that is [refused](Error::Refused) is an error.
     pub fn new(rig: &Rig, assets: &Assets) -> Result<Self, Error> {
         let (warnings, mut voices, mut room) =
-            (Warnings::default(), Voices::default(), MAX_TOTAL_FRAMES);
+            (Warnings::default(), Voices::default(), sound::MAX_FRAMES);
         for asset in &rig.audio().assets {
             let clip = assets
                 .read(&asset.src)
-                .and_then(|file| decode::decode(file.bytes, &asset.src, room));
+                .and_then(|file| sound::decode(&file.bytes, &asset.src, room));
             if let Some(clip) = warnings.excuse(clip, "sound", &asset.name, "it stays silent")? {
                 room -= clip.frames.len();
                 voices.add_clip(&asset.id, clip);

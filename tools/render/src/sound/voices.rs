@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use openbone_assets::sound::Clip;
 use openbone_runtime::{AudioOutput, Play, VoiceId};
 
 use super::SAMPLE_RATE;
-use super::decode::Clip;
 
 /// Past this many at once, a new voice takes the place of the oldest.
 const MAX_VOICES: usize = 256;

@@ -138,7 +138,10 @@ impl Fonts {
                 FaceId::Document(index) => {
                     let font = &self.rig.fonts()[index];
                     let loaded = document_font(&font.src, request.assets);
-                    request.warnings.excuse(loaded, "font", &font.family, "using another font")?
+                    request
+                        .warnings
+                        .excuse(loaded, "font", &font.family, "using another font")?
+                        .flatten()
                 }
             };
             self.loaded.insert(face, font);
@@ -198,14 +201,8 @@ fn installed_font(id: fontdb::ID) -> Option<Font> {
     Font::new(Arc::new(table) as Arc<dyn Fn(Tag) -> Option<Blob> + Send + Sync>, 0)
 }
 
-fn document_font(src: &str, assets: &Assets) -> Result<Font, AssetError> {
+fn document_font(src: &str, assets: &Assets) -> Result<Option<Font>, AssetError> {
     let bytes = assets.read(src)?.bytes;
-    if bytes.starts_with(b"wOF") {
-        return Err(AssetError::undecodable(
-            src,
-            "WOFF is for browsers only, so convert it to TrueType or OpenType",
-        ));
-    }
-    Font::new(bytes, 0)
-        .ok_or_else(|| AssetError::undecodable(src, "not a TrueType or OpenType font"))
+    openbone_assets::font::check(&bytes, src)?;
+    Ok(Font::new(bytes, 0))
 }

@@ -84,7 +84,7 @@ fn fades_loops_rates_and_clipping_are_heard() {
 
 #[test]
 fn every_format_keeps_its_pitch_and_level() {
-    let read = |name: &str| std::fs::read(in_crate("tests/data").join(name)).unwrap();
+    let read = |name: &str| std::fs::read(in_crate("../assets/tests/data").join(name)).unwrap();
     let files = [
         ("wav", wav(|t| [0.5 * (TAU * 440.0 * t).sin(); 2])),
         ("mp3", read("tone.mp3")),
@@ -116,7 +116,7 @@ fn a_damaged_sound_is_silent_and_named() {
 
 #[test]
 fn a_damaged_header_never_panics() {
-    let read = |name: &str| std::fs::read(in_crate("tests/data").join(name)).unwrap();
+    let read = |name: &str| std::fs::read(in_crate("../assets/tests/data").join(name)).unwrap();
     for file in
         [wav(|_| [0.5; 2])[..200].to_vec(), read("tone.mp3")[..700].to_vec(), read("tone.ogg")]
     {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, bail, ensure};
 use openbone_export::webview::{Error, Host, Options, Player, package};
 use openbone_render::{AssetError, Fit};
-use openbone_runtime::Color;
+use openbone_runtime::{Color, decode_text};
 
 use super::{Export, Source};
 use crate::io::{self, InFile};
@@ -54,8 +54,8 @@ pub(super) fn export(args: &super::Args, source: Source, host: Host) -> Result<E
     let script;
     let player = match &args.webview.player {
         Some(path) => {
-            script = io::read(path)?;
-            Player::new(str::from_utf8(&script).unwrap_or_default()).in_file(path)?
+            script = decode_text(&io::read(path)?).in_file(path)?.into_owned();
+            Player::new(&script).in_file(path)?
         }
         None if EMBEDDED_PLAYER.is_empty() => bail!(NO_PLAYER),
         None => Player::new(EMBEDDED_PLAYER)?,

@@ -5,6 +5,8 @@ use std::{fs, io};
 
 use data_url::DataUrl;
 
+use crate::AssetError;
+
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// Where a document's images, fonts and sounds may come from. Nothing is fetched from a network.
@@ -26,50 +28,6 @@ pub struct Asset {
     pub media_type: String,
 }
 
-/// Why an asset could not be used.
-#[derive(Clone, Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum AssetError {
-    /// The path leaves every allowed folder, by `..`, by being absolute or through a link.
-    #[error("{0:?} lies outside the document's folder")]
-    Outside(String),
-    /// The asset exceeds the limit that the text names.
-    #[error("{0}")]
-    TooLarge(String),
-    /// The `src` is a URL of another scheme than `data:`.
-    #[error("{0:?} is a URL, and nothing is fetched")]
-    Remote(String),
-    /// The file is absent or cannot be read.
-    #[error("cannot read {src:?}: {reason}")]
-    Unreadable {
-        /// The path as the document gives it.
-        src: String,
-        /// The system's own words.
-        reason: String,
-    },
-    /// The bytes are damaged, or in a format that is not supported.
-    #[error("cannot decode {src}: {reason}")]
-    Undecodable {
-        /// The quoted path, or words for a `data:` URL.
-        src: String,
-        /// The decoder's own words.
-        reason: String,
-    },
-}
-
-impl AssetError {
-    /// Whether a rule forbids the asset, as opposed to its being absent or damaged.
-    pub fn is_refusal(&self) -> bool {
-        matches!(self, Self::Outside(_) | Self::TooLarge(_))
-    }
-
-    pub(crate) fn undecodable(src: &str, reason: impl ToString) -> Self {
-        let src =
-            if scheme(src).is_some() { "its data: URL".to_owned() } else { format!("{src:?}") };
-        Self::Undecodable { src, reason: reason.to_string().trim().to_owned() }
-    }
-}
-
 impl Assets {
     /// Allows `data:` URLs and no file.
     pub fn embedded_only() -> Self {
@@ -78,8 +36,13 @@ impl Assets {
 
     /// Allows `data:` URLs, and the files in and below the folder that holds `document`.
     pub fn beside(document: impl AsRef<Path>) -> Self {
-        let parent = document.as_ref().parent().filter(|parent| !parent.as_os_str().is_empty());
-        let folder = parent.unwrap_or(Path::new(".")).canonicalize().ok();
+        Self::within(document.as_ref().parent().unwrap_or(Path::new("")))
+    }
+
+    /// Allows `data:` URLs, and the files in and below `folder`.
+    pub fn within(folder: impl AsRef<Path>) -> Self {
+        // The parent of a bare file name is the empty path.
+        let folder = Path::new(".").join(folder).canonicalize().ok();
         Self { roots: folder.iter().cloned().collect(), folder }
     }
 
@@ -95,11 +58,23 @@ impl Assets {
 
     /// Reads the asset that `src` names.
     pub fn read(&self, src: &str) -> Result<Asset, AssetError> {
-        match scheme(src) {
-            Some(scheme) if scheme.eq_ignore_ascii_case("data") => read_data_url(src),
-            _ if is_url(src) => Err(AssetError::Remote(src.to_owned())),
-            _ => self.read_file(src),
+        if is_data_url(src) {
+            return read_data_url(src);
         }
+        if is_url(src) {
+            return Err(AssetError::Remote(src.to_owned()));
+        }
+        let path = self.path(src).ok_or_else(|| unreadable(src, "the document has no folder"))?;
+        if src.is_empty() {
+            return Err(unreadable(src, "the path is empty"));
+        }
+        let real = self.admit(&path, src)?;
+        let failed = |error| failure(src, &error);
+        if real.metadata().map_err(failed)?.len() > MAX_FILE_BYTES {
+            let limit = MAX_FILE_BYTES >> 20;
+            return Err(AssetError::TooLarge(format!("{src:?} is larger than {limit} MiB")));
+        }
+        Ok(Asset { bytes: fs::read(real).map_err(failed)?, media_type: media_type(&path).into() })
     }
 
     /// The file that `src` names, whether or not it may be read. `None` for a URL.
@@ -107,41 +82,34 @@ impl Assets {
         self.folder.as_ref().filter(|_| !is_url(src)).map(|folder| locate(folder, src))
     }
 
-    fn read_file(&self, src: &str) -> Result<Asset, AssetError> {
-        let unreadable = |reason: &str| AssetError::Unreadable {
-            src: src.to_owned(),
-            reason: reason.to_owned(),
-        };
-        let failed = |error: io::Error| match error.kind() {
-            io::ErrorKind::NotFound => unreadable("no such file"),
-            _ => unreadable(&error.to_string()),
-        };
-        let folder =
-            self.folder.as_ref().ok_or_else(|| unreadable("the document has no folder"))?;
-        if src.is_empty() {
-            return Err(unreadable("the path is empty"));
-        }
-        let path = locate(folder, src);
+    /// The rule itself: gives the real path of a regular file that, with every link followed, lies in an allowed folder.
+    /// An error calls the file `name`.
+    pub fn admit(&self, path: &Path, name: &str) -> Result<PathBuf, AssetError> {
         let real = path.canonicalize();
         // A missing file is judged by its spelling, so the answer never tells what exists outside.
-        let judged = real.as_ref().map_or_else(|_| without_dots(&path), PathBuf::clone);
+        let judged = real.as_ref().map_or_else(|_| without_dots(path), PathBuf::clone);
         if !self.roots.iter().any(|root| judged.starts_with(root)) {
-            return Err(AssetError::Outside(src.to_owned()));
+            return Err(AssetError::Outside(name.to_owned()));
         }
-        let real = real.map_err(failed)?;
-        let metadata = real.metadata().map_err(failed)?;
-        if !metadata.is_file() {
-            return Err(unreadable("not a regular file"));
-        }
-        if metadata.len() > MAX_FILE_BYTES {
-            let limit = MAX_FILE_BYTES >> 20;
-            return Err(AssetError::TooLarge(format!("{src:?} is larger than {limit} MiB")));
-        }
-        Ok(Asset {
-            bytes: fs::read(&real).map_err(failed)?,
-            media_type: media_type(&path).to_owned(),
-        })
+        let real = real.map_err(|error| failure(name, &error))?;
+        if real.is_file() { Ok(real) } else { Err(unreadable(name, "not a regular file")) }
     }
+}
+
+fn unreadable(src: &str, reason: &str) -> AssetError {
+    AssetError::Unreadable { src: src.to_owned(), reason: reason.to_owned() }
+}
+
+fn failure(src: &str, error: &io::Error) -> AssetError {
+    match error.kind() {
+        io::ErrorKind::NotFound => unreadable(src, "no such file"),
+        _ => unreadable(src, &error.to_string()),
+    }
+}
+
+/// Whether `src` holds the asset itself.
+pub fn is_data_url(src: &str) -> bool {
+    scheme(src).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data"))
 }
 
 fn is_url(src: &str) -> bool {
