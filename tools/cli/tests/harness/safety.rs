@@ -96,9 +96,10 @@ fn validate_exits_with_the_worst_of_its_files() {
     sandbox
         .run(1, &["validate", "error.obone", "warning.obone"])
         .says("error.obone: error: skeleton.slots[0].bone");
-    let files =
-        sandbox.run(2, &["validate", "--json", "broken.obone", "error.obone"]).json()["files"]
-            .take();
+    let files = sandbox
+        .run(2, &["validate", "--json", "--no-assets", "broken.obone", "error.obone"])
+        .json()["files"]
+        .take();
     assert_eq!(files[0]["cause"], "skeleton.bones[0].x: expected a number, found a string");
     assert_eq!(files[1]["problems"][0]["code"], "dangling-reference");
 }
