@@ -27,6 +27,37 @@ macro_rules! rule {
     };
 }
 
+/// Makes a call in the harness's build alone. It is for the `marks` module of a folder, which holds the markers that
+/// are too many to stand in the code.
+macro_rules! probed {
+    ($call:expr) => {
+        if crate::hooks::PROBED {
+            $call;
+        }
+    };
+}
+
+/// Markers that are kept for later, so that work done while a rig loads counts when its result is used.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Marks {}
+
+impl Marks {
+    /// Keeps the markers that `work` hits. Degenerate ones count at once, since they say what the document is like.
+    #[inline(always)]
+    pub fn keep<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    /// Keeps the markers that `mark` hits, and does nothing else.
+    #[inline(always)]
+    pub fn of(_mark: impl FnOnce()) -> Self {
+        Self {}
+    }
+
+    #[inline(always)]
+    pub fn hit(&self) {}
+}
+
 /// The `result` of the `Math` function of this name, which the harness's build moves as another maths library might.
 /// Every function that libraries differ on goes through here.
 #[inline(always)]

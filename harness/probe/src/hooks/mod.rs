@@ -6,11 +6,11 @@ pub(crate) mod site;
 use std::cell::Cell;
 use std::num::NonZeroU64;
 
+pub(crate) use site::Marks;
 pub use site::Site;
 
 pub(crate) const PROBED: bool = true;
 
-#[allow(unused_macro_rules)]
 macro_rules! rule {
     ($rule:literal $(, if $condition:expr)?) => { rule!(@ $rule, false $(, $condition)?) };
     ($rule:literal, degenerate $(if $condition:expr)?) => { rule!(@ $rule, true $(, $condition)?) };
@@ -21,6 +21,12 @@ macro_rules! rule {
             MARKER.hit();
         }
     }};
+}
+
+macro_rules! probed {
+    ($call:expr) => {
+        $call
+    };
 }
 
 thread_local! {

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
@@ -14,6 +15,8 @@ thread_local! {
     /// By the number of the marker.
     static IS_HIT: [Cell<bool>; MAX_MARKERS] = const { [const { Cell::new(false) }; MAX_MARKERS] };
     static HITS: RefCell<Vec<Site>> = const { RefCell::new(Vec::new()) };
+    /// Where hits go instead, during [`Marks::keep`].
+    static KEPT: RefCell<Option<BTreeSet<Site>>> = const { RefCell::new(None) };
 }
 
 /// One `rule!` in the sources.
@@ -36,14 +39,17 @@ impl Marker {
         Self { rule, is_degenerate, module, line, number: OnceLock::new() }
     }
 
-    /// Whether it has not been hit since the last [`take`]. Only then is its condition worth evaluating.
+    /// Whether a hit could be news. Only then is the condition worth evaluating.
     pub fn is_new(&self) -> bool {
-        !IS_HIT.with(|is_hit| is_hit[self.number()].get())
+        !IS_HIT.with(|is_hit| is_hit[self.number()].get()) || KEPT.with_borrow(Option::is_some)
     }
 
     pub fn hit(&'static self) {
-        IS_HIT.with(|is_hit| is_hit[self.number()].set(true));
-        HITS.with_borrow_mut(|hits| hits.push(Site(self)));
+        KEPT.with_borrow_mut(|kept| match kept {
+            Some(kept) if !self.is_degenerate => _ = kept.insert(Site(self)),
+            _ if IS_HIT.with(|is_hit| is_hit[self.number()].replace(true)) => {}
+            _ => HITS.with_borrow_mut(|hits| hits.push(Site(self))),
+        });
     }
 
     fn number(&self) -> usize {
@@ -54,9 +60,33 @@ impl Marker {
 
 /// The markers that this thread has hit since the last call.
 pub(super) fn take() -> Vec<Site> {
+    // A panic may have cut a keep short.
+    KEPT.take();
     let hits = HITS.take();
     IS_HIT.with(|is_hit| hits.iter().for_each(|site| is_hit[site.0.number()].set(false)));
     hits
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Marks(Vec<Site>);
+
+impl Marks {
+    pub fn keep<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let outer = KEPT.replace(Some(BTreeSet::new()));
+        let result = work();
+        self.0.extend(KEPT.replace(outer).into_iter().flatten());
+        result
+    }
+
+    pub fn of(mark: impl FnOnce()) -> Self {
+        let mut marks = Self::default();
+        marks.keep(mark);
+        marks
+    }
+
+    pub fn hit(&self) {
+        self.0.iter().for_each(|site| site.0.hit());
+    }
 }
 
 /// A place in the runtime where one piece of a rule has an effect. The order of sites is the same in every run.
