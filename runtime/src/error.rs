@@ -50,6 +50,7 @@ impl Error {
         name: &str,
         mut known: impl Iterator<Item = &'a str>,
     ) -> Self {
+        rule!("frame.names", degenerate);
         const LISTED: usize = 12;
         let listed = known.by_ref().take(LISTED).map(str::to_owned).collect();
         Self::NotFound(NotFound {

@@ -32,7 +32,11 @@ impl InputValue {
         match self {
             Self::Bool(value) => f64::from(*value),
             Self::Number(value) => *value,
-            Self::Text(text) => js::string_to_number(text),
+            Self::Text(text) => {
+                rule!("number.decimal");
+                rule!("number.decimal", if js::string_to_number(text).is_nan());
+                js::string_to_number(text)
+            }
         }
     }
 

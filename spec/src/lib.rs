@@ -9,9 +9,12 @@
 //! assert!(rule.text().contains("exp("));
 //! ```
 
+mod evidence;
 mod plain;
 
 use std::sync::LazyLock;
+
+use evidence::Evidence;
 
 macro_rules! pages {
     ($($name:literal)*) => {
@@ -73,14 +76,14 @@ impl Rule {
         self.markdown.split("**").nth(1).unwrap_or_default().replace('\n', " ")
     }
 
-    /// Whether a mistake in this rule can have its root in `place`.
-    pub fn can_show_in(&self, _place: &str) -> bool {
-        true
+    /// Whether a mistake in this rule can have its root in `place`, which is one of those in `evidence.md`.
+    pub fn can_show_in(&self, place: &str) -> bool {
+        Evidence::of(self.id).is_none_or(|evidence| evidence.can_show_in(place))
     }
 
     /// Whether only the detail fields show a mistake in this rule, or in a part of it.
     pub fn needs_detail(&self) -> bool {
-        false
+        Evidence::of(self.id).is_some_and(|evidence| evidence.needs_detail)
     }
 
     /// The whole rule, for a terminal.

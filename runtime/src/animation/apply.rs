@@ -1,5 +1,6 @@
 //! Writes an animation's values to a pose.
 
+use super::marks;
 use super::sampler::Sample;
 use crate::ids::AnimationId;
 use crate::math::{lerp, lerp_degrees, wrap_degrees};
@@ -42,10 +43,13 @@ impl Weight {
 
     /// The weight of a blended timeline that keys `property`.
     #[inline]
-    fn of(&self, rig: &RigData, property: u32) -> f64 {
+    pub(super) fn of(&self, rig: &RigData, property: u32) -> f64 {
         let Some(fade) = &self.fade_out else { return self.alpha };
         let mut new = fade.into.iter().flatten().map(|&id| &rig.animations[id]);
-        if new.any(|new| new.keys_property(property)) { self.alpha } else { fade.alpha }
+        let is_taken_over = new.any(|new| new.keys_property(property));
+        rule!("track.mix.out", if fade.alpha != self.alpha);
+        rule!("track.mix.out", if fade.alpha != self.alpha && !is_taken_over);
+        if is_taken_over { self.alpha } else { fade.alpha }
     }
 }
 
@@ -57,9 +61,13 @@ pub(crate) fn blend(
     time: f64,
     weight: Weight,
 ) {
+    rule!("timeline.apply", if weight.alpha <= 0.0);
+    rule!("number.non-finite", degenerate if !weight.alpha.is_finite());
     if weight.alpha <= 0.0 {
         return;
     }
+    rule!("sequence.time", if pose.animation_time.is_some_and(|other| other != time) && rig.wardrobe.has_sequences());
+    probed!(marks::bones(pose, rig, &rig.animations[animation], weight));
     if weight.alpha >= SWITCH_WEIGHT || pose.animation_time.is_none() {
         pose.animation_time = Some(time);
     }
@@ -67,6 +75,7 @@ pub(crate) fn blend(
         return apply(pose, rig, animation, time, weight, |value, _, keyed| *value = keyed);
     }
     apply(pose, rig, animation, time, weight, |value, timeline, keyed| {
+        rule!("timeline.bone.rotation", if timeline.property == BoneProperty::Rotation && (keyed - *value).abs() >= 180.0);
         *value = match weight.of(rig, timeline.name) {
             ..=0.0 => *value,
             1.0.. => keyed,
@@ -80,6 +89,8 @@ pub(crate) fn blend(
 
 /// Adds to each bone how far the animation takes it from its setup pose. All else is blended.
 pub(crate) fn add(pose: &mut Pose, rig: &RigData, animation: AnimationId, time: f64, alpha: f64) {
+    rule!("slider.additive.others", if !rig.animations[animation].timelines.is_empty());
+    rule!("slider.additive.others", degenerate if !rig.animations[animation].unkeyed_inherits.is_empty());
     if alpha >= SWITCH_WEIGHT {
         for &bone in &rig.animations[animation].unkeyed_inherits {
             pose.bones.inherit[bone] = rig.bones.setup_inherit[bone];
@@ -89,6 +100,10 @@ pub(crate) fn add(pose: &mut Pose, rig: &RigData, animation: AnimationId, time: 
         if timeline.is_last {
             let change = keyed - rig.bones.setup[timeline.bone][timeline.property];
             let is_turn = timeline.property == BoneProperty::Rotation;
+            rule!("slider.additive", if change != 0.0);
+            rule!("slider.additive", if change != 0.0 && alpha != 1.0);
+            rule!("slider.additive", if is_turn && change.abs() >= 180.0);
+            rule!("slider.additive", if *value != keyed - change);
             let change = if is_turn { wrap_degrees(change) } else { change };
             *value += change * alpha;
         }
@@ -105,6 +120,7 @@ fn apply(
     write_bone: impl Fn(&mut f64, &BoneTimeline, f64),
 ) {
     let animation = &rig.animations[id];
+    probed!(marks::spans(animation, time));
     let mut sampler = std::mem::take(&mut pose.samplers[id]);
     sampler.sample(animation, time, |first, block| {
         // The timelines of bones come first.
@@ -121,9 +137,12 @@ fn apply(
                     write_blended(pose, rig, blended, sample, weight.of(rig, timeline.name))
                 }
                 Effect::Switch(switched) if weight.alpha >= SWITCH_WEIGHT => {
+                    rule!("timeline.switch");
+                    rule!("timeline.switch", if weight.alpha < 1.0);
+                    rule!("timeline.switch", if weight.alpha == SWITCH_WEIGHT);
                     write_switched(pose, switched, sample)
                 }
-                Effect::Switch(_) => {}
+                Effect::Switch(_) => rule!("timeline.switch"),
             }
         }
     });
@@ -143,14 +162,24 @@ fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sampl
     match *effect {
         Blended::Color(slot, ref keys) => {
             let color = &mut pose.slots.change(slot).color;
+            rule!("timeline.color");
+            rule!("timeline.color", if sample.t.is_some());
+            rule!("timeline.color", if sample.t.is_some_and(|t| !(0.0..=1.0).contains(&t)));
+            rule!("timeline.color", if alpha < 1.0);
             *color = blend_color(*color, keys);
         }
         Blended::Dark(slot, ref keys) => {
             let dark = &mut pose.slots.change(slot).dark;
+            rule!("timeline.dark");
+            rule!("timeline.dark", if sample.t.is_some());
+            rule!("timeline.dark", if alpha < 1.0);
+            rule!("timeline.dark", if alpha < 1.0 && dark.is_none());
             *dark = Some(blend_color(dark.unwrap_or(Color::BLACK), keys));
         }
         Blended::Setting(constraint, setting) => {
             let value = &mut pose.settings[constraint][setting];
+            rule!("constraint.values");
+            rule!("constraint.values", if alpha < 1.0);
             *value = lerp(*value, sample.number, alpha);
         }
         Blended::Rate(slot, emitter) => {
@@ -159,6 +188,9 @@ fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sampl
                 _ => 0.0,
             };
             let rate = &mut pose.particles.controls[emitter].rate;
+            rule!("particles.keyed");
+            rule!("particles.keyed", if alpha < 1.0);
+            rule!("particles.keyed", if alpha < 1.0 && rate.is_some());
             *rate = Some(lerp(rate.unwrap_or(setup), sample.number, alpha));
         }
         Blended::Deform(deform, ref keys) => {
@@ -176,6 +208,13 @@ fn write_deform(deform: &mut Deform, keys: &[Vec<f64>], sample: Sample, alpha: f
     let (from, to) = (&keys[sample.key], &keys[next_key(keys, sample)]);
     let padded = |offsets: &[f64], index: usize| offsets.get(index).copied().unwrap_or(0.0);
     let len = if sample.t.is_some() { from.len().max(to.len()) } else { from.len() };
+    rule!("mesh.deform", if sample.t.is_some());
+    rule!("mesh.deform", degenerate if sample.t.is_some() && from.len() != to.len() && !from.is_empty() && !to.is_empty());
+    rule!("mesh.deform.mix", if alpha < 1.0);
+    rule!("mesh.deform.mix", if alpha < 1.0 && deform.is_keyed);
+    rule!("mesh.deform.mix", if alpha < 1.0 && !deform.is_keyed);
+    rule!("mesh.deform.mix", if alpha < 1.0 && deform.is_keyed && deform.offsets.len() != len);
+    rule!("mesh.deform.mix", if alpha >= 1.0 && deform.is_keyed);
     deform.offsets.resize(len, 0.0);
     for (index, offset) in deform.offsets.iter_mut().enumerate() {
         let keyed = sample
@@ -191,6 +230,11 @@ fn write_deform(deform: &mut Deform, keys: &[Vec<f64>], sample: Sample, alpha: f
 }
 
 fn write_switched(pose: &mut Pose, effect: &Switched, Sample { key, number, .. }: Sample) {
+    rule!("timeline.inherit", if matches!(effect, Switched::Inherit(bone, keys) if keys[key] != pose.bones.inherit[*bone]));
+    rule!("timeline.switch", if matches!(effect, Switched::Attachment(..)));
+    rule!("constraint.values", if matches!(effect, Switched::Setting(..)));
+    rule!("particles.keyed", if matches!(effect, Switched::Emitting(..)));
+    rule!("draw.order", if matches!(effect, Switched::DrawOrder(_)));
     match *effect {
         Switched::Inherit(bone, ref keys) => pose.bones.inherit[bone] = keys[key],
         Switched::Attachment(slot, ref keys) => pose.slots.change(slot).shown = keys[key],

@@ -2,6 +2,7 @@
 
 pub(crate) mod apply;
 pub(crate) mod curve;
+mod marks;
 pub(crate) mod playhead;
 pub(crate) mod sampler;
 pub(crate) mod slider;

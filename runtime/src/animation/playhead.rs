@@ -30,6 +30,8 @@ impl Playhead {
     }
 
     pub fn advance(&mut self, seconds: f64) {
+        rule!("track.time", if self.time < 0.0);
+        rule!("number.non-finite", degenerate if !seconds.is_finite());
         self.previous = if self.time > 0.0 { self.time } else { js::min(self.previous, self.time) };
         self.time += seconds;
     }
@@ -56,17 +58,33 @@ impl Playhead {
         if !outbox.has_room_for(wraps.saturating_sub(1).saturating_mul(keys)) {
             return;
         }
+        rule!("event.crossing");
+        rule!("event.loop", if period > 0.0);
+        rule!("event.loop", if wraps > 0 && first >= 0.0);
+        rule!("event.loop", if wraps > 1);
+        rule!("event.loop", if looping && period == 0.0);
         let passes = |key_time: f64| {
             let times = (0..=wraps).map(move |wrap| (first + wrap as f64) * period + key_time);
             times.filter(|&time| self.previous < time && time <= self.time)
         };
         for (time, cue) in &animation.sounds {
             for _ in passes(*time) {
+                rule!("event.crossing", if *time == self.time || *time == 0.0);
                 voices.play(rig, cue, Some(self.owner), outbox);
             }
         }
         for (id, event) in &animation.events {
             for _ in passes(event.time) {
+                rule!("event.crossing");
+                rule!("event.crossing", if event.time == self.time);
+                rule!("event.crossing", if event.time == 0.0);
+                rule!("event.crossing", if event.time > animation.duration);
+                rule!("event.loop", if period > 0.0 && self.time >= period);
+                rule!("event.loop", if period > 0.0 && event.time == period);
+                rule!("event.payload");
+                rule!("event.payload", if (event.int, event.float) != (rig.events[*id].int, rig.events[*id].float));
+                rule!("event.payload", if event.string != rig.events[*id].string);
+                rule!("event.payload", if event.int.fract() != 0.0);
                 if let Some(cue) = &rig.events[*id].cue {
                     voices.play(rig, cue, Some(self.owner), outbox);
                 }

@@ -13,6 +13,10 @@ pub(crate) fn apply_all(pose: &mut Pose, rig: &RigData) {
     let animation_time = pose.animation_time;
     for slider in &rig.sliders {
         let time = time(slider, pose);
+        rule!("slider.mix", if !slider.is_additive);
+        rule!("slider.mix", if !slider.is_additive && slider.mix != 1.0);
+        rule!("slider.additive", if slider.is_additive);
+        rule!("sequence.time", if rig.wardrobe.has_sequences());
         if slider.is_additive {
             apply::add(pose, rig, slider.animation, time, slider.mix);
         } else {
@@ -30,7 +34,19 @@ fn time(slider: &Slider, pose: &Pose) -> f64 {
         }
     };
     let [from, to] = slider.range;
+    rule!("slider.bone", if matches!(slider.driver, Driver::Bone(..)));
+    rule!("slider.bone", if matches!(slider.driver, Driver::Bone(_, property) if property != crate::BoneProperty::Rotation));
+    rule!("slider.input", if matches!(slider.driver, Driver::Input(_)));
+    rule!("slider.input", if matches!(slider.driver, Driver::Input(_)) && value != 0.0);
+    rule!("slider.range");
+    rule!("slider.range", if from != 0.0);
+    rule!("slider.range", if from == to);
+    rule!("slider.range", if slider.times[0] != 0.0);
     let fraction = if to - from == 0.0 { 0.0 } else { (value - from) / (to - from) };
+    rule!("slider.range", if slider.looping);
+    rule!("slider.range", if slider.looping && !(0.0..1.0).contains(&fraction));
+    rule!("slider.range", if !slider.looping && !(0.0..=1.0).contains(&fraction));
+    rule!("number.non-finite", degenerate if !fraction.is_finite());
     let fraction = if slider.looping {
         fraction - fraction.floor()
     } else {

@@ -92,6 +92,10 @@ struct Entry {
 
 impl Entry {
     fn advance(&mut self, dt: f64) {
+        rule!("track.time", if dt != 0.0);
+        rule!("track.speed", if dt != 0.0 && self.playback.speed != 1.0);
+        rule!("track.speed", if dt != 0.0 && self.playback.speed == 0.0);
+        rule!("track.speed", if dt != 0.0 && self.playback.speed < 0.0);
         self.playhead.advance(dt * self.playback.speed);
     }
 
@@ -132,6 +136,12 @@ impl Tracks {
     ) {
         let entry = self.entry(animation, playback);
         let track = self.tracks.entry(track).or_default();
+        rule!("track.set");
+        rule!("track.set", if track.current.is_some());
+        rule!("track.set", if track.current.is_some() && playback.mix <= 0.0);
+        rule!("track.set", if track.current.is_none() && playback.mix > 0.0);
+        rule!("track.set", if !track.queue.is_empty());
+        rule!("track.set", degenerate if playback.mix < 0.0 || playback.speed.abs() > 1e6);
         track.queue.clear();
         track.replace(rig, entry, &mut self.voices, outbox);
         track.fading = track.fading.filter(|_| playback.mix > 0.0);
@@ -140,6 +150,9 @@ impl Tracks {
     pub fn queue(&mut self, track: usize, animation: AnimationId, delay: f64, playback: Playback) {
         let entry = self.entry(animation, playback);
         let track = self.tracks.entry(track).or_default();
+        rule!("track.queue");
+        rule!("track.queue", if track.current.is_none());
+        rule!("track.queue", if !track.queue.is_empty());
         match track.current {
             Some(_) => track.queue.push_back((entry, delay)),
             None => track.current = Some(entry),
@@ -149,14 +162,20 @@ impl Tracks {
     /// The track's queue stays, to follow whatever is queued on it next.
     pub fn clear(&mut self, rig: &RigData, track: usize, outbox: &mut Outbox) {
         if let Some(track) = self.tracks.get_mut(&track) {
+            rule!("track.clear");
+            rule!("track.clear", if track.fading.is_some());
+            rule!("track.clear", if !track.queue.is_empty());
             track.fading = None;
             if let Some(entry) = track.current.take() {
+                rule!("audio.owner.track", if self.voices.owns(entry.playhead.owner));
                 self.voices.stop_loops(rig, entry.playhead.owner, 0.0, outbox);
             }
         }
     }
 
     pub fn clear_all(&mut self, outbox: &mut Outbox) {
+        rule!("track.clear", if !self.tracks.is_empty());
+        rule!("audio.owner.track", if self.voices.any());
         self.tracks.clear();
         self.voices.stop_all(outbox);
     }
@@ -187,8 +206,17 @@ impl Tracks {
         for track in self.tracks.values() {
             let Some(current) = &track.current else { continue };
             let mut weight = Weight::new(current.playback.alpha);
+            rule!("track.layers", if self.tracks.len() > 1);
+            rule!("track.layers", if weight.alpha != 1.0);
+            rule!("track.layers", if !current.playback.looping && current.playhead.time > rig.animations[current.animation].duration);
+            rule!("track.layers", degenerate if !(0.0..=1.0).contains(&weight.alpha));
             if let Some((old, elapsed)) = &track.fading {
                 let mix = js::min(1.0, elapsed / js::or(current.playback.mix, 1.0));
+                rule!("track.mix");
+                rule!("track.mix", if mix > 0.0);
+                rule!("track.mix", if weight.alpha != 1.0);
+                rule!("track.mix", if old.playback.speed != 1.0);
+                rule!("track.queue", if current.playback.mix == 0.0);
                 let fade_out = FadeOut {
                     into: [Some(current.animation), None],
                     alpha: weight.alpha * (1.0 - mix),
@@ -203,8 +231,10 @@ impl Tracks {
 
 impl Track {
     fn replace(&mut self, rig: &RigData, entry: Entry, voices: &mut Voices, outbox: &mut Outbox) {
+        rule!("track.mix.interrupt", if self.fading.is_some());
         let old = self.current.replace(entry);
         if let Some(old) = old {
+            rule!("audio.owner.track", if voices.owns(old.playhead.owner));
             voices.stop_loops(rig, old.playhead.owner, entry.playback.mix, outbox);
         }
         self.fading = old.map(|old| (old, 0.0));
@@ -218,6 +248,7 @@ impl Track {
             old.advance(dt);
             *elapsed += dt;
             if *elapsed >= mix {
+                rule!("track.mix");
                 self.fading = None;
             }
         }
@@ -230,17 +261,25 @@ impl Track {
         }
         let has_length = animation.duration > 0.0;
         let is_through = playhead.time >= animation.duration;
+        rule!("audio.owner.track", if is_through && !has_length && voices.owns(playhead.owner));
         if !looping && has_length && is_through && playhead.previous < animation.duration {
+            rule!("audio.owner.track", if voices.owns(playhead.owner));
             voices.stop_loops(rig, playhead.owner, 0.0, outbox);
         }
 
         if let Some(&(next, delay)) = self.queue.front() {
+            rule!("track.queue.delay", degenerate if delay < 0.0);
+            rule!("track.queue", if delay <= 0.0);
+            rule!("track.queue", if delay <= 0.0 && looping);
+            rule!("track.queue", if delay <= 0.0 && !has_length);
+            rule!("track.queue.delay", if delay > 0.0);
             let is_due = if delay > 0.0 {
                 playhead.time >= delay
             } else {
                 is_through && (has_length || !looping)
             };
             if is_due {
+                rule!("track.queue");
                 self.queue.pop_front();
                 self.replace(rig, next, voices, outbox);
             }

@@ -38,8 +38,19 @@ impl Voices {
         Owner(self.owners)
     }
 
+    /// Whether stopping this owner's loops would give a command.
+    pub fn owns(&self, owner: Owner) -> bool {
+        self.playing.iter().any(|voice| voice.owner == Some(owner))
+    }
+
+    /// Whether stopping all would give a command.
+    pub fn any(&self) -> bool {
+        !self.playing.is_empty()
+    }
+
     pub fn advance(&mut self, dt: f64) {
         self.time += dt;
+        rule!("audio.lifetime", if self.playing.iter().any(|voice| voice.ends_at <= self.time));
         self.playing.retain(|voice| voice.ends_at > self.time || voice.ends_at.is_nan());
     }
 
@@ -47,6 +58,10 @@ impl Voices {
         let (owner, tag) = if cue.looping { (owner, cue.tag) } else { (None, None) };
         let is_playing = tag.is_some()
             && self.playing.iter().any(|voice| voice.tag == tag && voice.owner == owner);
+        rule!("audio.loop", if is_playing);
+        rule!("audio.loop", if tag.is_some());
+        rule!("audio.loop", if cue.looping && tag.is_none());
+        rule!("audio.state", if is_playing && cue.source.starts_with("state:"));
         if is_playing || !outbox.admit() {
             return;
         }
@@ -54,6 +69,15 @@ impl Voices {
             self.let_go_of_older_half(outbox);
         }
         let sound = &rig.audio.sounds[cue.sound];
+        cue.marks.hit();
+        rule!("audio.play");
+        rule!("audio.play", if cue.source.starts_with("key:"));
+        rule!("audio.play", if cue.volume != sound.volume);
+        rule!("audio.play", if cue.rate != sound.rate || cue.looping != sound.looping);
+        rule!("audio.event", if cue.source.starts_with("event:"));
+        rule!("audio.state", if cue.source.starts_with("state:"));
+        rule!("audio.listener", if cue.source.starts_with("listener:"));
+        rule!("audio.lifetime", degenerate if !cue.looping && cue.rate <= 0.0);
         let duration = match (cue.looping, sound.duration > 0.0) {
             (true, _) => f64::INFINITY,
             (false, true) => sound.duration / cue.rate,
@@ -120,6 +144,7 @@ impl Voices {
     fn stop(&mut self, outbox: &mut Outbox, fade: impl Fn(&Voice) -> Option<f64>) {
         self.playing.retain(|voice| {
             let stop = fade(voice).map(|fade| AudioCommand::Stop { voice: voice.id, fade });
+            rule!("audio.lifetime", if stop.is_some() && voice.ends_at != f64::INFINITY);
             stop.map(|stop| outbox.audio.push(stop)).is_none()
         });
     }
@@ -127,6 +152,10 @@ impl Voices {
 
 /// Tells the host to mute or unmute a bus, even if it is so already.
 pub(crate) fn set_muted(rig: &RigData, bus: BusId, muted: bool, outbox: &mut Outbox) {
+    rule!("audio.mute");
+    rule!("audio.mute", if outbox.mutes[bus] == muted);
+    rule!("audio.mute", if rig.audio.mutables[bus].id.is_none());
+    rule!("audio.mute", if rig.audio.mutables[bus].starts_muted);
     outbox.mutes[bus] = muted;
     outbox.audio.push(AudioCommand::Mix { bus: rig.audio.mutables[bus].id.clone(), muted });
 }

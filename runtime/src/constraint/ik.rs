@@ -40,6 +40,8 @@ pub(super) fn solve(
         [bone] => aim(solver, bone, &goal, is_on(Setting::Compress)),
         [upper, lower, ..] => {
             let side = if is_on(Setting::Bend) { -1.0 } else { 1.0 };
+            rule!("constraint.unit-scale", if settings[Setting::Softness] > 0.0 && unit != 1.0);
+            rule!("constraint.unit-scale", if settings[Setting::Softness] > 0.0 && unit < 0.0);
             bend(solver, [upper, lower], &goal, side, settings[Setting::Softness] * unit.abs());
         }
     }
@@ -66,7 +68,14 @@ fn stretched(mut world: Affine, factor: f64, width: Width) -> Affine {
 fn aim(solver: &mut Solver<'_>, bone: BoneId, goal: &Goal, compresses: bool) {
     let way = between(solver.world(bone).origin(), goal.target);
     let [x, y] = solver.parent_world(bone).inverse().apply_linear(way);
+    rule!("ik.one-bone.aim");
+    rule!("ik.one-bone.aim", if goal.mix != 1.0);
+    rule!("ik.one-bone.aim", if [x, y] != way);
+    rule!("number.non-finite", degenerate if !x.is_finite() || !y.is_finite());
     let applied = solver.applied(bone);
+    rule!("ik.one-bone.aim", if applied.shear_x != 0.0);
+    rule!("ik.one-bone.aim", if applied.rotation != 0.0);
+    rule!("ik.one-bone.aim", if applied.scale_x < 0.0);
     applied.rotation +=
         wrap_degrees(js::atan2(y, x) * TO_DEGREES - applied.shear_x - applied.rotation) * goal.mix;
     solver.rebuild(bone);
@@ -74,8 +83,17 @@ fn aim(solver: &mut Solver<'_>, bone: BoneId, goal: &Goal, compresses: bool) {
     if goal.stretches || compresses {
         let length = solver.length(bone);
         let ratio = js::hypot(way[0], way[1]) / length;
+        rule!("ik.one-bone.stretch");
+        rule!("ik.one-bone.stretch", if length <= 1e-6);
+        rule!("ik.one-bone.stretch", if ratio > 1.0 && !goal.stretches || ratio < 1.0 && !compresses);
         if length > 1e-6 && (ratio > 1.0 && goal.stretches || ratio < 1.0 && compresses) {
             let factor = goal.factor(ratio);
+            rule!("ik.one-bone.stretch", if ratio > 1.0);
+            rule!("ik.one-bone.stretch", if ratio < 1.0);
+            rule!("ik.one-bone.stretch", if goal.mix != 1.0);
+            rule!("ik.one-bone.volume", if matches!(goal.width, Width::Uniform));
+            rule!("ik.one-bone.volume", if matches!(goal.width, Width::Volume));
+            rule!("ik.one-bone.volume", if matches!(goal.width, Width::Volume) && factor <= 1e-6);
             let width = if matches!(goal.width, Width::Volume) && factor <= 1e-6 {
                 Width::Kept
             } else {
@@ -106,6 +124,12 @@ fn bend(
     let span = reachable(distance, lengths, softness);
     let direction =
         if distance > 1e-9 { to_target.map(|part| part / distance) } else { [1.0, 0.0] };
+    rule!("ik.two-bone.solve");
+    rule!("ik.two-bone.solve", if side < 0.0);
+    rule!("ik.two-bone.solve", if side > 0.0);
+    rule!("ik.two-bone.limits", if distance <= 1e-9);
+    rule!("ik.two-bone.limits", if lengths[0] * span == 0.0);
+    rule!("number.non-finite", degenerate if !(distance + span).is_finite());
 
     // The law of cosines gives the angle at the base.
     let cosine = (lengths[0] * lengths[0] + span * span - lengths[1] * lengths[1])
@@ -126,6 +150,10 @@ fn bend(
     let lower_turn =
         wrap_degrees(js::atan2(y, x) * TO_DEGREES - joint.rotation()) * handedness(&turned);
 
+    rule!("ik.two-bone.solve", if turned.is_scaled() || joint.is_scaled());
+    rule!("ik.two-bone.mix", if goal.mix != 1.0);
+    rule!("ik.two-bone.mix", if goal.mix != 1.0 && rotations != [0.0; 2]);
+    rule!("ik.two-bone.mix", if solver.bones.parents[lower] != Some(upper));
     solver.applied(upper).rotation = rotations[0] + upper_turn * goal.mix;
     solver.applied(lower).rotation = rotations[1] + lower_turn * goal.mix;
     // At full mix the upper bone is where it belongs already.
@@ -133,7 +161,12 @@ fn bend(
         solver.rebuild(upper);
     }
     solver.rebuild(lower);
+    rule!("ik.two-bone.stretch", if goal.stretches);
     if goal.stretches && distance > span + 1e-9 {
+        rule!("ik.two-bone.stretch");
+        rule!("ik.two-bone.stretch", if goal.mix != 1.0);
+        rule!("ik.two-bone.stretch", if matches!(goal.width, Width::Uniform));
+        rule!("ik.two-bone.stretch", if matches!(goal.width, Width::Volume));
         stretch_chain(solver, [upper, lower], goal.factor(distance / span), goal.width);
     }
     solver.invalidate_children(lower);
@@ -147,13 +180,18 @@ fn bend(
 /// How far from its base the chain's tip goes for a target at `distance`.
 fn reachable(distance: f64, [upper, lower]: [f64; 2], softness: f64) -> f64 {
     let reach = upper + lower;
+    rule!("ik.two-bone.softness", if softness > 0.0);
+    rule!("ik.two-bone.softness", if softness > reach);
     let softness = js::min(softness, reach);
     let soft_from = reach - softness;
     let eased = if softness > 1e-6 && distance > soft_from {
+        rule!("ik.two-bone.softness");
         soft_from + softness * (1.0 - js::exp(-(distance - soft_from) / softness))
     } else {
         distance
     };
+    rule!("ik.two-bone.limits", if eased > reach - SLACK);
+    rule!("ik.two-bone.limits", if eased < (upper - lower).abs() + SLACK);
     js::min(js::max(eased, (upper - lower).abs() + SLACK), reach - SLACK)
 }
 
@@ -171,5 +209,7 @@ fn stretch_chain(solver: &mut Solver<'_>, [upper, lower]: [BoneId; 2], factor: f
 
 /// -1 in a mirrored space, where a local turn goes the other way round, and else 1.
 fn handedness(world: &Affine) -> f64 {
+    rule!("ik.two-bone.reflection", if world.is_mirrored());
+    rule!("ik.two-bone.reflection", if world.determinant() == 0.0);
     if world.determinant() < 0.0 { -1.0 } else { 1.0 }
 }

@@ -1,6 +1,7 @@
 //! IK, transform, path and physics constraints.
 
 mod ik;
+mod marks;
 mod path;
 mod physics;
 mod spline;
@@ -32,6 +33,7 @@ impl Memory {
     }
 
     pub fn reset_physics(&mut self) {
+        rule!("physics.reset", if self.springs.iter().any(Option::is_some));
         self.springs.fill(None);
     }
 }
@@ -57,6 +59,7 @@ fn solve_in_order(pose: &mut Pose, rig: &RigData, dt: f64) {
         .filter(|constraint| outfit.active_constraints[constraint.id])
     {
         let settings = &settings[constraint.id];
+        probed!(marks::constraint(&solver, constraint, settings));
         match &constraint.kind {
             ConstraintKind::Ik(width) => {
                 ik::solve(&mut solver, constraint, *width, settings, unit[0])
@@ -68,10 +71,16 @@ fn solve_in_order(pose: &mut Pose, rig: &RigData, dt: f64) {
                 let shown = outfit
                     .attachment(slots.look(rule.slot).shown)
                     .map(|id| &rig.wardrobe.attachments[id].kind);
+                rule!("path.target", if !matches!(shown, Some(Kind::Path { .. })));
+                rule!("path.target", if path::is_off(settings));
                 if let Some(Kind::Path { knots, is_closed }) = shown
                     && !path::is_off(settings)
                 {
                     let movers = knots.bones().iter().copied();
+                    rule!("path.target");
+                    rule!("path.target", if !knots.bones().is_empty());
+                    rule!("path.target", if !slots.offsets(rig, rule.slot, knots).is_empty());
+                    rule!("path.target", degenerate if knots.len() < 6 || knots.len() % 3 != 0);
                     let worlds = solver.worlds(movers.chain([constraint.target]));
                     let route = &mut memory.routes[rule.index];
                     route.spline.set(*is_closed, |points| {

@@ -1,5 +1,6 @@
 //! Path constraints: bones strung along a spline.
 
+use super::marks;
 use super::spline::{Spline, Station};
 use crate::math::{TO_DEGREES, between, is_longer, lerp, wrap_degrees};
 use crate::pose::solver::Solver;
@@ -28,6 +29,8 @@ pub(super) fn solve(
     Route { spline, lengths, stations }: &mut Route,
 ) {
     let total = spline.length();
+    rule!("path.target", if total <= 1e-9);
+    rule!("number.non-finite", degenerate if !total.is_finite());
     if total <= 1e-9 {
         return;
     }
@@ -48,6 +51,9 @@ pub(super) fn solve(
     };
 
     let mut distance = if rule.is_position_percent { position * total } else { position };
+    rule!("path.position", if rule.is_position_percent && position != 0.0);
+    rule!("path.position", if !rule.is_position_percent && position != 0.0);
+    probed!(marks::spacing(rule, spacing, lengths));
     stations.resize(lengths.len() + 1, Station::default());
     for (station, &length) in stations.iter_mut().zip(lengths.iter().chain(&[0.0])) {
         spline.locate(station, distance, rule.is_constant_speed);
@@ -61,6 +67,10 @@ pub(super) fn solve(
         world.x = lerp(world.x, station.position[0], settings[Setting::MixX]);
         world.y = lerp(world.y, station.position[1], settings[Setting::MixY]);
         let mix = settings[Setting::MixRotate];
+        rule!("path.translate");
+        rule!("path.translate", if settings[Setting::MixX] != 1.0);
+        rule!("path.translate", if settings[Setting::MixY] != 1.0);
+        rule!("path.translate", if mix <= 0.0);
         if mix > 0.0 {
             turn(&mut world, rule, spline, [station, next], length, mix);
             solver.place(bone, world);
@@ -85,6 +95,15 @@ fn turn(
     let [x, y] = between(world.origin(), next.position);
     let follows_chord = rule.aim != Aim::Tangent && is_longer([x, y], 1e-6);
     let angle = if follows_chord { js::atan2(y, x) } else { spline.angle(own) };
+    rule!("path.rotate.tangent", if rule.aim == Aim::Tangent);
+    rule!("path.rotate.tangent", if rule.offset_rotation != 0.0);
+    rule!("path.rotate.tangent", if mix != 1.0);
+    rule!("path.rotate.tangent");
+    rule!("path.rotate.chain", if follows_chord);
+    rule!("path.rotate.chain", if !follows_chord && rule.aim != Aim::Tangent);
+    rule!("path.rotate.chain-scale", if rule.aim == Aim::ChainScale);
+    rule!("path.rotate.chain-scale", if rule.aim == Aim::ChainScale && mix != 1.0);
+    rule!("path.rotate.chain-scale", if rule.aim == Aim::ChainScale && length <= 1e-6);
     if follows_chord && rule.aim == Aim::ChainScale && length > 1e-6 {
         world.stretch_x(1.0 + (js::hypot(x, y) / length - 1.0) * mix);
     }

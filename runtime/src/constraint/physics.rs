@@ -1,5 +1,6 @@
 //! Physics constraints: a bone's origin and tip as two masses on springs, which lag behind the animation.
 
+use super::marks;
 use crate::ids::BoneId;
 use crate::math::{TO_DEGREES, between, is_longer, lerp, whole_steps, wrap_degrees};
 use crate::pose::solver::Solver;
@@ -48,6 +49,10 @@ pub(super) fn solve(
     let length = Some(solver.bones.info[bone].length).filter(|&length| length > 1e-6);
     let (origin, tip) = (world.origin(), world.apply([length.unwrap_or(1.0), 0.0]));
     let anchor = [origin[0], origin[1], tip[0], tip[1]];
+    rule!("physics.state");
+    rule!("physics.state", if length.is_none());
+    rule!("frame.load", if spring.as_ref().is_some_and(|spring| spring.time == 0.0 && spring.anchor != anchor));
+    rule!("number.non-finite", degenerate if !world.is_finite());
     let spring = spring.get_or_insert_with(|| Spring::at_rest(anchor));
     spring.follow(anchor, step.settings[Setting::Inertia]);
     spring.simulate(step);
@@ -55,10 +60,17 @@ pub(super) fn solve(
 
     let rule = step.rule;
     let mix = step.settings[Setting::Mix].clamp(0.0, 1.0);
+    rule!("physics.mix", if mix != 1.0);
+    rule!("physics.mix", if mix == 0.0);
+    rule!("physics.mix", if mix != step.settings[Setting::Mix]);
     if mix <= 0.0 {
         return;
     }
 
+    rule!("physics.translate", if [x, y] != origin && rule.translate != [0.0; 2]);
+    rule!("physics.translate", if x != world.x && rule.translate[0] != 0.0);
+    rule!("physics.translate", if y != world.y && rule.translate[1] != 0.0);
+    rule!("physics.translate", if [x, y] != origin && rule.translate.iter().any(|part| part.fract() != 0.0));
     world.x += (x - world.x) * rule.translate[0] * mix;
     world.y += (y - world.y) * rule.translate[1] * mix;
     if rule.rotate > 0.0 || rule.scale > 0.0 {
@@ -77,12 +89,21 @@ fn swing(
     length: Option<f64>,
     mix: f64,
 ) {
+    rule!("physics.rotate", if !is_longer(swung, 1e-9));
     if is_longer(swung, 1e-9) {
         let angle = js::atan2(swung[1], swung[0]) - js::atan2(rest[1], rest[0]);
+        rule!("physics.rotate", if angle != 0.0 && rule.rotate != 0.0);
+        rule!("physics.rotate", if angle != 0.0 && rule.rotate.fract() != 0.0);
+        rule!("physics.scale", if rule.scale > 0.0 && length.is_none());
         world.rotate(wrap_degrees(angle * TO_DEGREES) * rule.rotate * mix);
+        rule!("physics.scale", degenerate if !(js::hypot(swung[0], swung[1]) / js::hypot(rest[0], rest[1])).is_finite());
         if let Some(length) = length.filter(|_| rule.scale > 0.0) {
             let ratio = js::hypot(swung[0], swung[1]) / js::or(js::hypot(rest[0], rest[1]), length);
             let factor = 1.0 + (ratio - 1.0) * rule.scale * mix;
+            rule!("physics.scale", if factor != 1.0);
+            rule!("physics.scale", if factor != 1.0 && rule.scale != 1.0);
+            rule!("physics.scale", if factor != 1.0 && rule.keeps_volume);
+            rule!("physics.scale", if factor <= 1e-6);
             world.stretch_x(factor);
             if rule.keeps_volume && factor > 1e-6 {
                 world.b /= factor;
@@ -110,6 +131,9 @@ impl Spring {
     #[inline(always)]
     fn follow(&mut self, anchor: Ends, inertia: f64) {
         let carried = 1.0 - inertia.clamp(0.0, 1.0);
+        rule!("physics.inertia", if anchor != self.anchor);
+        rule!("physics.inertia", if anchor != self.anchor && carried != 0.0);
+        rule!("physics.inertia", if anchor != self.anchor && !(0.0..=1.0).contains(&inertia));
         for (lane, now) in anchor.into_iter().enumerate() {
             let shift = (now - self.anchor[lane]) * carried;
             self.position[lane] += shift;
@@ -124,6 +148,11 @@ impl Spring {
         let h = rule.step;
         self.time += dt;
         let due = whole_steps(self.time / h);
+        rule!("physics.clock", if dt > 0.0);
+        rule!("physics.clock", if dt > 0.0 && h != 1.0 / 60.0);
+        rule!("physics.clock", if dt > 0.0 && due == self.steps);
+        rule!("physics.clock", if due - self.steps > 1.0);
+        rule!("physics.clock", if due - self.steps > f64::from(MAX_STEPS));
         self.steps = self.steps.max(due - f64::from(MAX_STEPS));
 
         // Any stiffer, and a step would overshoot more each time.
@@ -139,6 +168,12 @@ impl Spring {
         let force = [wind, -gravity, wind, -gravity];
 
         for _ in 0..((due - self.steps) as u8).min(MAX_STEPS) {
+            probed!(marks::spring(
+                settings,
+                unit,
+                h,
+                self.position != self.anchor || force != [0.0; 4]
+            ));
             self.previous = self.position;
             for (lane, force) in force.into_iter().enumerate() {
                 let acceleration = (self.anchor[lane] - self.position[lane]) * stiffness + force;
@@ -153,6 +188,8 @@ impl Spring {
     #[inline(always)]
     fn interpolated(&self, step: f64) -> Ends {
         let t = (self.time / step - self.steps).clamp(0.0, 1.0);
+        rule!("physics.translate", if self.previous != self.position);
+        rule!("physics.translate", if self.previous != self.position && t > 1e-6);
         std::array::from_fn(|lane| lerp(self.previous[lane], self.position[lane], t))
     }
 }

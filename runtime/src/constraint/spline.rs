@@ -77,6 +77,12 @@ impl Spline {
     #[inline(always)]
     pub fn locate(&self, station: &mut Station, mut distance: f64, is_constant_speed: bool) {
         let total = self.length();
+        rule!("path.closed", if self.is_closed);
+        rule!("path.closed", if self.is_closed && !(0.0..total).contains(&distance));
+        rule!("path.open", if !self.is_closed && (distance <= 0.0 || distance >= total));
+        rule!("path.open", if !self.is_closed && distance < 0.0);
+        rule!("path.open", if !self.is_closed && distance > total);
+        rule!("number.non-finite", degenerate if !distance.is_finite());
         if self.is_closed && total > 0.0 {
             distance = cycle(distance, total);
         } else if distance <= 0.0 {
@@ -94,6 +100,11 @@ impl Spline {
             if length > 0.0 { (distance - start(first)) / length } else { 0.0 }
         };
         let (segment, within) = (chord / CHORDS, chord % CHORDS);
+        rule!("path.length");
+        rule!("path.length", if is_constant_speed);
+        rule!("path.length", if segment > 0);
+        rule!("path.raw-parameter", if !is_constant_speed);
+        rule!("path.raw-parameter", if !is_constant_speed && segment > 0);
         let t = if is_constant_speed {
             (f64::from(within as u8) + fraction(chord, 1)) / CHORDS as f64
         } else {
@@ -119,6 +130,8 @@ impl Spline {
     /// The direction of the spline at a station, in radians.
     #[inline(never)]
     pub fn angle(&self, station: &Station) -> f64 {
+        rule!("path.length");
+        rule!("path.length", if station.t > 0.0 && station.t < 1.0);
         let [x, y] = direction(&self.segment(station.segment), station.t);
         js::atan2(y, x)
     }
@@ -189,10 +202,14 @@ fn direction(segment: &Segment, t: f64) -> [f64; 2] {
         3.0 * u * u * legs[0][axis] + 6.0 * u * t * legs[1][axis] + 3.0 * t * t * legs[2][axis]
     });
     // A handle on its knot leaves no derivative there.
+    rule!("path.tangent", if is_shorter(direction, 1e-9) && !is_shorter(direction, 1e-12));
     if is_shorter(direction, 1e-12) {
+        rule!("path.tangent");
+        rule!("path.tangent", if t > 0.0);
         direction =
             between(point(segment, js::max(0.0, t - 1e-3)), point(segment, js::min(1.0, t + 1e-3)));
         if is_shorter(direction, 1e-18) {
+            rule!("path.tangent");
             direction = between(start, end);
         }
     }

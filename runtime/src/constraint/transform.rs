@@ -2,6 +2,7 @@
 //!
 //! Both come down to a goal for each channel, towards which the bones move or, when relative, by which they move.
 
+use super::marks;
 use crate::ids::BoneId;
 use crate::math::{lerp, lerp_degrees, wrap_degrees};
 use crate::pose::solver::Solver;
@@ -71,9 +72,11 @@ fn mapped_goals(
     mixes: &[f64; 6],
 ) -> Goals {
     let mut goals = [None; 6];
+    rule!("transform.map", if rule.mappings.iter().any(|mapping| mixes[mapping.to as usize] <= 0.0));
     for mapping in rule.mappings.iter().filter(|mapping| mixes[mapping.to as usize] > 0.0) {
         let value = mapping.offset
             + source(solver, target, rule, rule.is_source_local, mapping.from) * mapping.scale;
+        probed!(marks::mapping(rule, mapping, value));
         *goals[mapping.to as usize].get_or_insert(0.0) +=
             js::min(mapping.max, js::max(mapping.min, value));
     }
@@ -101,6 +104,8 @@ fn source(
     } else {
         measure(&(solver.root * rule.target_setup), channel)
     };
+    rule!("transform.local.relative", if is_local && setup == 0.0 && matches!(channel, Channel::ScaleX | Channel::ScaleY));
+    rule!("transform.world.relative", if !is_local && solver.root != Affine::IDENTITY);
     match channel {
         Channel::ScaleX | Channel::ScaleY if is_local && setup == 0.0 => 0.0,
         Channel::ScaleX | Channel::ScaleY => now / js::or(setup, 1.0) - 1.0,
@@ -122,6 +127,7 @@ fn measure(world: &Affine, channel: Channel) -> f64 {
 }
 
 fn move_local(local: &mut Transform, rule: &TransformRule, channel: Channel, goal: f64, mix: f64) {
+    probed!(marks::channel(rule, channel, mix));
     let value = &mut local[channel.property()];
     *value = match (rule.is_relative, channel) {
         (true, Channel::ScaleX | Channel::ScaleY) => *value * (1.0 + goal * mix),
@@ -133,6 +139,8 @@ fn move_local(local: &mut Transform, rule: &TransformRule, channel: Channel, goa
 }
 
 fn move_world(world: &mut Affine, rule: &TransformRule, channel: Channel, goal: f64, mix: f64) {
+    probed!(marks::channel(rule, channel, mix));
+    rule!("number.non-finite", degenerate if !goal.is_finite() || !world.is_finite());
     let shift = |now: f64| if rule.is_relative { goal * mix } else { (goal - now) * mix };
     let turn =
         |now: f64| if rule.is_relative { goal * mix } else { wrap_degrees(goal - now) * mix };

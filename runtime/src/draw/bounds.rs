@@ -27,6 +27,7 @@ impl Aabb {
 
     /// Whether the two overlap or touch.
     pub fn intersects(&self, other: &Self) -> bool {
+        rule!("bounds.aabb");
         other.min_x <= self.max_x
             && other.max_x >= self.min_x
             && other.min_y <= self.max_y
@@ -74,6 +75,7 @@ impl BoundingBox {
         let starts_inside = |inner: &Self, outer: &Self| {
             polygon::contains(&outer.vertices, widen(inner.vertices[0]))
         };
+        rule!("bounds.overlap");
         !self.aabb.is_apart_from(&other.aabb)
             && (polygon::edges(&self.vertices)
                 .any(|(from, to)| polygon::crosses(&other.vertices, from, to))
@@ -91,11 +93,14 @@ impl BoundingBoxes {
         let bounding_box = |&slot: &SlotId| {
             let attachment = &rig.wardrobe.attachments[pose.attachment(slot)?];
             let Kind::BoundingBox(mesh) = &attachment.kind else { return None };
+            rule!("bounds.boxes");
+            rule!("bounds.boxes", degenerate if mesh.len() < 3);
             if !pose.outfit.active_bones[rig.slots.info[slot].bone] || mesh.len() < 3 {
                 return None;
             }
             let mut vertices = Vec::new();
             vertices::mesh(rig, pose, slot, mesh, &mut vertices);
+            rule!("number.non-finite", degenerate if !vertices.as_flattened().iter().all(|part| part.is_finite()));
             let aabb =
                 vertices.iter().map(|&vertex| Aabb::at(widen(vertex))).reduce(Aabb::union)?;
             Some(BoundingBox { slot, attachment: attachment.name.clone(), vertices, aabb })
@@ -110,12 +115,17 @@ impl BoundingBoxes {
 
     /// The rectangle around all of them, if there are any.
     pub fn aabb(&self) -> Option<Aabb> {
+        rule!("bounds.aabb", if self.0.is_empty());
+        rule!("bounds.boxes", if self.0.len() > 1);
+        rule!("bounds.boxes", if self.0.is_empty());
         self.0.iter().map(|each| each.aabb).reduce(Aabb::union)
     }
 
     /// The boxes that hold a point.
     pub fn containing(&self, x: f64, y: f64) -> impl Iterator<Item = usize> {
         self.matching(move |each| {
+            rule!("bounds.point");
+            rule!("bounds.point", if each.aabb.contains(x, y));
             each.aabb.contains(x, y) && polygon::contains(&each.vertices, [x, y])
         })
     }
@@ -124,6 +134,8 @@ impl BoundingBoxes {
     pub fn touching_segment(&self, from: [f64; 2], to: [f64; 2]) -> impl Iterator<Item = usize> {
         let around = Aabb::at(from).union(Aabb::at(to));
         self.matching(move |each| {
+            rule!("bounds.segment");
+            rule!("bounds.segment", if !each.aabb.is_apart_from(&around));
             !each.aabb.is_apart_from(&around)
                 && (polygon::crosses(&each.vertices, from, to)
                     || polygon::contains(&each.vertices, from))
@@ -132,6 +144,8 @@ impl BoundingBoxes {
 
     /// The first of these boxes that overlaps one of `other`'s, and the first such of those.
     pub fn first_overlap(&self, other: &Self) -> Option<(usize, usize)> {
+        rule!("bounds.overlap", if !self.0.is_empty());
+        rule!("bounds.overlap", if self.0.is_empty() || other.0.is_empty());
         if !self.aabb()?.intersects(&other.aabb()?) {
             return None;
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{sequence, vertices};
+use super::{marks, sequence, vertices};
 use crate::ids::{AttachmentId, FaceId, SlotId};
 use crate::machine::inputs::InputValues;
 use crate::pose::Pose;
@@ -78,6 +78,7 @@ impl Buffers {
             #[inline(always)]
             || self.draw_slots(scene),
         );
+        probed!(marks::list(self, scene));
     }
 
     /// Leaves room for the largest frame, so that none allocates.
@@ -141,6 +142,11 @@ impl Buffers {
         if let Some(attachment) = attachment {
             if let Kind::Clipping(clipping) = &scene.rig.wardrobe.attachments[attachment].kind {
                 // Masks do not nest: one that starts inside another is ignored.
+                rule!("clip.range");
+                rule!("clip.range", degenerate if clipping.outline.len() < 3);
+                rule!("clip.nested", if mask.is_some());
+                rule!("clip.end", if clipping.end.is_none());
+                rule!("clip.end", if clipping.end == Some(info.canonical));
                 if mask.is_none() && clipping.outline.len() >= 3 {
                     *mask = Some(OpenMask { slot, attachment, clipping, index: None });
                 }
@@ -152,12 +158,18 @@ impl Buffers {
                 self.items.push(Item { color, slot, attachment, face, vertices, mask, extra });
             }
         }
+        rule!("clip.end", if mask.as_ref().is_some_and(|mask| mask.clipping.end == Some(info.canonical)));
+        rule!("clip.end", if mask.as_ref().is_some_and(|mask| mask.clipping.end == Some(info.canonical)) && attachment.is_none());
+        rule!("clip.end", if mask.as_ref().and_then(|mask| mask.clipping.end).is_some_and(|end| end < slot));
         mask.take_if(|mask| mask.clipping.end == Some(info.canonical));
     }
 
     fn mask_index(&mut self, Scene { rig, pose, .. }: Scene<'_>, mask: &mut OpenMask<'_>) -> u32 {
         let OpenMask { slot, attachment, clipping, .. } = *mask;
         *mask.index.get_or_insert_with(|| {
+            rig.wardrobe.attachments[attachment].marks.hit();
+            rule!("clip.range");
+            rule!("clip.range", if !self.masks.is_empty());
             let start = self.vertices.len() as u32;
             vertices::rigid(
                 &pose.bones.world[rig.slots.info[slot].bone],
@@ -229,6 +241,9 @@ impl Buffers {
     ) -> usize {
         let start = self.text.len();
         let template = templates.get(&rig.slots.info[slot].canonical).unwrap_or(&text.template);
+        rule!("text.override", if templates.contains_key(&rig.slots.info[slot].canonical));
+        rule!("text.inputs", if template.placeholders() > 0 && inputs.is_some());
+        rule!("text.inputs", if template.placeholders() > 0 && inputs.is_none());
         template.render(&mut self.text, |name| match inputs {
             Some(inputs) => inputs.find(rig, name),
             None => rig.variables.by_name.get(name),
@@ -245,6 +260,7 @@ impl Buffers {
         settings: &EmitterSettings,
     ) -> Option<Drawn> {
         let (info, pose) = (&scene.rig.slots.info[slot], scene.pose);
+        rule!("particles.texture", degenerate if settings.face.is_none());
         let face = settings.face?;
         let emitter = pose.particles.emitter(info.emitter?, attachment)?;
         let (tint, start) = (pose.slots.look(slot).color, self.colors.len());

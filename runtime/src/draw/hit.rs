@@ -15,6 +15,8 @@ pub(crate) fn test(
     point: [f64; 2],
     scratch: &mut Vec<[f32; 2]>,
 ) -> bool {
+    rule!("bounds.hit");
+    rule!("bounds.hit", if !pose.outfit.active_bones[rig.slots.info[slot].bone]);
     pose.outfit.active_bones[rig.slots.info[slot].bone]
         && area(rig, pose, slot, scratch)
         && polygon::contains(scratch, point)
@@ -31,6 +33,10 @@ pub(crate) fn area(rig: &RigData, pose: &Pose, slot: SlotId, out: &mut Vec<[f32;
         return false;
     };
     let world = &pose.bones.world[rig.slots.info[slot].bone];
+    probed!(super::marks::hit_area(
+        &rig.wardrobe.attachments[attachment],
+        shown == Some(attachment)
+    ));
     match &rig.wardrobe.attachments[attachment].kind {
         Kind::BoundingBox(mesh) => vertices::mesh(rig, pose, slot, mesh, out),
         Kind::Mesh(textured) => {
@@ -61,5 +67,6 @@ fn first_bounding_box(rig: &RigData, pose: &Pose, slot: SlotId) -> Option<Attach
         // Attachments are numbered in the order in which they were written.
         Some(((integer, rig.plain_outfit.attachments[entry].unwrap_or(attachment)), attachment))
     });
+    rule!("bounds.hit", if ranked.clone().count() > 1);
     ranked.min().map(|(_, attachment)| attachment)
 }

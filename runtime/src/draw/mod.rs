@@ -4,6 +4,7 @@ pub(crate) mod bounds;
 pub(crate) mod builder;
 pub(crate) mod hit;
 pub(crate) mod list;
+mod marks;
 mod sequence;
 mod skin;
 mod vertices;

@@ -15,6 +15,7 @@ pub(super) fn frame<'a>(
     sequence: &'a Sequence,
 ) -> Option<&'a (FaceId, Crop)> {
     let keyed = pose.slots.counter(rig, slot, sequence.entry);
+    probed!(super::marks::sequence(pose, sequence, keyed.is_some()));
     let counter = keyed
         .or_else(|| pose.variables[sequence.input?])
         .unwrap_or_else(|| pose.animation_time.unwrap_or(pose.clock) * sequence.fps);
@@ -29,6 +30,15 @@ pub(super) fn frame<'a>(
 /// Past the last frame when a sequence that plays once is over.
 fn frame_index(mode: SequenceMode, counter: f64, frames: usize) -> usize {
     let last = frames as f64 - 1.0;
+    rule!("sequence.mode");
+    rule!("sequence.mode", if matches!(mode, SequenceMode::Loop));
+    rule!("sequence.mode", if matches!(mode, SequenceMode::Once));
+    rule!("sequence.mode", if matches!(mode, SequenceMode::HoldLast));
+    rule!("sequence.mode", if matches!(mode, SequenceMode::PingPong));
+    rule!("sequence.mode", if counter < 0.0);
+    rule!("sequence.mode", if counter > last);
+    rule!("sequence.mode", if frames <= 1);
+    rule!("number.non-finite", degenerate if !counter.is_finite());
     let index = match mode {
         _ if !counter.is_finite() => 0.0,
         SequenceMode::Once => counter,

@@ -34,6 +34,7 @@ pub(super) fn quad(world: &Affine, quad: &Quad, crop: &Crop, out: &mut Vec<[f32;
     let corners = corners(world, quad);
     let Some(points) = crop else { return out.extend(corners) };
     // The points are placed between the corners as they were rounded.
+    rule!("atlas.trim");
     let origin = widen(corners[0]);
     let (right, down) = (between(origin, widen(corners[1])), between(origin, widen(corners[3])));
     out.extend(
@@ -56,6 +57,7 @@ pub(super) fn mesh(rig: &RigData, pose: &Pose, slot: SlotId, mesh: &Mesh, out: &
 impl Mesh {
     /// Appends the vertices, moved by the deform `offsets` and then by their bones. `bone` is that of the slot.
     pub fn pose(&self, worlds: &[Affine], bone: BoneId, offsets: &[f64], out: &mut Vec<[f32; 2]>) {
+        probed!(super::marks::mesh(self, offsets));
         let start = out.len();
         out.resize(start + self.len(), [0.0; 2]);
         let out = &mut out[start..];

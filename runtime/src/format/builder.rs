@@ -142,6 +142,7 @@ impl<'source> Builder<'source> {
                 has_integers |= name.integer.is_some();
             }
             if place != index {
+                rule!("document.json", degenerate);
                 keys[place] = keys[index];
                 cells[place] = std::mem::replace(&mut cells[index], Cell::Null);
             }

@@ -68,6 +68,9 @@ pub(super) fn refuse_blank(text: &str) -> Result<(), LoadError> {
 /// Checks `format` and `version`.
 pub(super) fn check_header(root: Node<'_>) -> Result<(), LoadError> {
     if root.get("format").value() != Value::String("openbone") {
+        rule!("document.format", degenerate);
+        rule!("document.format", degenerate if root.value() != Value::Object);
+        rule!("document.format", degenerate if root.get("format").value() == Value::Absent);
         return Err(what_else(root));
     }
     let version = match root.get("version").value() {
@@ -75,6 +78,9 @@ pub(super) fn check_header(root: Node<'_>) -> Result<(), LoadError> {
         Value::String(version) => version.trim().parse().unwrap_or(FORMAT_VERSION),
         _ => FORMAT_VERSION,
     };
+    rule!("document.format");
+    rule!("document.version", if version < FORMAT_VERSION);
+    rule!("document.version", degenerate if version > FORMAT_VERSION);
     if version > FORMAT_VERSION {
         let cause = format!(
             "format version {version} is newer than this runtime, which reads version {FORMAT_VERSION}"

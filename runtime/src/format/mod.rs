@@ -80,8 +80,15 @@ impl Document {
     ) -> Result<Self, LoadError> {
         builder::check_size(bytes.len(), limits)?;
         if binary::is_binary(bytes) {
+            rule!("binary.header");
             return Self::checked(binary::read(bytes, limits)?);
         }
+        rule!("document.json");
+        rule!("document.json", if bytes.starts_with("\u{feff}".as_bytes()));
+        rule!("document.json", if !bytes.is_ascii());
+        rule!("document.json", degenerate if std::str::from_utf8(bytes).is_err());
+        rule!("document.json", degenerate if bytes.trim_ascii().is_empty());
+        rule!("binary.header", degenerate if bytes.get(1..4) == Some(b"BNB") || bytes.starts_with(b"OB"));
         let text = decode(bytes)?;
         identify::refuse_blank(&text)?;
         Self::checked(json::read(&text, limits)?)

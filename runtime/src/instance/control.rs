@@ -17,6 +17,7 @@ impl<H: ScriptHost> Instance<H> {
     pub fn play(&mut self, animation: &str, looping: bool) -> Result<(), Error> {
         self.find_animation(animation)?;
         self.state.leave_machine(&mut self.scripts);
+        rule!("track.set", if self.track(0).is_some());
         self.set_animation(0, animation, Playback::new(looping))
     }
 
@@ -42,6 +43,8 @@ impl<H: ScriptHost> Instance<H> {
     ) -> Result<(), Error> {
         let animation = self.find_animation(animation)?;
         let state = &mut self.state;
+        rule!("machine.switch", if state.machine.is_some());
+        state.mark_host_call();
         state.tracks.set(&state.rig.0, track, animation, playback, &mut state.outbox);
         Ok(())
     }
@@ -95,6 +98,8 @@ impl<H: ScriptHost> Instance<H> {
     }
 
     fn find_animation(&self, name: &str) -> Result<AnimationId, Error> {
+        rule!("frame.names", if self.rig().animations().any(|it| it.id == name && it.name != name));
+        rule!("frame.names", if self.rig().animations().filter(|it| it.id == name || it.name == name).count() > 1);
         let known = self.rig().animations().map(|animation| animation.name);
         self.rig()
             .0
@@ -113,12 +118,15 @@ impl<H: ScriptHost> Instance<H> {
         let outfit = &mut self.state.pose.outfit;
         if skin != outfit.skin {
             *outfit = Arc::new(Outfit::new(skin, wardrobe, entries, bones, constraints));
+            self.state.mark_host_call();
             self.state.is_drawn = false;
         }
         Ok(())
     }
 
     fn find_skin(&self, name: &str) -> Result<SkinId, Error> {
+        rule!("frame.names", if self.rig().0.wardrobe.skins.len() > 1);
+        rule!("frame.names", if self.rig().skins().all(|skin| skin != name));
         let rig = self.rig();
         rig.0.skin_directory.find(name).ok_or_else(|| Error::not_found("skin", name, rig.skins()))
     }
@@ -131,6 +139,8 @@ impl<H: ScriptHost> Instance<H> {
     /// Moves, scales or mirrors the whole skeleton. Physics and particles feel the movement.
     pub fn set_placement(&mut self, placement: Placement) {
         self.state.pose.placement = placement;
+        self.state.mark_host_call();
+        rule!("number.double", degenerate if placement.matrix().to_array().iter().any(|part| part.abs() > 1e10));
     }
 
     /// Where the skeleton stands.
@@ -182,6 +192,8 @@ impl<H: ScriptHost> Instance<H> {
         template: Option<&str>,
     ) -> Result<(), Error> {
         let slot = self.rig().slots()[slot.look_up(self.rig())?].canonical;
+        rule!("text.override", if template.is_none());
+        self.state.mark_host_call();
         match template {
             Some(template) => self.state.templates.insert(slot, Template::parse(template)),
             None => self.state.templates.remove(&slot),

@@ -29,6 +29,7 @@ impl<H: ScriptHost> Instance<H> {
     pub fn use_state_machine(&mut self, name: &str) -> Result<(), Error> {
         let id = self.find_machine(name)?;
         let state = &mut self.state;
+        rule!("machine.switch", if state.tracks.status(&state.rig.0, 0).is_some());
         state.leave_machine(&mut self.scripts);
         state.tracks.clear_all(&mut state.outbox);
         state.machine = Some(Machine::new(&state.rig.0, id));
@@ -39,6 +40,7 @@ impl<H: ScriptHost> Instance<H> {
 
     fn find_machine(&self, name: &str) -> Result<MachineId, Error> {
         let rig = self.rig();
+        rule!("frame.names", if rig.state_machines().all(|machine| machine.name != name));
         let found = match name {
             "" => MachineId::all(rig.0.machines.len()).next(),
             name => rig.0.machine_directory.find(name),
@@ -79,6 +81,7 @@ impl<H: ScriptHost> Instance<H> {
     ///
     /// The position is in skeleton space; [`Artboard::to_skeleton`](crate::Artboard::to_skeleton) converts to it.
     pub fn pointer(&mut self, event: Pointer, x: f64, y: f64) {
+        rule!("machine.switch", if self.state.machine.is_none());
         if let Some(machine) = &mut self.state.machine {
             machine.queue_pointer(event, [x, y]);
         }
@@ -103,6 +106,7 @@ impl<H: ScriptHost> Instance<H> {
         if let Ok(mut run) = state.run() {
             return Ok(run.set_muted(bus, mute));
         }
+        rule!("audio.mute", if mute == Mute::Toggle);
         let muted = mute.applied_to(state.outbox.mutes[bus]);
         voices::set_muted(&state.rig.0, bus, muted, &mut state.outbox);
         Ok(muted)
@@ -116,6 +120,7 @@ impl<H: ScriptHost> Instance<H> {
     fn find_bus(&self, bus: Option<&str>) -> Result<BusId, Error> {
         let audio = &self.rig().0.audio;
         let known = audio.mix.buses.iter().map(|bus| &*bus.name);
+        rule!("audio.mute", if matches!(bus, Some("" | "master")));
         match bus {
             None | Some("" | "master") => Ok(BusId::master()),
             Some(name) => {
@@ -127,6 +132,8 @@ impl<H: ScriptHost> Instance<H> {
 
 fn find_input(run: &Run<'_>, name: &str) -> Result<InputId, Error> {
     let inputs = &run.definition.inputs;
+    rule!("frame.names", if inputs.info.iter().all(|input| *input.name != *name));
+    rule!("machine.start", if run.is_before_start());
     inputs.directory.find(name).ok_or_else(|| {
         Error::not_found("input", name, inputs.info.iter().map(|input| &*input.name))
     })

@@ -14,10 +14,12 @@ pub use self::lookup::Lookup;
 pub use self::output::{Bone, Slot};
 use crate::animation::tracks::Tracks;
 use crate::draw::builder::Buffers;
+use crate::hooks::{Marks, PROBED};
 use crate::machine::inputs::InputValues;
 use crate::machine::scripts::{Engine, Scripts};
 use crate::machine::{Machine, Run};
 use crate::outbox::Outbox;
+use crate::pose::marks::Written;
 use crate::pose::{BoneOverrides, Pose};
 use crate::text::Template;
 use crate::{Error, NoScripts, Rig, ScriptHost, SlotId};
@@ -62,6 +64,8 @@ struct State {
     draw_buffers: Buffers,
     /// Whether `draw_buffers` show the state as it is.
     is_drawn: bool,
+    /// What counts if the pose is read before the next step.
+    unposed: Marks,
 }
 
 impl Instance {
@@ -124,26 +128,35 @@ impl State {
             templates: BTreeMap::new(),
             draw_buffers: Buffers::default(),
             is_drawn: false,
+            unposed: Marks::of(|| rule!("frame.load")),
         }
     }
 
     fn advance(&mut self, engine: &mut dyn Engine, dt: f64) -> Result<(), Error> {
+        rule!("frame.negative-step", if dt == 0.0 && self.pose.clock > 0.0);
+        rule!("frame.negative-step", degenerate if dt < 0.0);
+        rule!("number.non-finite", degenerate if !dt.is_finite());
+        rule!("number.double", degenerate if dt.abs() > 3600.0);
         if !dt.is_finite() {
             return Err(Error::StepNotFinite(dt));
         }
         self.is_drawn = false;
+        self.unposed = Marks::default();
         let Self { rig: Rig(rig), pose, tracks, machine, inputs, outbox, bone_overrides, .. } =
             self;
+        let written = PROBED.then(|| Written::of(pose, rig));
         outbox.begin_step(rig);
         if let Some(mut run) = Run::new(rig, machine, inputs, pose, outbox) {
             run.advance(engine, dt, bone_overrides);
         } else {
+            rule!("frame.order");
             tracks.advance(rig, dt, outbox);
             pose.reset(rig);
             tracks.apply(pose, rig);
             pose.override_bones(bone_overrides);
             pose.solve(rig, dt);
         }
+        probed!(written.iter().for_each(|written| written.mark_reset(pose, rig)));
         outbox.end_step(rig).map_err(Error::Limit)
     }
 
@@ -151,7 +164,12 @@ impl State {
     fn run(&mut self) -> Result<Run<'_>, Error> {
         self.is_drawn = false;
         let Self { rig: Rig(rig), machine, inputs, pose, outbox, .. } = self;
+        rule!("frame.names", if machine.is_none());
         Run::new(rig, machine, inputs, pose, outbox).ok_or(Error::NoStateMachine)
+    }
+
+    fn mark_host_call(&mut self) {
+        self.unposed = Marks::of(|| rule!("frame.host-calls"));
     }
 
     fn leave_machine(&mut self, engine: &mut dyn Engine) {

@@ -3,6 +3,7 @@
 use super::{Instance, Lookup, State};
 use crate::draw::builder::Scene;
 use crate::draw::hit;
+use crate::pose::marks;
 use crate::rig::attachment::Kind;
 use crate::rig::skeleton::Look;
 use crate::{
@@ -65,6 +66,8 @@ impl<H: ScriptHost> Instance<H> {
 
     /// Every bone, in the order of [`Rig::bones`](crate::Rig::bones).
     pub fn bones(&self) -> impl ExactSizeIterator<Item = Bone> {
+        self.state.unposed.hit();
+        probed!(marks::bones(&self.state.pose, &self.rig().0));
         self.rig().bone_ids().map(|bone| self.state.bone(bone))
     }
 
@@ -75,6 +78,7 @@ impl<H: ScriptHost> Instance<H> {
 
     /// Every slot, in the order of [`Rig::slots`](crate::Rig::slots).
     pub fn slots(&self) -> impl ExactSizeIterator<Item = Slot<'_>> {
+        probed!(marks::slots(&self.state.pose, &self.rig().0));
         self.rig().slot_ids().map(|slot| self.state.slot(slot))
     }
 

@@ -14,6 +14,7 @@ pub(crate) fn seven_digits(value: f32) -> f64 {
     } else {
         small(magnitude)
     };
+    rule!("binary.float32", if rounded != magnitude);
     rounded.copysign(value.into())
 }
 

@@ -5,6 +5,11 @@ pub(crate) const MAX_DIGITS: usize = 100;
 
 /// Lends `String(x)` to `read`, without allocating: the shortest digits that read back as `x`.
 pub(crate) fn with_number<R>(x: f64, read: impl FnOnce(&str) -> R) -> R {
+    rule!("number.decimal");
+    rule!("number.decimal", if x.fract() != 0.0);
+    rule!("number.decimal", if x != 0.0 && x.abs() < 1e-6);
+    rule!("number.decimal", if x == 0.0 && x.is_sign_negative());
+    rule!("number.decimal", degenerate if x.abs() >= 1e21);
     read(ryu_js::Buffer::new().format(x))
 }
 
@@ -20,6 +25,9 @@ pub fn number_to_string(x: f64) -> String {
 
 /// Lends `x.toFixed(decimals)` to `read`, without allocating.
 pub(crate) fn with_fixed<R>(x: f64, decimals: usize, read: impl FnOnce(&str) -> R) -> R {
+    rule!("number.decimal", if x.fract() != 0.0);
+    rule!("number.decimal", if (x * libm::scalbn(1.0, decimals.min(MAX_DIGITS) as i32)).fract().abs() == 0.5);
+    rule!("number.decimal", degenerate if x.abs() >= 1e21);
     read(ryu_js::Buffer::new().format_to_fixed(x, decimals.min(MAX_DIGITS) as u8))
 }
 

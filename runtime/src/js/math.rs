@@ -9,6 +9,8 @@ use crate::hooks::last_bit;
 /// `Math.atan2`.
 #[inline(always)]
 pub fn atan2(y: f64, x: f64) -> f64 {
+    rule!("number.functions", if y != 0.0);
+    rule!("number.functions", if y == 0.0 && x.is_sign_negative());
     last_bit("atan2", &[y, x], atan::ordinary(y, x).unwrap_or_else(|| any_atan2(y, x)))
 }
 
@@ -22,12 +24,14 @@ fn any_atan2(y: f64, x: f64) -> f64 {
 /// `Math.acos`.
 #[inline]
 pub fn acos(x: f64) -> f64 {
+    rule!("number.functions");
     last_bit("acos", &[x], libm::acos(x))
 }
 
 /// `Math.exp`.
 #[inline]
 pub fn exp(x: f64) -> f64 {
+    rule!("number.functions", if x != 0.0);
     // fdlibm's polynomial lands one bit above e here, and V8 corrects that.
     last_bit("exp", &[x], if x == 1.0 { E } else { libm::exp(x) })
 }
@@ -35,6 +39,8 @@ pub fn exp(x: f64) -> f64 {
 /// `Math.hypot` of two numbers: the root of the sum of squares, scaled by the larger magnitude.
 #[inline(always)]
 pub fn hypot(a: f64, b: f64) -> f64 {
+    rule!("number.hypot", if a.abs().min(b.abs()) > 1e-8 * a.abs().max(b.abs()));
+    rule!("number.non-finite", degenerate if !a.is_finite() || !b.is_finite());
     // Selections and no branches, so that a loop over this vectorises.
     let (a, b) = (a.abs(), b.abs());
     let (small, large) = if a < b { (a, b) } else { (b, a) };
@@ -48,6 +54,7 @@ pub fn hypot(a: f64, b: f64) -> f64 {
 /// `Math.min`: NaN if either is, and -0 is less than 0.
 #[inline(always)]
 pub fn min(a: f64, b: f64) -> f64 {
+    rule!("number.non-finite", degenerate if a.is_nan() || b.is_nan());
     // The two picks differ only for a NaN or for zeros of both signs, where the union of their bits
     // is NaN or -0.
     let (first, second) = (if a < b { a } else { b }, if b < a { b } else { a });
@@ -70,6 +77,7 @@ pub fn round(x: f64) -> f64 {
 /// `x || fallback`: replaces NaN as well as zero.
 #[inline(always)]
 pub fn or(x: f64, fallback: f64) -> f64 {
+    rule!("number.non-finite", degenerate if x.is_nan());
     if x.abs() > 0.0 { x } else { fallback }
 }
 

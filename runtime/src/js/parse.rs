@@ -2,11 +2,14 @@
 
 /// `text.trim()`. JavaScript's white space has the byte order mark, and lacks U+0085.
 pub(crate) fn trim(text: &str) -> &str {
+    rule!("number.decimal", degenerate if text.contains(|c: char| c == '\u{FEFF}' || (c.is_whitespace() && !" \t\r\n".contains(c))));
     text.trim_matches(|c: char| c == '\u{FEFF}' || (c.is_whitespace() && c != '\u{85}'))
 }
 
 /// `Number(text)`: 0 for blank text, NaN for anything but one whole number literal.
 pub fn string_to_number(text: &str) -> f64 {
+    rule!("number.decimal", if trim(text) != text);
+    rule!("number.decimal", if trim(text).is_empty());
     let text = trim(text);
     let radix = match text.as_bytes() {
         [] => return 0.0,
@@ -15,6 +18,7 @@ pub fn string_to_number(text: &str) -> f64 {
         [b'0', b'b' | b'B', ..] => 2,
         _ => return decimal(text),
     };
+    rule!("number.decimal");
     let digits = &text[2..];
     if digits.chars().all(|c| c.is_digit(radix)) {
         leading_integer(digits, radix)

@@ -26,6 +26,7 @@ const QUARTER_PI_TAIL: f64 = f64::from_bits(0x3C81_A626_3314_5C07);
 
 /// `Math.tan`.
 pub fn tan(x: f64) -> f64 {
+    rule!("number.functions", if x != 0.0);
     if !x.is_finite() {
         return f64::NAN;
     }

@@ -45,6 +45,10 @@ pub fn cos(x: f64) -> f64 {
 /// `Math.sin` and `Math.cos`, for the price of one.
 #[inline(always)]
 pub fn sin_cos(x: f64) -> (f64, f64) {
+    rule!("number.sin-cos");
+    rule!("number.sin-cos", if x != 0.0 && x != 2.0 * FRAC_PI_4);
+    rule!("number.sin-cos", if x.abs() > 10.0 * FRAC_PI_4);
+    rule!("number.sin-cos", degenerate if x.abs() > 1e6);
     // The turns that constraints make are mostly small, and then there is nothing to take off.
     let (sin, cos) = if (TINY..FRAC_PI_4).contains(&x.abs()) {
         let angle = Reduced { quarter_turns: 0, head: x, tail: 0.0 };

@@ -18,10 +18,12 @@ impl Run<'_> {
         owner: Option<Owner>,
     ) {
         for action in actions {
+            probed!(super::marks::action(action));
             match *action {
                 Action::SetInput(input, ref value) => self.set_input(input, value),
                 Action::ToggleInput(input, source) => {
                     let is_on = source.is_some_and(|source| self.inputs.values[source].is_truthy());
+                    rule!("listener.actions", if source.is_none());
                     self.set_input(input, &(!is_on).into());
                 }
                 Action::Fire(input) => self.fire(input),

@@ -1,6 +1,6 @@
 //! The values of a machine's inputs, and the mutes that they own.
 
-use super::Run;
+use super::{Run, marks};
 use crate::audio::voices;
 use crate::ids::{BusId, InputId, MachineId};
 use crate::rig::RigData;
@@ -33,16 +33,19 @@ impl InputValues {
     }
 
     pub(super) fn clear_triggers(&mut self) {
+        rule!("input.trigger", if self.is_fired.contains(&true));
         self.is_fired.fill(false);
     }
 
     /// Keeps the triggers of a transition that was taken from taking another.
     pub(super) fn consume(&mut self, conditions: &[Condition]) {
+        rule!("input.trigger", if conditions.iter().any(|condition| self.is_fired[condition.input]));
         conditions.iter().for_each(|condition| self.is_fired[condition.input] = false);
     }
 
     pub(super) fn holds(&self, condition: &Condition) -> bool {
         let value = &self.values[condition.input];
+        probed!(marks::condition(&condition.test, value));
         match (&condition.test, value) {
             (Test::Fired, _) => self.is_fired[condition.input],
             (Test::Text { text, is_equal }, _) => value.reads_as(text) == *is_equal,
@@ -75,6 +78,7 @@ impl Run<'_> {
     /// Converts `value` to the input's type as JavaScript would. A number that is not finite is ignored.
     pub fn set_input(&mut self, input: InputId, value: &InputValue) {
         let info = &self.definition.inputs.info[input];
+        probed!(marks::input(info.kind, value));
         let value = match (info.kind, value) {
             (InputKind::Trigger, _) => return self.fire(input),
             (InputKind::Text, InputValue::Text(_)) => value.clone(),
@@ -87,10 +91,12 @@ impl Run<'_> {
             },
         };
         if self.inputs.values[info.cell] == value {
+            rule!("input.set");
             return;
         }
         self.inputs.values[info.cell] = value.clone();
         if let Some(bus) = info.mutes {
+            rule!("audio.mute.input");
             voices::set_muted(self.rig, bus, value.is_truthy(), self.outbox);
         }
         self.outbox.reports.push(Report::InputChange { name: info.name.clone(), value });
@@ -98,6 +104,8 @@ impl Run<'_> {
 
     pub fn fire(&mut self, input: InputId) {
         let info = &self.definition.inputs.info[input];
+        rule!("input.trigger");
+        rule!("input.trigger", degenerate if info.kind != InputKind::Trigger);
         self.inputs.is_fired[info.cell] = true;
         self.outbox
             .reports
@@ -107,6 +115,8 @@ impl Run<'_> {
     /// Goes through the input that owns the bus's mute, if there is one, so that the two agree.
     pub fn set_muted(&mut self, bus: BusId, mute: Mute) -> bool {
         let muted = mute.applied_to(self.outbox.mutes[bus]);
+        rule!("audio.mute.input", if self.definition.inputs.mute_owners.contains_key(&bus));
+        rule!("audio.mute", if mute == Mute::Toggle);
         match self.definition.inputs.mute_owners.get(&bus) {
             Some(&owner) if self.inputs.values[owner] != muted.into() => {
                 self.set_input(owner, &muted.into())
@@ -122,6 +132,9 @@ impl Run<'_> {
             let (Some(bus), value) = (input.mutes, &mut self.inputs.values[input.cell]) else {
                 continue;
             };
+            rule!("audio.mute.start");
+            rule!("audio.mute.start", if value.is_truthy());
+            rule!("audio.mute.start", if !value.is_truthy() && self.outbox.mutes[bus]);
             if value.is_truthy() {
                 voices::set_muted(self.rig, bus, true, self.outbox);
             } else if self.outbox.mutes[bus] {

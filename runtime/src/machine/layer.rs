@@ -1,8 +1,8 @@
 //! One layer of a running machine: which state it is in, how it gets to the next, and what it plays.
 
-use super::Run;
 use super::inputs::InputValues;
 use super::scripts::{Engine, Handle};
+use super::{Run, marks};
 use crate::animation::apply::{self, FadeOut, Weight};
 use crate::animation::playhead::Playhead;
 use crate::ids::{AnimationId, StateId};
@@ -51,6 +51,12 @@ impl Pair {
                 let last = points[points.len() - 1];
                 let around =
                     points.windows(2).find(|pair| (pair[0].value..=pair[1].value).contains(&value));
+                rule!("state.blend");
+                rule!("state.blend", if value >= last.value);
+                rule!("state.blend", if value < points[0].value);
+                rule!("state.blend", if around.is_some_and(|pair| pair[0].value < value && value < pair[1].value));
+                rule!("state.blend", if around.is_some_and(|pair| pair[0].value != 0.0 || pair[1].value != 1.0));
+                rule!("number.non-finite", degenerate if !value.is_finite());
                 match around {
                     _ if value >= last.value => Self { animations: [last.animation, None], t: 0.0 },
                     Some([low, high]) => Self {
@@ -66,6 +72,8 @@ impl Pair {
 
     /// The one whose events fire and whose length counts.
     fn stronger(self) -> Option<AnimationId> {
+        rule!("state.blend.leader", if self.t > 0.0 && self.t < 0.5);
+        rule!("state.blend.leader", if self.t >= 0.5);
         self.animations[usize::from(self.t >= 0.5)]
     }
 }
@@ -79,6 +87,7 @@ impl Visit {
             _ => Pair::of(state, inputs).stronger(),
         };
         let duration = animation.map_or(0.0, |animation| rig.animations[animation].duration);
+        rule!("transition.exit-time", if duration <= 0.0);
         if duration > 0.0 { self.playhead.time / duration } else { 1.0 }
     }
 
@@ -92,6 +101,8 @@ impl Visit {
     ) {
         let state = &layer.states[self.state];
         let Pair { animations: [first, second], t } = Pair::of(state, inputs);
+        rule!("state.blend", if t > 0.0 && second == first);
+        rule!("state.blend.mix", if matches!(state.motion, Motion::Blend(..)) && weight.fade_out.is_some());
         let second = second.filter(|_| second != first && t > 0.0);
         for (animation, weight) in [(first, weight), (second, weight.scaled(t))] {
             if let Some(animation) = animation {
@@ -105,6 +116,7 @@ impl Visit {
 impl LayerState {
     pub fn name<'a>(&self, layer: &'a Layer) -> Option<&'a str> {
         if self.has_exited {
+            rule!("state.exit");
             Some("exit")
         } else {
             self.current.map(|visit| &*layer.states[visit.state].name)
@@ -120,11 +132,15 @@ impl LayerState {
         match (self.previous, self.current) {
             (Some(previous), Some(current)) => {
                 let into = Pair::of(&layer.states[current.state], inputs).animations;
+                rule!("state.mix");
+                rule!("state.mix", if mix > 0.0);
+                rule!("state.blend.mix", if into[1].is_some());
                 let fade_out = Some(FadeOut { into, alpha: 1.0 - mix });
                 previous.apply(layer, inputs, pose, rig, Weight { alpha: 1.0, fade_out });
                 current.apply(layer, inputs, pose, rig, Weight::new(mix));
             }
             (Some(previous), None) => {
+                rule!("state.exit");
                 previous.apply(layer, inputs, pose, rig, Weight::new(1.0 - mix))
             }
             (None, Some(current)) => current.apply(layer, inputs, pose, rig, Weight::new(1.0)),
@@ -141,32 +157,46 @@ impl LayerState {
     ) -> Option<&'a Transition> {
         let state = self.current.map(|visit| visit.state);
         let own = state.into_iter().flat_map(|state| &layer.states[state].transitions);
+        probed!(marks::from_any(layer, state, inputs));
         let from_any = layer.from_any.iter().filter(|transition| Some(transition.to) != state);
-        own.chain(from_any).find(|transition| {
+        let mut open = own.chain(from_any).filter(|transition| {
             let is_early = |(visit, time): (Visit, f64)| visit.progress(layer, inputs, rig) < time;
+            probed!(marks::exit_time(transition));
             !self.current.zip(transition.exit_time).is_some_and(is_early)
                 && transition.conditions.iter().all(|condition| inputs.holds(condition))
-        })
+        });
+        rule!("transition.priority", if open.clone().count() > 1);
+        open.next()
     }
 }
 
 impl Run<'_> {
     pub(super) fn take_transitions(&mut self, engine: &mut dyn Engine, index: usize) {
         let layer = &self.definition.layers[index];
-        for _ in 0..MAX_HOPS {
+        for hop in 0..MAX_HOPS {
             let state = &self.machine.layers[index];
             if state.has_exited {
                 return;
             }
             let Some(transition) = state.open_transition(layer, self.inputs, self.rig) else {
+                rule!("transition.on-complete", if state.current.is_some_and(|it| layer.states[it.state].on_complete.is_some()));
                 if let Some(visit) = state.current
                     && let Some(next) = layer.states[visit.state].on_complete
                     && visit.progress(layer, self.inputs, self.rig) >= 1.0
                 {
+                    rule!("transition.on-complete");
+                    rule!("transition.on-complete", if hop > 0);
+                    rule!("transition.on-complete", if layer.states[visit.state].looping);
                     self.enter(engine, index, next, ON_COMPLETE_MIX);
                 }
                 return;
             };
+            rule!("transition.priority");
+            rule!("transition.priority", if layer.from_any.iter().any(|any| std::ptr::eq(any, transition)));
+            rule!("transition.conditions", if transition.conditions.len() > 1);
+            rule!("transition.self", if state.current.is_some_and(|visit| visit.state == transition.to));
+            rule!("transition.hops", if hop > 0);
+            rule!("transition.hops", if hop == MAX_HOPS - 1);
             self.enter(engine, index, transition.to, transition.duration);
             self.inputs.consume(&transition.conditions);
         }
@@ -177,6 +207,11 @@ impl Run<'_> {
         let layer = &self.definition.layers[index];
         let left = self.machine.layers[index].current;
         if let Some(visit) = left {
+            rule!("state.enter");
+            rule!("state.enter", if mix > 0.0 && self.machine.layers[index].previous.is_some());
+            rule!("audio.owner.state", if self.machine.voices.owns(visit.playhead.owner));
+            rule!("script.scope", if !self.machine.layers[index].scripts.is_empty());
+            probed!(marks::state(&layer.states[visit.state].on_exit));
             self.machine.layers[index].scripts.drain(..).for_each(|script| engine.unload(script));
             self.machine.voices.stop_loops(self.rig, visit.playhead.owner, mix, self.outbox);
             self.perform(engine, &layer.states[visit.state].on_exit, None);
@@ -191,6 +226,8 @@ impl Run<'_> {
         state.previous = left.filter(|_| mix > 0.0);
         (state.mix_time, state.mix_duration) = (0.0, mix);
         if !state.has_exited {
+            rule!("state.enter");
+            probed!(marks::state(&definition.on_enter));
             self.perform(engine, &definition.on_enter, Some(owner));
             for &script in &definition.scripts {
                 if let Some(handle) = self.load_script(engine, script) {
@@ -212,6 +249,9 @@ impl Run<'_> {
         let Self { rig, definition, machine, inputs, outbox, .. } = self;
         let (layer, state) = (&definition.layers[index], &mut machine.layers[index]);
         for visit in [&mut state.current, &mut state.previous].into_iter().flatten() {
+            rule!("state.time", if dt != 0.0);
+            rule!("state.time", if dt != 0.0 && layer.states[visit.state].speed != 1.0);
+            rule!("state.time", if dt != 0.0 && layer.states[visit.state].speed <= 0.0);
             visit.playhead.advance(dt * layer.states[visit.state].speed);
         }
         if let Some(Visit { state, playhead }) = state.current.filter(|_| dt > 0.0)
@@ -219,6 +259,7 @@ impl Run<'_> {
         {
             let playing = (&rig.animations[animation], layer.states[state].looping);
             playhead.pass_keys(rig, playing, &mut machine.voices, outbox, |_, id, event| {
+                rule!("state.time");
                 machine.pending.push((event.clone(), Some(id)));
             });
         }

@@ -4,6 +4,7 @@ mod action;
 mod binding;
 pub(crate) mod inputs;
 mod layer;
+mod marks;
 mod ob;
 pub(crate) mod pointer;
 pub(crate) mod scripts;
@@ -60,6 +61,8 @@ impl Machine {
     }
 
     pub fn stop_sounds(&mut self, outbox: &mut Outbox) {
+        rule!("machine.switch");
+        rule!("machine.switch", if self.voices.any());
         self.voices.stop_all(outbox);
     }
 
@@ -73,6 +76,7 @@ impl Machine {
         &'a self,
         definition: &'a StateMachine,
     ) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
+        rule!("machine.start", if !self.has_started);
         self.layers
             .iter()
             .zip(&definition.layers)
@@ -103,8 +107,13 @@ impl<'a> Run<'a> {
         Some(Self { rig, definition: &rig.machines[inputs.machine], machine, inputs, pose, outbox })
     }
 
+    pub fn is_before_start(&self) -> bool {
+        !self.machine.has_started
+    }
+
     /// Takes one step. `host_overrides` go over whatever the machine does to the bones.
     pub fn advance(&mut self, engine: &mut dyn Engine, dt: f64, host_overrides: &BoneOverrides) {
+        rule!("machine.order");
         engine.begin_step();
         if !std::mem::replace(&mut self.machine.has_started, true) {
             self.start(engine);
@@ -117,6 +126,7 @@ impl<'a> Run<'a> {
         for layer in 0..self.machine.layers.len() {
             self.take_transitions(engine, layer);
         }
+        rule!("state.mix", if self.machine.layers.len() > 1);
         self.inputs.clear_triggers();
         for layer in 0..self.machine.layers.len() {
             self.advance_layer(layer, dt);
@@ -129,6 +139,8 @@ impl<'a> Run<'a> {
     }
 
     fn start(&mut self, engine: &mut dyn Engine) {
+        rule!("machine.start");
+        rule!("machine.start", if self.definition.layers.iter().any(|layer| layer.entry.is_none()));
         self.adopt_mutes();
         for &script in &self.definition.scripts {
             if let Some(handle) = self.shared_script(engine, script) {
@@ -155,6 +167,8 @@ impl<'a> Run<'a> {
             changes.apply(slot, &mut pose.slots);
         }
         for (&emitter, &emitting) in &machine.emitters {
+            rule!("state.emitters");
+            rule!("state.emitters", if pose.particles.controls[emitter].emitting.is_some());
             pose.particles.controls[emitter].emitting = Some(emitting);
         }
         inputs.publish(definition, &mut pose.variables);
@@ -168,6 +182,7 @@ impl<'a> Run<'a> {
         let (rig, count) = (self.rig, self.machine.pending.len());
         for index in 0..count {
             let (event, key) = self.machine.pending[index].clone();
+            rule!("machine.order");
             self.call_all_scripts(engine, "onEvent", || {
                 ob::event(&event, key.map(|id| &rig.events[id]))
             });

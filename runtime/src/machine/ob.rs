@@ -51,6 +51,18 @@ impl ScriptApi for Run<'_> {
         if !is_admitted {
             return Err(ScriptError::new(format!("ob.{method}: over the `events_per_step` limit")));
         }
+        rule!("script.values");
+        rule!("script.values", if method == "log");
+        rule!("script.values", if args.iter().any(Value::is_null));
+        rule!("script.inputs", if method == "time");
+        rule!("script.inputs", if method == "input");
+        rule!("script.inputs", if method == "setInput");
+        rule!("script.inputs", if method == "fire");
+        rule!("script.pointer", if method == "pointer");
+        rule!("script.bone", if method == "bone");
+        rule!("script.set-bone", if method == "setBone");
+        rule!("script.slot", if method == "slot");
+        rule!("script.emit", if method == "emit");
         let answer = match method {
             "time" => Some(number(self.machine.time)),
             "input" => name.and_then(|name| self.inputs.find(self.rig, name)).map(input_to_json),
@@ -101,6 +113,7 @@ impl Run<'_> {
             .and_then(Value::as_str)
             .and_then(|name| self.definition.inputs.directory.find(name));
         input.ok_or_else(|| {
+            rule!("script.inputs", degenerate);
             ScriptError::new(format!("no input named {}", name.unwrap_or(&Value::Null)))
         })
     }
@@ -108,6 +121,9 @@ impl Run<'_> {
     /// The event need not be one of the document's.
     fn emit_from_script(&mut self, name: &str, payload: Option<&Value>) -> Result<(), ScriptError> {
         let (kind, name) = (self.rig.event_directory.find(name), Arc::<str>::from(name));
+        rule!("script.emit", if kind.is_none());
+        rule!("script.emit", if payload.is_some());
+        rule!("script.emit", degenerate if payload.is_some_and(Value::is_null));
         if payload.is_some_and(Value::is_null) {
             // The reference has started the sound by the time that it fails.
             self.play_event_sound(kind);
@@ -152,6 +168,7 @@ impl Run<'_> {
         let bone = self.rig.bones.info[bone].canonical;
         for (key, value) in changes.as_object().into_iter().flatten() {
             if let Some(property) = meaning(BoneProperty::WORDS, key) {
+                rule!("script.set-bone", degenerate if !value.is_number());
                 self.machine.bone_overrides.insert((bone, property), to_number(value));
             }
         }
@@ -162,8 +179,10 @@ impl Run<'_> {
         let slot = self.rig.slots.info[slot].canonical;
         let current = self.machine.slot_overrides.entry(slot).or_default();
         if let Some(color) = changes.get("color") {
+            rule!("script.slot");
             current.color = color.as_str().filter(|color| !color.is_empty()).map(Color::from_hex);
         }
+        rule!("script.slot", if changes.get("attachment").is_some());
         match changes.get("attachment") {
             None => {}
             Some(Value::Null) => current.shown = Some(Shown::Nothing),
@@ -218,6 +237,7 @@ fn input_to_json(value: &InputValue) -> Value {
 
 /// A value that an input of this `kind` converts as it would the script's.
 fn json_to_input(kind: InputKind, value: Option<&Value>) -> InputValue {
+    rule!("script.values", degenerate if matches!(value, None | Some(Value::Null | Value::Array(_) | Value::Object(_))));
     match value {
         None => InputKind::undefined(),
         Some(Value::Null) => kind.null(),
@@ -230,6 +250,7 @@ fn json_to_input(kind: InputKind, value: Option<&Value>) -> InputValue {
 
 /// JavaScript's `Number(value)`.
 fn to_number(value: &Value) -> f64 {
+    rule!("script.values", degenerate if !value.is_number());
     match value {
         Value::Null => 0.0,
         Value::Bool(value) => f64::from(*value),

@@ -54,6 +54,15 @@ struct Contact {
 impl Contact {
     /// Takes note of an event, and tells whether it completes `gesture`.
     fn completes(&mut self, gesture: Gesture, event: Pointer, is_hit: bool) -> bool {
+        rule!("listener.pointer", if gesture == Gesture::Down && event == Pointer::Down);
+        rule!("listener.pointer", if gesture == Gesture::Up && event == Pointer::Up);
+        rule!("listener.pointer", if gesture == Gesture::Move && event == Pointer::Move);
+        rule!("listener.click", if gesture == Gesture::Click);
+        rule!("listener.click", if gesture == Gesture::Click && event == Pointer::Up && self.is_pressed != is_hit);
+        rule!("listener.click", if gesture == Gesture::Click && event != Pointer::Up && self.is_pressed);
+        rule!("listener.hover", if gesture == Gesture::Enter);
+        rule!("listener.hover", if gesture == Gesture::Exit);
+        rule!("listener.hover", if matches!(gesture, Gesture::Enter | Gesture::Exit));
         match (gesture, event) {
             (Gesture::Down, Pointer::Down)
             | (Gesture::Up, Pointer::Up)
@@ -78,6 +87,8 @@ impl Run<'_> {
         for index in 0..self.machine.pointer.queue.len() {
             let pointer = &mut self.machine.pointer;
             let (event, position) = pointer.queue[index];
+            rule!("listener.pointer");
+            rule!("listener.pointer", if index > 0);
             pointer.position = position;
             pointer.is_down = event == Pointer::Down || event == Pointer::Move && pointer.is_down;
             self.call_machine_scripts(engine, "onPointer", || ob::pointer_event(event, position));
@@ -92,6 +103,8 @@ impl Run<'_> {
                     Area::Nowhere => false,
                 };
                 if pointer.contacts[listener.cell].completes(listener.gesture, event, is_hit) {
+                    rule!("listener.pointer", if matches!(listener.area, Area::Everywhere));
+                    probed!(super::marks::listener(&listener.actions));
                     self.perform(engine, &listener.actions, None);
                 }
             }

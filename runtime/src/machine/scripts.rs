@@ -80,6 +80,11 @@ impl<H: ScriptHost> Engine for Scripts<H> {
         if let Some(script) = &mut self.loaded[script.0]
             && self.host.has(script, function, api)?
         {
+            rule!("script.hooks");
+            rule!("script.hooks", if function == "onStart");
+            rule!("script.hooks", if function == "onUpdate");
+            rule!("script.hooks", if function == "onPointer");
+            rule!("script.on-event", if function == "onEvent");
             self.host.call(script, function, &args(), api)?;
         }
         Ok(())
@@ -96,6 +101,7 @@ impl<H: ScriptHost> Engine for Scripts<H> {
 
 impl Run<'_> {
     fn report<T>(&mut self, result: Result<T, ScriptError>) -> Option<T> {
+        rule!("script.errors", if result.is_err());
         result
             .map_err(|error| self.outbox.reports.push(Report::Error { message: error.to_string() }))
             .ok()
@@ -108,6 +114,8 @@ impl Run<'_> {
         script: ScriptId,
     ) -> Option<Handle> {
         let loaded = engine.load(&self.rig.scripts[script], self)?;
+        rule!("script.errors", if loaded.is_err());
+        rule!("script.scope", if self.rig.scripts.len() > 1);
         self.report(loaded)
     }
 
@@ -118,6 +126,7 @@ impl Run<'_> {
         script: ScriptId,
     ) -> Option<Handle> {
         if let Some(&handle) = self.machine.loaded.get(&script) {
+            rule!("script.scope");
             return Some(handle);
         }
         let handle = self.load_script(engine, script)?;

@@ -49,6 +49,7 @@ impl Affine {
     /// The opposite transform. A matrix that has none is treated as if its determinant were 1e-9.
     #[inline]
     pub fn inverse(&self) -> Self {
+        rule!("constraint.singular", if self.determinant() == 0.0);
         let determinant = js::or(self.determinant(), 1e-9);
         let [a, b, c, d] = [self.d, -self.b, -self.c, self.a].map(|value| value / determinant);
         Self { a, b, c, d, x: -(a * self.x + b * self.y), y: -(c * self.x + d * self.y) }

@@ -32,6 +32,7 @@ impl Color {
 
     /// Reads `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`, with or without the `#`. A channel without digits is NaN.
     pub(crate) fn from_hex(text: &str) -> Self {
+        probed!(super::marks::color(text));
         let (before, after) = text.split_once('#').unwrap_or((text, ""));
         let digits = before.chars().chain(after.chars());
         // Lengths and positions count UTF-16 units.

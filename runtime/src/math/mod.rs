@@ -4,6 +4,7 @@
 
 mod affine;
 mod color;
+mod marks;
 pub(crate) mod polygon;
 mod transform;
 
@@ -20,6 +21,11 @@ pub(crate) const TO_DEGREES: f64 = 180.0 / std::f64::consts::PI;
 /// The same angle in (-180, 180].
 #[inline]
 pub(crate) fn wrap_degrees(degrees: f64) -> f64 {
+    rule!("number.wrap", if degrees > 180.0);
+    rule!("number.wrap", if degrees <= -180.0);
+    rule!("number.wrap", if degrees.abs() > 180.0);
+    rule!("number.wrap", if degrees.abs() >= 360.0);
+    rule!("number.wrap", if degrees.abs() % 360.0 == 180.0);
     // Within one turn the remainder is the number itself, and `%` is a slow library call.
     let degrees = if degrees.abs() < 360.0 { degrees } else { degrees % 360.0 };
     if degrees > 180.0 {
@@ -78,6 +84,8 @@ pub(crate) fn is_longer([x, y]: [f64; 2], length: f64) -> bool {
 /// A point rounded to float32, as every vertex is stored.
 #[inline]
 pub(crate) fn narrow([x, y]: [f64; 2]) -> [f32; 2] {
+    rule!("draw.float32", if f64::from(x as f32) != x || f64::from(y as f32) != y);
+    rule!("number.non-finite", degenerate if !(x as f32).is_finite() || !(y as f32).is_finite());
     [x as f32, y as f32]
 }
 

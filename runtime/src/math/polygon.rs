@@ -26,6 +26,8 @@ pub(crate) fn edges(polygon: &[[f32; 2]]) -> impl Iterator<Item = ([f64; 2], [f6
 
 /// Whether a point is inside, by the even-odd rule.
 pub(crate) fn contains(polygon: &[[f32; 2]], [x, y]: [f64; 2]) -> bool {
+    rule!("bounds.point");
+    rule!("bounds.point", if polygon.iter().any(|&corner| widen(corner)[0] == x || widen(corner)[1] == y));
     let is_crossed = |(from, to): &([f64; 2], [f64; 2])| {
         (to[1] > y) != (from[1] > y)
             && x < (from[0] - to[0]) * (y - to[1]) / (from[1] - to[1]) + to[0]
@@ -40,6 +42,8 @@ pub(crate) fn crosses(polygon: &[[f32; 2]], start: [f64; 2], end: [f64; 2]) -> b
     edges(polygon).any(|(from, to)| {
         let (edge, gap) = (between(from, to), between(start, from));
         let area = cross(segment, edge);
+        rule!("bounds.segment");
+        rule!("bounds.segment", if area == 0.0);
         area != 0.0
             && [edge, segment]
                 .iter()

@@ -125,8 +125,15 @@ impl Transform {
     /// inherits normally.
     pub(crate) fn solve(&mut self, parent: &Affine, world: &Affine, inherit: Inherit) {
         let local = parent.inverse() * *world;
+        rule!("constraint.sync");
+        rule!("constraint.sync", if parent.is_turned() || parent.is_scaled());
+        rule!("constraint.sync.inherit", if inherit != Inherit::Normal);
         (self.x, self.y) = (local.x, local.y);
         if inherit == Inherit::Normal {
+            rule!("constraint.sync", if self.shear_x != 0.0);
+            rule!("constraint.sync", if local.is_mirrored());
+            rule!("constraint.sync", if local.is_sheared());
+            rule!("constraint.sync", if local.is_scaled());
             let rotation = local.rotation() - self.shear_x;
             self.rotation = wrap_degrees(rotation);
             self.scale_x = local.scale_x();
@@ -163,7 +170,6 @@ impl Inherit {
 
         match self {
             Self::NoRotation => {
-                rule!("bone.inherit.no-rotation");
                 local.stretch_x(parent.scale_x());
                 local.stretch_y(parent.scale_y());
             }

@@ -86,6 +86,11 @@ impl Emitter {
         let rate = is_emitting.then(|| controls.rate.unwrap_or(settings.rate));
         let prewarms = self.last_origin.is_none() && is_emitting;
         let extra_steps = if prewarms { settings.prewarm_steps } else { 0 };
+        rule!("particles.prewarm", if extra_steps > 0);
+        rule!("particles.prewarm", if extra_steps == 600);
+        rule!("particles.prewarm", if settings.prewarm_steps > 0 && self.last_origin.is_none() && !is_emitting);
+        rule!("particles.emit", if requested > 0.0 && !is_emitting);
+        rule!("number.non-finite", degenerate if !bone.is_finite() || rate.is_some_and(|rate| !rate.is_finite()));
         for _ in 0..=extra_steps {
             self.age(settings);
             let (in_bursts, streamed) =
@@ -96,6 +101,10 @@ impl Emitter {
 
     fn age(&mut self, settings: &EmitterSettings) {
         let fall = settings.gravity * STEP;
+        rule!("particles.motion", if !self.particles.is_empty());
+        rule!("particles.motion", if !self.particles.is_empty() && fall != 0.0);
+        rule!("particles.motion", if !self.particles.is_empty() && settings.damping != 1.0);
+        rule!("particles.motion", if self.particles.iter().any(|particle| particle.age + STEP >= particle.lifetime));
         self.particles.retain_mut(|particle| {
             particle.age += STEP;
             particle.velocity = [particle.velocity[0], particle.velocity[1] - fall]
@@ -114,13 +123,19 @@ impl Emitter {
     ) -> (f64, f64) {
         let was_emitting = std::mem::replace(&mut self.was_emitting, rate.is_some());
         if !was_emitting {
+            rule!("particles.keyed", if rate.is_some() && self.last_origin.is_some());
             (self.cycle, self.owed) = (0.0, 0.0);
         }
+        rule!("particles.rate", if rate.is_none());
+        rule!("particles.rate", if rate.is_some() && !settings.looping && self.cycle >= settings.duration);
         let Some(rate) = rate.filter(|_| settings.looping || self.cycle < settings.duration) else {
             return (requested, 0.0);
         };
         self.owed += js::max(0.0, rate) * STEP;
         let streamed = floor(self.owed);
+        rule!("particles.rate", if rate != 0.0);
+        rule!("particles.rate", if rate < 0.0);
+        rule!("particles.rate", if self.owed != streamed);
         self.owed -= streamed;
 
         let (start, end) = (self.cycle, self.cycle + STEP);
@@ -132,6 +147,12 @@ impl Emitter {
             time <= settings.duration + EPSILON && (in_this_cycle || in_the_next)
         };
         let due = settings.bursts.iter().filter(|burst| is_due(burst.time));
+        rule!("particles.bursts", if !settings.bursts.is_empty());
+        rule!("particles.bursts", if due.clone().any(|burst| burst.time > 0.0));
+        rule!("particles.bursts", if !settings.bursts.is_empty() && is_over && settings.looping);
+        rule!("particles.bursts", if !settings.bursts.is_empty() && is_over && !settings.looping);
+        rule!("particles.bursts", if due.clone().any(|burst| is_over && burst.time < excess - EPSILON));
+        rule!("particles.bursts", if settings.bursts.iter().any(|burst| burst.time >= settings.duration));
         self.cycle = match (is_over, settings.looping) {
             (false, _) => end,
             (true, true) => js::max(0.0, excess),
@@ -143,6 +164,10 @@ impl Emitter {
     /// Bursts come first when room is short. A fractional count is rounded up.
     fn emit(&mut self, settings: &EmitterSettings, bone: &Affine, in_bursts: f64, streamed: f64) {
         let room = js::max(0.0, settings.max_particles - self.particles.len() as f64);
+        rule!("particles.limit", if in_bursts + streamed > room);
+        rule!("particles.limit", if in_bursts > room);
+        rule!("particles.limit", if in_bursts > 0.0 && streamed > 0.0);
+        rule!("particles.limit", degenerate if in_bursts.fract() != 0.0 || room.fract() != 0.0);
         let in_bursts = js::min(in_bursts, room);
         let streamed = js::min(streamed, room - in_bursts);
         for _ in 0..in_bursts.ceil() as usize {
@@ -153,6 +178,10 @@ impl Emitter {
         let along = |last: f64, now: f64, t| lerp(if last.is_nan() { now } else { last }, now, t);
         for number in 1..=streamed.ceil() as usize {
             let t = number as f64 / streamed;
+            rule!("particles.stream");
+            rule!("particles.stream", if t < 1.0);
+            rule!("particles.stream", if t < 1.0 && settings.gravity != 0.0);
+            rule!("particles.stream", if t < 1.0 && !settings.is_local && last != bone.origin());
             let bone =
                 Affine { x: along(last[0], bone.x, t), y: along(last[1], bone.y, t), ..*bone };
             self.spawn(settings, &bone, (1.0 - t) * STEP);
@@ -165,9 +194,18 @@ impl Emitter {
         let (offset, direction) = launch(settings, rng);
         let speed = rng.pick(settings.speed);
         let (sin, cos) = js::sin_cos(direction);
+        rule!("particles.spawn");
+        rule!("particles.spawn", if settings.position != [0.0; 2]);
+        rule!("particles.spawn", if settings.spread != 0.0);
+        rule!("particles.spawn", if offset != [0.0; 2]);
         let mut position = place(settings.position, settings.turn, offset);
         let mut velocity = [cos * speed, sin * speed];
         if !settings.is_local {
+            rule!("particles.space.world");
+            rule!("particles.space.world", if bone.origin() != [0.0; 2]);
+            rule!("particles.space.world", if bone.is_turned());
+            rule!("particles.space.world", if bone.is_scaled());
+            rule!("particles.space.world", if speed <= 0.0);
             // The bone turns the velocity, but does not scale it.
             position = bone.apply(position);
             let turned = bone.apply_linear(velocity);
@@ -201,16 +239,20 @@ fn launch(settings: &EmitterSettings, rng: &mut Rng) -> ([f64; 2], f64) {
     let (offset, stray) = match settings.shape {
         EmitterShape::Point => ([0.0; 2], stray),
         EmitterShape::Circle { radius } => {
+            rule!("particles.shape.circle");
             let angle = rng.next_unit() * PI * 2.0;
             let distance = rng.next_unit().sqrt() * radius;
             let (sin, cos) = js::sin_cos(angle);
             ([cos * distance, sin * distance], angle)
         }
         EmitterShape::Box { width, height } => {
+            rule!("particles.shape.box");
             let across = rng.around_zero(width / 2.0);
             ([rng.around_zero(height / 2.0), across], stray)
         }
         EmitterShape::Cone { radius } => {
+            rule!("particles.shape.cone");
+            rule!("particles.shape.cone", if radius <= 0.0);
             let across = rng.around_zero(radius);
             ([0.0, across], if radius > 0.0 { across / radius * settings.spread } else { stray })
         }

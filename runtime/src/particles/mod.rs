@@ -53,6 +53,7 @@ impl Particles {
 
     /// Removes every particle. The emitters start afresh at the next step.
     pub fn clear(&mut self) {
+        rule!("particles.reset", if !self.emitters.is_empty());
         self.emitters.iter_mut().for_each(Emitter::stop);
         self.requested.fill(0.0);
         self.ahead = 0.0;
@@ -60,6 +61,9 @@ impl Particles {
 
     /// Adds `count` particles to the next step.
     pub fn request(&mut self, emitter: EmitterId, count: f64) {
+        rule!("particles.emit");
+        rule!("particles.emit", if self.requested[emitter] > 0.0);
+        rule!("particles.emit", degenerate if count.is_nan() || count < 0.0);
         if count > 0.0 {
             self.requested[emitter] += count;
         }
@@ -67,6 +71,7 @@ impl Particles {
 
     /// Starts an emitter's cycle again, with its bursts. Its particles stay.
     pub fn rewind(&mut self, emitter: EmitterId) {
+        rule!("state.emitters");
         self.emitters[emitter].rewind();
     }
 
@@ -88,6 +93,11 @@ impl Particles {
         }
         let time = self.ahead + dt;
         let due = whole_steps(time / STEP);
+        rule!("particles.clock");
+        rule!("particles.clock", if due == 0.0);
+        rule!("particles.clock", if due > 1.0);
+        rule!("particles.clock", if due > f64::from(MAX_STEPS));
+        rule!("particles.clock", if time - due * STEP > 1e-9);
         for _ in 0..(due as u8).min(MAX_STEPS) {
             self.step(rig, outfit, slots, worlds);
         }
@@ -97,6 +107,7 @@ impl Particles {
     fn step(&mut self, rig: &RigData, outfit: &Outfit, slots: &SlotPoses, worlds: &[Affine]) {
         for &slot in &rig.wardrobe.emitting_slots {
             let info = &rig.slots.info[slot];
+            rule!("skin.bones.inactive", if !outfit.active_bones[info.bone]);
             // On an inactive bone, an emitter is frozen.
             let Some(id) = info.emitter.filter(|_| outfit.active_bones[info.bone]) else {
                 continue;
@@ -106,10 +117,15 @@ impl Particles {
                 .attachment(slots.look(slot).shown)
                 .map(|shown| (shown, &rig.wardrobe.attachments[shown].kind));
             let Some((attachment, Kind::Particles(settings))) = shown else {
+                rule!("particles.emitter", if !emitter.particles.is_empty());
                 emitter.stop();
                 continue;
             };
             if !emitter.runs(attachment) {
+                rule!("particles.emitter");
+                rule!("particles.emitter", if !emitter.particles.is_empty());
+                rule!("particles.random", if !info.name.is_ascii());
+                rule!("particles.random", if settings.seed != 1);
                 emitter.start(attachment, settings, &info.name);
             }
             emitter.step(settings, &worlds[info.bone], self.controls[id], self.requested[id]);

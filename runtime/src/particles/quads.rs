@@ -39,11 +39,23 @@ impl Emitter {
                 let t = age / particle.lifetime;
                 let size = js::max(0.0, lerp(particle.sizes[0], particle.sizes[1], t)) * scale;
                 let color = gradient_at(&settings.gradient, t) * tint;
+                rule!("particles.quad", if size <= 0.0 || color.is_clear());
+                rule!("particles.quad", if self.particles.len() > settings.quads);
+                rule!("number.non-finite", degenerate if !(size + particle.position[0] + particle.position[1]).is_finite());
                 if size <= 0.0 || color.is_clear() {
                     continue;
                 }
                 let rotation = lerp(particle.rotations[0], particle.rotations[1], t)
                     + particle.angular_velocity * age;
+                rule!("particles.quad");
+                rule!("particles.quad", if ahead > 1e-9);
+                rule!("particles.quad", if particle.sizes[0] != particle.sizes[1]);
+                rule!("particles.quad", if particle.rotations != [0.0; 2]);
+                rule!("particles.quad", if particle.angular_velocity != 0.0);
+                rule!("particles.color");
+                rule!("particles.color", if tint != Color::WHITE);
+                rule!("particles.space.local", if space.is_some());
+                rule!("particles.space.local", if space.is_some_and(Affine::is_scaled));
                 sprites.push(
                     particle,
                     space,
@@ -76,6 +88,9 @@ impl Sprites {
         if let Some(seconds) = streak {
             let [x, y] = space.map_or(velocity, |bone| bone.apply_linear(velocity));
             let speed = js::hypot(x, y);
+            rule!("particles.spark");
+            rule!("particles.spark", if speed <= 1e-6);
+            rule!("particles.spark", if space.is_some());
             self.half_length[lane] += speed * seconds / 2.0;
             if speed > 1e-6 {
                 self.angle[lane] = js::atan2(y, x);
@@ -120,10 +135,14 @@ impl Sprites {
 #[inline]
 fn gradient_at(stops: &[Stop], t: f64) -> Color {
     let (first, last) = (&stops[0], &stops[stops.len() - 1]);
+    rule!("particles.color", if t < first.t || t > last.t);
     if t <= first.t {
         first.color
     } else if t < last.t {
         let next = stops.partition_point(|stop| stop.t < t);
+        rule!("particles.color");
+        rule!("particles.color", if stops.len() > 2);
+        rule!("particles.color", if stops[next - 1].t != 0.0);
         let (from, to) = (&stops[next - 1], &stops[next]);
         from.color.lerp(to.color, (t - from.t) / (to.t - from.t))
     } else {

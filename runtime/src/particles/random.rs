@@ -27,6 +27,8 @@ impl Rng {
 
     /// A number from a range. It takes no draw when the ends are equal.
     pub(super) fn pick(&mut self, [low, high]: [f64; 2]) -> f64 {
+        rule!("particles.random", if low == high);
+        rule!("particles.random", if low != high);
         if low == high { low } else { lerp(low, high, self.next_unit()) }
     }
 }

@@ -1,6 +1,7 @@
 //! The state of one skeleton, and the steps that every frame takes with it.
 
 pub(crate) mod bones;
+pub(crate) mod marks;
 pub(crate) mod slots;
 pub(crate) mod solver;
 
@@ -109,6 +110,7 @@ impl Pose {
         } else {
             constraint::solve(self, rig, dt);
         }
+        rule!("number.non-finite", degenerate if !self.bones.world.iter().all(Affine::is_finite));
         if dt > 0.0 {
             self.particles.advance(rig, dt, &self.outfit, &self.slots, &self.bones.world);
         }

@@ -83,6 +83,9 @@ impl SlotPoses {
             let deform = &self.deforms[rig.entries.list[entry].deform?];
             (deform.is_keyed && is_keyable(rig, slot)).then_some(&*deform.offsets)
         };
+        rule!("mesh.linked", if mesh.linked.is_some());
+        rule!("mesh.linked", if mesh.linked.and_then(keyed).is_some());
+        rule!("mesh.linked", if mesh.linked.is_some() && keyed(mesh.entry).is_some());
         mesh.linked.and_then(keyed).or_else(|| keyed(mesh.entry)).unwrap_or_default()
     }
 

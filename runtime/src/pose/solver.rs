@@ -170,6 +170,7 @@ impl<'a> Solver<'a> {
             *applied = self.local[bone];
         }
         if matches!(source, Source::EditOfPose | Source::EditOfApplied) {
+            rule!("constraint.sync.inherit", if self.parents[bone].is_none() && self.inherit[bone] != Inherit::Normal);
             let inherit = self.parents[bone].map_or(Inherit::Normal, |_| self.inherit[bone]);
             applied.solve(edit_parent, edit_world, inherit);
         }
@@ -252,6 +253,7 @@ impl<'a> Solver<'a> {
         while let Some(bone) = next {
             let (info, node) = (&self.bones.info[bone], &mut self.nodes[bone]);
             let is_new = self.outfit.active_bones[bone] && !node.is_stale;
+            rule!("constraint.order", if is_new && node.source != Source::Pose);
             node.is_stale |= is_new;
             if let Some(sibling) = info.next_sibling.filter(|_| bone != top) {
                 self.stack.push(sibling);

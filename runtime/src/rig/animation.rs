@@ -11,6 +11,7 @@ use super::skin::EntryTable;
 use super::sound::{AudioReader, Cue, EventType, Tag};
 use super::timeline::{BoneTimeline, Key, KeyRange, PropertyName, Timeline};
 use crate::format::Node;
+use crate::hooks::Marks;
 use crate::ids::{AnimationId, BoneId, ConstraintId, EventId, SlotId, VariableId};
 use crate::math::cycle;
 use crate::{BoneProperty, Event, js};
@@ -34,11 +35,19 @@ pub(crate) struct Animation {
     /// Each with its key's time in it.
     pub events: Vec<(EventId, Event)>,
     pub sounds: Vec<(f64, Cue)>,
+    /// Those of reading it, which count when it is applied.
+    pub marks: Marks,
 }
 
 impl Animation {
     /// The time within the animation after it has played for `elapsed` seconds.
     pub fn local_time(&self, elapsed: f64, looping: bool) -> f64 {
+        rule!("timeline.local-time", if !self.ranges.is_empty() && elapsed != 0.0);
+        rule!("timeline.local-time", if self.duration <= 0.0 && elapsed != 0.0);
+        rule!("timeline.local-time", if looping && elapsed != 0.0);
+        rule!("timeline.local-time", if looping && elapsed >= self.duration);
+        rule!("timeline.local-time", if !looping && elapsed > self.duration);
+        rule!("timeline.local-time", if elapsed < 0.0);
         if self.duration <= 0.0 {
             0.0
         } else if looping {
@@ -69,8 +78,9 @@ pub(super) struct AnimationReader<'a, 'r> {
 impl<'a> AnimationReader<'a, '_> {
     pub fn read(&mut self, node: Node<'a>) -> Result<Animation> {
         let name = node.get("name").shared_text()?;
+        let mut marks = Marks::default();
         let mut animation = Animation {
-            duration: read_duration(node)?,
+            duration: marks.keep(|| read_duration(node))?,
             export: node.get("export").optional_flag().unwrap_or(true),
             bone_timelines: Vec::new(),
             timelines: Vec::new(),
@@ -82,8 +92,10 @@ impl<'a> AnimationReader<'a, '_> {
             sounds: self.sound_keys(node, &name)?,
             id: node.get("id").text()?.into(),
             name,
+            marks: Marks::default(),
         };
-        self.timelines(node.get("timelines"), &mut animation)?;
+        marks.keep(|| self.timelines(node.get("timelines"), &mut animation))?;
+        animation.marks = marks;
 
         let mut later = HashSet::default();
         for timeline in animation.bone_timelines.iter_mut().rev() {
@@ -125,8 +137,15 @@ impl<'a> AnimationReader<'a, '_> {
 fn read_duration(animation: Node<'_>) -> Result<f64> {
     let stated = animation.get("duration").number()?;
     if stated > 0.0 {
+        rule!("timeline.duration", if time_of_last_key(animation).is_ok_and(|last| last > 0.0 && last != stated));
         return Ok(stated);
     }
+    rule!("timeline.duration");
+    rule!("timeline.duration", if animation.get("events").items().len() + animation.get("audio").items().len() > 0);
+    time_of_last_key(animation)
+}
+
+fn time_of_last_key(animation: Node<'_>) -> Result<f64> {
     let timelines = animation.get("timelines").items().map(|timeline| timeline.get("keys"));
     let mut keys =
         timelines.chain([animation.get("events"), animation.get("audio")]).flat_map(Node::items);
@@ -181,6 +200,8 @@ impl SliderReader<'_, '_> {
             looping: node.get("loop").flag(),
             is_additive: node.get("additive").flag(),
         };
+        rule!("slider.bone", if mix <= 0.0);
+        rule!("slider.range", if !node.get("timeTo").is_unset());
         Ok((mix > 0.0).then_some(slider))
     }
 
@@ -200,6 +221,7 @@ impl SliderReader<'_, '_> {
         } else if input.flag() {
             Ok(Some(Driver::Input(self.variable_ids.resolve(input)?)))
         } else {
+            rule!("slider.bone");
             Ok(None)
         }
     }

@@ -6,6 +6,7 @@ use super::names::Ids;
 use super::read::Result;
 use super::texture::Texture;
 use crate::format::Node;
+use crate::hooks::Marks;
 use crate::ids::{FaceId, Id, TextureId};
 use crate::math::{narrow, widen};
 use crate::{Limits, js};
@@ -33,6 +34,8 @@ pub(crate) struct Face {
     pub indices: Vec<u16>,
     /// Whether it has room for all of an emitter's quads, of which an item uses the first few.
     pub is_shared_by_particles: bool,
+    /// Those of making it, if it is not one attachment's alone. They count when it is drawn.
+    pub marks: Marks,
 }
 
 /// Points on an attachment's quad, from (0, 0) at its top left to (1, 1), that are drawn in place of its corners.
@@ -109,6 +112,11 @@ impl Packing {
 
     fn to_page(&self, [u, v]: [f64; 2]) -> [f64; 2] {
         let Self { offset, scale, .. } = self;
+        rule!("atlas.uv");
+        rule!("atlas.uv", if !self.is_rotated);
+        rule!("atlas.uv", if !self.is_rotated && self.trim.is_some());
+        rule!("atlas.rotated", if self.is_rotated);
+        rule!("atlas.rotated", if self.is_rotated && self.trim.is_some());
         if self.is_rotated {
             [offset[0] - v * scale[0], offset[1] + u * scale[1]]
         } else {
@@ -199,6 +207,7 @@ impl<'a> Atlas<'a> {
                 .collect(),
             indices,
             is_shared_by_particles: false,
+            marks: Marks::default(),
         }
     }
 
@@ -206,6 +215,7 @@ impl<'a> Atlas<'a> {
     pub fn solid(&self, uvs: &[[f64; 2]], indices: Vec<u16>) -> Face {
         match self.white {
             Some((page, uv)) => {
+                rule!("atlas.white");
                 Face { texture: Some(page), uvs: vec![uv; uvs.len()], indices, ..Face::default() }
             }
             None => self.textured(None, uvs, indices),
@@ -217,18 +227,21 @@ impl<'a> Atlas<'a> {
         if let Some(region) = image.and_then(|image| self.images[image].region.clone()) {
             return region;
         }
-        let (face, crop) = match self.packing(image) {
+        let mut marks = Marks::default();
+        let (face, crop) = marks.keep(|| match self.packing(image) {
             Some(Packing { outline, .. }) if !outline.is_empty() => {
+                rule!("atlas.polygon");
                 let fan = (2..outline.len() as u16).flat_map(|last| [0, last - 1, last]).collect();
                 (self.textured(image, outline, fan), Some(outline.as_slice().into()))
             }
-            Some(&Packing { trim: Some(trim), .. }) => (
-                self.textured(image, &corners(trim).map(rounded), QUAD_INDICES.into()),
-                Some(corners(trim).into()),
-            ),
+            Some(&Packing { trim: Some(trim), .. }) => {
+                rule!("atlas.trim");
+                let uvs = corners(trim).map(rounded);
+                (self.textured(image, &uvs, QUAD_INDICES.into()), Some(corners(trim).into()))
+            }
             _ => (self.textured(image, &QUAD_UVS, QUAD_INDICES.into()), None),
-        };
-        let region = (self.add(face), crop);
+        });
+        let region = (self.add(Face { marks, ..face }), crop);
         if let Some(image) = image {
             self.images[image].region = Some(region.clone());
         }
@@ -246,6 +259,9 @@ impl<'a> Atlas<'a> {
         } else {
             rect.numbers_at(["x", "y", "width", "height"])?
         };
+        rule!("sequence.frame");
+        rule!("sequence.frame", if !rect.is_unset());
+        rule!("sequence.frame", if !trim.is_unset());
         let mut of_image = fractions(cell, size);
         let mut of_quad = WHOLE;
         if !trim.is_unset() {
@@ -254,6 +270,8 @@ impl<'a> Atlas<'a> {
             of_quad = fractions([x, y, cell[2], cell[3]], [source_width, source_height]);
         }
         let packing = self.packing(Some(image));
+        rule!("sequence.packed", if packing.is_some());
+        rule!("sequence.packed", if packing.is_some_and(|packing| packing.trim.is_some()));
         if let Some(kept) = packing.and_then(|packing| packing.trim) {
             let Some(overlap) = overlap(of_image, kept) else { return Ok(None) };
             of_quad = std::array::from_fn(|side| {

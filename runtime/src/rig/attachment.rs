@@ -9,6 +9,7 @@ use super::outline::{self, Quad};
 use super::read::Result;
 use super::skin::SkinReader;
 use crate::format::Node;
+use crate::hooks::Marks;
 use crate::ids::{EntryId, FaceId, SlotId, VariableId};
 use crate::math::polygon;
 use crate::text::Template;
@@ -18,6 +19,8 @@ use crate::{Affine, Color, js};
 pub(crate) struct Attachment {
     pub name: Arc<str>,
     pub kind: Kind,
+    /// Those of reading it, which count when it is drawn or queried.
+    pub marks: Marks,
 }
 
 #[derive(Debug)]
@@ -184,7 +187,7 @@ impl<'a> SkinReader<'a, '_> {
             "point" => Kind::Point(outline::placement(node)?),
             _ => Kind::Unknown,
         };
-        Ok(Attachment { name: name.into(), kind })
+        Ok(Attachment { name: name.into(), kind, marks: Marks::default() })
     }
 
     fn region(&mut self, node: Node<'a>) -> Result<Region> {
@@ -234,6 +237,9 @@ impl<'a> SkinReader<'a, '_> {
         )?;
         self.polygon_work = self.polygon_work.saturating_add(outline.len().pow(2));
         node.within("polygon_work", self.limits.polygon_work, self.polygon_work)?;
+        rule!("shape.triangles", if outline.len() >= 3);
+        rule!("shape.triangles", if outline.len() > 4);
+        rule!("shape.triangles", if outline.len() > 80);
         Ok(polygon::triangulate(outline))
     }
 
@@ -242,6 +248,7 @@ impl<'a> SkinReader<'a, '_> {
         let indices = self.triangulate(node.get("points"), &outline)?;
         let face = self.atlas.solid(&vec![[0.0; 2]; outline.len()], indices);
         let width = node.get("strokeWidth").number_or_default(0.0)?;
+        rule!("shape.stroke", if width != 0.0 || !node.get("stroke").is_unset());
         let stroke = node
             .get("stroke")
             .optional_color()?
@@ -275,6 +282,7 @@ impl<'a> SkinReader<'a, '_> {
     fn text_box(&mut self, node: Node<'a>) -> Result<TextBox> {
         let [width, height] = node.numbers_at(["width", "height"])?;
         let outline_width = node.get("outlineWidth").number_or_default(0.0)?;
+        rule!("text.box", if outline_width != 0.0 || !node.get("outline").is_unset());
         let aligns = [Align::Left, Align::Right].map(|align| (align.as_str(), align));
         let face = self.atlas.textured(None, &QUAD_UVS, QUAD_INDICES.into());
         let text = node.get("text");

@@ -53,6 +53,7 @@ pub(crate) struct RigData {
 }
 
 pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
+    probed!(super::marks::document(document));
     let skeleton = document.get("skeleton").object()?;
     let (bones, bone_ids) = Bones::read(skeleton.get("bones"))?;
     let (mut slots, slot_ids, mut entries) = Slots::read(skeleton.get("slots"), &bone_ids)?;

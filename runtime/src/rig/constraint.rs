@@ -65,7 +65,7 @@ impl Setting {
 }
 
 /// Every [`Setting`] of one constraint. Each kind reads its own few.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Settings([f64; Setting::WORDS.len()]);
 
 impl Index<Setting> for Settings {
@@ -85,6 +85,10 @@ impl IndexMut<Setting> for Settings {
 }
 
 impl Settings {
+    pub fn are_finite(&self) -> bool {
+        self.0.iter().all(|value| value.is_finite())
+    }
+
     fn read(node: Node<'_>, kind: &str) -> Self {
         let mut settings = Self([0.0; _]);
         for &(key, setting) in Setting::WORDS {
@@ -261,6 +265,7 @@ impl<'a> ConstraintReader<'a, '_> {
                     .or_insert_with(|| Id::push(&mut constraints.setup, settings));
                 constraints.setup[id] = settings;
                 let rank = node.get("order").number_or_default(position)?;
+                rule!("constraint.order.custom", if rank != position);
                 position += 1.0;
                 if let Some(constraint) =
                     self.constraint(node, kind, id, &setup_worlds, constraints.paths)?
@@ -270,7 +275,9 @@ impl<'a> ConstraintReader<'a, '_> {
                 }
             }
         }
+        rule!("constraint.order.custom", if !ranked.is_sorted_by(|a, b| a.0 <= b.0));
         ranked.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal));
+        rule!("constraint.order.custom", if !ranked.is_sorted_by(|a, b| a.0 < b.0));
         constraints.in_order = ranked.into_iter().map(|(_, constraint)| constraint).collect();
         Ok((constraints, ids))
     }
@@ -371,6 +378,7 @@ fn read_path(node: Node<'_>, slot: SlotId, index: usize) -> Result<PathRule> {
 
 fn read_physics(node: Node<'_>) -> Result<PhysicsRule> {
     let [x, y, rotate, scale, fps] = node.numbers_at(["x", "y", "rotate", "scaleX", "fps"])?;
+    rule!("physics.clock", degenerate if fps.is_nan() || fps < 1.0);
     let step = 1.0 / js::max(1.0, js::or(fps, 60.0));
     Ok(PhysicsRule {
         translate: [x, y],

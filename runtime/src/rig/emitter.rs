@@ -86,6 +86,7 @@ pub(crate) struct Stop {
 impl<'a> SkinReader<'a, '_> {
     /// The format gives every field of an emitter a default.
     pub(super) fn emitter(&mut self, node: Node<'a>) -> Result<EmitterSettings> {
+        probed!(super::marks::emitter(node));
         let number = |key, default| node.get(key).number_or(default);
         let flag =
             |key, default| if node.get(key).is_absent() { default } else { node.get(key).flag() };
@@ -104,6 +105,7 @@ impl<'a> SkinReader<'a, '_> {
         let drag = number("drag", 0.0)?;
         let (duration, looping) = (number("duration", 1.0)?, flag("loop", true));
         let cycle_steps = ((duration / STEP - 1e-6).ceil() as u16).min(MAX_PREWARM_STEPS);
+        rule!("particles.prewarm", degenerate if flag("prewarm", false) && duration <= 0.0);
         let look = node.get("look").text()?;
         Ok(EmitterSettings {
             emitting: flag("emitting", true),
@@ -155,6 +157,10 @@ impl<'a> SkinReader<'a, '_> {
         let indices = (0..quads as u16)
             .flat_map(|quad| QUAD_INDICES.map(|corner| quad * 4 + corner))
             .collect();
+        rule!("particles.texture");
+        rule!("particles.texture", if look == "image");
+        rule!("particles.texture", if look == "square");
+        rule!("particles.texture", if look == "spark");
         let face = match look {
             "image" => {
                 let image = self.atlas.image_ids.resolve(node.get("image"))?;
@@ -192,6 +198,8 @@ fn read_gradient(list: Node<'_>) -> Result<Vec<Stop>> {
     let mut stops = list.map_objects(|stop| {
         Ok(Stop { t: stop.get("t").required_number()?, color: stop.get("color").color()? })
     })?;
+    rule!("particles.color", if !stops.is_sorted_by(|a, b| a.t < b.t));
+    rule!("particles.color", if stops.is_empty());
     stops.sort_by(|a, b| a.t.partial_cmp(&b.t).unwrap_or(Ordering::Equal));
     if stops.is_empty() {
         stops.push(opaque);

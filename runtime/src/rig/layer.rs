@@ -95,6 +95,7 @@ impl<'a> MachineReader<'a, '_> {
         };
         for node in node.get("transitions").objects()? {
             let Some(transition) = self.transition(node, &ids)? else { continue };
+            rule!("transition.self", if transition.conditions.is_empty() && node.get("from").value() == node.get("to").value());
             if node.get("from").text()? == "@any" {
                 layer.from_any.push(transition);
             } else if let Some(from) = ids.resolve(node.get("from"))?
@@ -140,10 +141,14 @@ impl<'a> MachineReader<'a, '_> {
                         animation: animation(point)?,
                     })
                 })?;
+                rule!("state.blend", if !points.is_sorted_by(|a, b| a.value < b.value));
                 points.sort_by(|a, b| a.value.partial_cmp(&b.value).unwrap_or(Ordering::Equal));
                 Motion::Blend(self.input_ids.resolve(state.get("blendInput"))?, points)
             }
-            _ => Motion::Wait(animation(state)?),
+            _ => {
+                rule!("state.blend");
+                Motion::Wait(animation(state)?)
+            }
         })
     }
 

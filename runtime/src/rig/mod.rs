@@ -9,6 +9,7 @@ pub(crate) mod emitter;
 pub(crate) mod input;
 pub(crate) mod layer;
 pub(crate) mod machine;
+mod marks;
 pub(crate) mod mesh;
 mod names;
 pub(crate) mod outfit;

@@ -45,21 +45,30 @@ impl Outfit {
         skins.iter().for_each(|skin| switch(skin, false));
         worn.into_iter().for_each(|skin| switch(skin, true));
 
+        rule!("constraint.skin", if skins.iter().any(|skin| !skin.constraints.is_empty()));
+        rule!("constraint.skin", if worn.is_some_and(|skin| !skin.constraints.is_empty()));
+        rule!("skin.bones", if skins.iter().any(|skin| skin.lists_bones));
+        rule!("skin.bones", if worn.is_some_and(|skin| skin.lists_bones));
+        rule!("skin.bones", if skins.first().is_some_and(|skin| skin.lists_bones));
         if skins.iter().any(|skin| skin.lists_bones) {
             // It is ids that are active, so bones that share one are active if any of them is.
             let mut active_ids = vec![false; bones.info.len()];
             for bone in bones.info.iter().filter(|bone| !bone.is_orphan) {
                 let has_active_parent =
                     bone.parent.is_none_or(|parent| active_ids[bones.info[parent].canonical]);
+                rule!("skin.bones", if !has_active_parent);
                 active_ids[bone.canonical] |= has_active_parent && active_bones[bone.canonical];
             }
             active_bones = bones.info.iter().map(|bone| active_ids[bone.canonical]).collect();
             for constraint in &constraints.in_order {
                 let mut bones = constraint.bones.iter().chain([&constraint.target]);
+                rule!("constraint.skin", if !active_bones[constraint.target]);
+                rule!("constraint.skin", if constraint.bones.iter().any(|&bone| !active_bones[bone]));
                 active_constraints[constraint.id] &= bones.all(|&bone| active_bones[bone]);
             }
         }
 
+        probed!(super::marks::order(bones, constraints));
         let mut is_moved = vec![false; bones.info.len()];
         constraints
             .in_order

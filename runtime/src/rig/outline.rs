@@ -50,6 +50,8 @@ fn centred([x, y]: [f64; 2]) -> [[f64; 2]; 4] {
 }
 
 pub(super) fn text_quad(text: Node<'_>) -> Result<Quad> {
+    rule!("text.box", if placement(text).is_ok_and(|it| it.origin() != [0.0; 2]));
+    rule!("text.box", if placement(text).is_ok_and(|it| it.is_turned()));
     Quad::new(text, centred(half_size(text)?))
 }
 
@@ -57,9 +59,16 @@ pub(super) fn text_quad(text: Node<'_>) -> Result<Quad> {
 pub(super) fn image_quad(image: Node<'_>) -> Result<Quad> {
     let [width, height] = half_size(image)?;
     let [scale_x, scale_y] = image.numbers_at(["scaleX", "scaleY"])?;
+    rule!("region.quad");
+    rule!("region.quad", if [scale_x, scale_y] != [1.0; 2]);
+    rule!("region.quad", if placement(image).is_ok_and(|it| it.origin() != [0.0; 2]));
+    rule!("region.quad", if placement(image).is_ok_and(|it| it.is_turned()));
     let mut quad = centred([width * scale_x, height * scale_y]);
     let slope = |key| image.get(key).number_or_default(0.0).map(|skew| js::tan(skew * TO_RADIANS));
     let (slope_x, slope_y) = (slope("skewX")?, slope("skewY")?);
+    rule!("region.skew", if slope_x != 0.0);
+    rule!("region.skew", if slope_y != 0.0);
+    rule!("region.skew", if slope_x != 0.0 && slope_y != 0.0);
     if slope_x != 0.0 || slope_y != 0.0 {
         quad = quad.map(|[x, y]| [x + slope_x * y, y + slope_y * x]);
     }
@@ -72,16 +81,24 @@ pub(super) fn shape(shape: Node<'_>) -> Result<Vec<[f64; 2]>> {
         "ellipse" => ellipse(half_size(shape)?),
         _ => shape.get("points").points()?,
     };
+    rule!("shape.rect");
+    rule!("shape.rect", if placement(shape).is_ok_and(|it| it.origin() != [0.0; 2]));
+    rule!("shape.rect", if placement(shape).is_ok_and(|it| it.is_turned()));
+    rule!("shape.polygon", if shape.get("shape").text().is_ok_and(|kind| kind == "polygon"));
+    rule!("shape.polygon", degenerate if points.len() < 3);
     put_in_place(shape, &mut points)?;
     Ok(points)
 }
 
 /// Counter-clockwise: from the bottom left corner when sharp, from the bottom right one when rounded.
 fn rectangle([x, y]: [f64; 2], radius: f64) -> Vec<[f64; 2]> {
+    rule!("shape.rounded", if radius > x.min(y));
     let radius = js::min(js::min(radius, x), y);
     if radius <= 0.0 {
+        rule!("shape.rect");
         return centred([x, -y]).to_vec();
     }
+    rule!("shape.rounded");
     let (left, right, bottom, top) = (-x + radius, x - radius, -y + radius, y - radius);
     let arc = |([x, y], start): ([f64; 2], f64)| {
         (0..=CORNER_SEGMENTS).map(move |step| {
@@ -98,6 +115,7 @@ fn rectangle([x, y]: [f64; 2], radius: f64) -> Vec<[f64; 2]> {
 }
 
 fn ellipse([x, y]: [f64; 2]) -> Vec<[f64; 2]> {
+    rule!("shape.ellipse");
     let point = |step| {
         let (sin, cos) = js::sin_cos(f64::from(step) / f64::from(ELLIPSE_SEGMENTS) * PI * 2.0);
         [cos * x, sin * y]

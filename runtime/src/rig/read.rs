@@ -18,6 +18,7 @@ pub(crate) fn meaning<T: Copy>(words: &[(&str, T)], word: &str) -> Option<T> {
 impl<'a> Node<'a> {
     #[cold]
     pub(super) fn expected(self, what: &str) -> LoadError {
+        rule!("document.required", degenerate);
         let found = match self.value() {
             Value::Absent => return self.error(format_args!("missing; expected {what}")),
             Value::Null => "null",
@@ -45,6 +46,7 @@ impl<'a> Node<'a> {
 
     /// JavaScript's truth value.
     pub(super) fn flag(self) -> bool {
+        rule!("document.required", degenerate if matches!(self.value(), Value::Number(_) | Value::Array | Value::Object));
         match self.value() {
             Value::Absent | Value::Null => false,
             Value::Bool(value) => value,
@@ -60,6 +62,10 @@ impl<'a> Node<'a> {
 
     /// A number without which nothing sensible could be played.
     pub(super) fn required_number(self) -> Result<f64> {
+        rule!("document.required", degenerate if !matches!(self.value(), Value::Number(_) | Value::Bool(_)));
+        rule!("number.double", degenerate if matches!(self.value(), Value::Number(it) if it.abs() > 1e10));
+        rule!("number.double", degenerate if matches!(self.value(), Value::Number(it) if it != 0.0 && it.abs() < 1e-40));
+        rule!("number.non-finite", degenerate if matches!(self.value(), Value::Number(it) if it.is_infinite()));
         match self.value() {
             Value::Number(value) => Ok(value),
             Value::Null => Ok(0.0),
@@ -100,6 +106,7 @@ impl<'a> Node<'a> {
 
     /// A flat list of coordinates as points. A lone last number is dropped.
     pub(super) fn points(self) -> Result<Vec<[f64; 2]>> {
+        rule!("document.required", degenerate if self.items().len() % 2 == 1);
         Ok(self.numbers()?.as_chunks().0.to_vec())
     }
 

@@ -113,6 +113,7 @@ impl Bones {
             let bone = BoneId::at(info.len());
             let parent_id = node.get("parent").nonempty_text()?;
             let parent: Option<BoneId> = parent_id.and_then(|id| ids.0.get(id).copied());
+            rule!("bone.parent", degenerate if parent_id.is_some() && parent.is_none());
             let next_sibling = parent.and_then(|parent| info[parent].first_child.replace(bone));
             info.push(BoneInfo {
                 name: node.get("name").shared_text()?,

@@ -11,6 +11,7 @@ use super::read::Result;
 use super::skeleton::{Shown, SlotInfo};
 use crate::Limits;
 use crate::format::Node;
+use crate::hooks::Marks;
 use crate::ids::{
     AttachmentId, BoneId, ConstraintId, CounterId, DeformId, EmitterId, EntryId, Id, SlotId,
     VariableId,
@@ -48,7 +49,7 @@ pub(crate) struct Entries {
 }
 
 impl Entries {
-    pub fn of_slot(&self, slot: SlotId) -> impl Iterator<Item = EntryId> {
+    pub fn of_slot(&self, slot: SlotId) -> impl Iterator<Item = EntryId> + Clone {
         std::iter::successors(self.first_of_slot[slot], |&entry| self.list[entry].next)
     }
 }
@@ -166,7 +167,9 @@ impl<'a> SkinReader<'a, '_> {
         for (slot_id, by_name) in node.get("attachments").optional_object()?.entries() {
             let Some(&slot) = self.slot_ids.0.get(slot_id) else { continue };
             for (key, node) in by_name.object()?.entries() {
-                let attachment = self.attachment(node.object()?, slot, key)?;
+                let mut marks = Marks::default();
+                let attachment = marks.keep(|| self.attachment(node.object()?, slot, key))?;
+                let attachment = Attachment { marks, ..attachment };
                 costs[slot] = costs[slot].max(attachment.kind.cost());
                 if matches!(attachment.kind, Kind::Particles(_)) {
                     allot::<EmitterId>(&mut self.slots[slot].emitter, &mut wardrobe.emitters);

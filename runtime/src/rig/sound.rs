@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::names::{Directory, Ids, Numbering};
 use super::read::Result;
 use crate::format::Node;
+use crate::hooks::Marks;
 use crate::ids::{BusId, Id, SoundId};
 
 /// The audio files and the mix that a document was saved with.
@@ -75,6 +76,8 @@ pub(crate) struct Cue {
     /// While a loop with this tag plays for some owner, that owner does not start another.
     pub tag: Option<u32>,
     pub source: Arc<str>,
+    /// Those of finding its sound, which count when it plays.
+    pub marks: Marks,
 }
 
 /// What a cue's tag stands for.
@@ -188,6 +191,10 @@ impl<'a> AudioReader<'a> {
             looping: sound.looping,
             tag: None,
             source: source.clone(),
+            marks: Marks::of(|| {
+                rule!("audio.resolve", if reference.text().is_ok_and(|word| *word != *sound.id));
+                rule!("audio.resolve", if sound.id == sound.asset);
+            }),
         }))
     }
 

@@ -107,7 +107,7 @@ pub(crate) struct Move {
 }
 
 impl Effect {
-    fn has_numbers(&self) -> bool {
+    pub fn has_numbers(&self) -> bool {
         matches!(
             self,
             Self::Blend(Blended::Setting(..) | Blended::Rate(..))
@@ -115,7 +115,7 @@ impl Effect {
         )
     }
 
-    fn follows_curves(&self) -> bool {
+    pub fn follows_curves(&self) -> bool {
         matches!(self, Self::Blend(_) | Self::Switch(Switched::Counter(_)))
     }
 }
@@ -134,6 +134,7 @@ impl<'a> AnimationReader<'a, '_> {
             let keys = node.get("keys");
             let bone = if target == "bone" { self.bone_ids.resolve(node.get("id"))? } else { None };
             if keys.objects()?.len() == 0 {
+                rule!("timeline.apply", degenerate);
                 animation.unkeyed_inherits.extend(bone.filter(|_| property == "inherit"));
                 continue;
             }
@@ -225,6 +226,9 @@ impl<'a> AnimationReader<'a, '_> {
         let mut places = listed.clone();
         places.sort_unstable();
         places.dedup();
+        rule!("draw.order", degenerate if places.len() < listed.len());
+        rule!("draw.order", degenerate if listed.len() < order.items().len());
+        rule!("draw.order", if listed.len() > 1 && listed.len() < self.slots.len());
         Ok(places.into_iter().zip(listed).map(|(place, slot)| Move { place, slot }).collect())
     }
 }

@@ -47,6 +47,12 @@ impl Pattern {
     }
 
     pub(super) fn write(&self, out: &mut String, value: f64) {
+        rule!("text.value", if self.digits.is_none());
+        rule!("text.value", if self.digits.is_none() && (value * 1e6).fract() != 0.0);
+        rule!("text.pattern", if self.digits.is_some());
+        rule!("text.pattern", if self.digits.is_none() && !self.suffix.is_empty());
+        rule!("text.pattern", if !self.prefix.is_empty());
+        rule!("text.pattern", if self.digits.is_some() && !self.suffix.is_empty());
         out.push_str(&self.prefix);
         match self.digits {
             Some(digits) => digits.write(out, value),
@@ -59,6 +65,9 @@ impl Pattern {
 impl Digits {
     fn write(self, out: &mut String, value: f64) {
         let value = if self.is_percent { value * 100.0 } else { value };
+        rule!("text.pattern", if self.is_percent);
+        rule!("number.non-finite", degenerate if !value.is_finite());
+        rule!("text.pattern.digits", degenerate if value.abs() >= 1e21);
         if !value.is_finite() {
             return js::write_number(out, value);
         }
@@ -68,6 +77,13 @@ impl Digits {
             let text = &text[..text.trim_end_matches('0').len().max(required)];
             let (integer, decimals) = text.split_once('.').unwrap_or((text, ""));
 
+            rule!("text.pattern.digits");
+            rule!("text.pattern.digits", if self.min_decimals > 0);
+            rule!("text.pattern.digits", if self.max_decimals > self.min_decimals);
+            rule!("text.pattern.digits", if self.min_integer == 0);
+            rule!("text.pattern.sign", if value < 0.0);
+            rule!("text.pattern.sign", if value < 0.0 && !text.contains(|c| matches!(c, '1'..='9')));
+            rule!("text.pattern.sign", if self.shows_plus);
             if value < 0.0 && text.contains(|c| matches!(c, '1'..='9')) {
                 out.push('-');
             } else if value >= 0.0 && self.shows_plus {
@@ -87,6 +103,9 @@ impl Digits {
         let padding = self.min_integer.saturating_sub(integer.len());
         let (digits, exponent) = integer.split_at(integer.find('e').unwrap_or(integer.len()));
         let count = padding + digits.len();
+        rule!("text.pattern.digits", if padding > 0);
+        rule!("text.pattern.digits", if self.is_grouped);
+        rule!("text.pattern.digits", if self.is_grouped && count > 3);
         for (written, digit) in iter::repeat_n('0', padding).chain(digits.chars()).enumerate() {
             if self.is_grouped && written > 0 && (count - written).is_multiple_of(3) {
                 out.push(',');

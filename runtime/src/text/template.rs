@@ -26,6 +26,7 @@ struct Placeholder {
 
 impl Template {
     pub(crate) fn parse(mut text: &str) -> Self {
+        rule!("text.template", if text.contains(['{', '}']));
         let mut placeholders = Vec::new();
         let mut literal = String::new();
         while let Some(start) = text.find(['{', '}']) {
@@ -36,6 +37,8 @@ impl Template {
                 placeholders.push((std::mem::take(&mut literal).into(), placeholder));
             } else {
                 let (brace, rest) = text.split_at(1);
+                rule!("text.template", if rest.starts_with(brace));
+                rule!("text.template", if !rest.starts_with(brace));
                 literal.push_str(brace);
                 text = rest.strip_prefix(brace).unwrap_or(rest);
             }
@@ -58,6 +61,10 @@ impl Template {
                 return;
             }
             out.push_str(literal);
+            rule!("text.template");
+            rule!("text.template", if lookup(&placeholder.input).is_none());
+            rule!("text.value", if matches!(lookup(&placeholder.input), Some(InputValue::Bool(_))));
+            rule!("text.value", if matches!(lookup(&placeholder.input), Some(InputValue::Text(_))));
             match lookup(&placeholder.input) {
                 Some(InputValue::Number(value)) => placeholder.pattern.write(out, *value),
                 Some(InputValue::Bool(value)) => {
@@ -79,6 +86,9 @@ impl Placeholder {
         let rest = text.strip_prefix('{')?;
         let (inside, after) = rest.split_at(rest.find(['{', '}'])?);
         let (input, pattern) = inside.split_once(':').unwrap_or((inside, ""));
+        rule!("text.template", if js::trim(input) != input);
+        rule!("text.template", if !pattern.is_empty());
+        rule!("text.template", degenerate if input.contains(|c: char| c == '\u{FEFF}' || (c.is_whitespace() && !" \t\r\n".contains(c))));
         (after.starts_with('}') && !input.is_empty()).then(|| Self {
             source: text[..inside.len() + 2].into(),
             input: js::trim(input).into(),

@@ -29,6 +29,8 @@ pub(in crate::format) fn read(bytes: &[u8], limits: &Limits) -> Result<Tree, Loa
     decoder.header()?;
     decoder.string_table()?;
     let root = decoder.value(0)?;
+    rule!("binary.header", degenerate if !decoder.input.rest.is_empty());
+    rule!("binary.truncated", if decoder.input.rest.is_empty());
     Ok(decoder.builder.finish(root))
 }
 
@@ -51,7 +53,9 @@ struct Decoder<'a> {
 
 impl Decoder<'_> {
     fn header(&mut self) -> Result<(), LoadError> {
+        rule!("binary.header", degenerate if self.input.len <= SIGNATURE.len());
         let version = self.input.take(SIGNATURE.len() + 1)?[SIGNATURE.len()];
+        rule!("binary.header", degenerate if version != VERSION);
         if version > VERSION {
             let cause = format!(
                 "binary version {version} is newer than this runtime, which reads version {VERSION}"
@@ -66,6 +70,10 @@ impl Decoder<'_> {
         self.table.reserve_exact(count);
         for _ in 0..count {
             let string = String::from_utf8_lossy(self.input.sized_bytes()?);
+            rule!("binary.strings");
+            rule!("binary.strings", if !string.is_ascii());
+            rule!("binary.strings", degenerate if string.starts_with('\u{feff}'));
+            rule!("binary.strings", degenerate if matches!(string, Cow::Owned(_)));
             // The reference decodes each string as a text of its own, which drops a byte-order mark.
             let text = self.builder.string(string.strip_prefix('\u{feff}').unwrap_or(&string));
             self.table.push(Entry { text, key: None });
@@ -77,6 +85,19 @@ impl Decoder<'_> {
     #[inline(always)]
     fn value(&mut self, depth: usize) -> Result<Cell, LoadError> {
         let [tag] = self.input.array()?;
+        rule!("binary.containers", if tag == tag::NULL);
+        rule!("binary.containers", if tag == tag::FALSE);
+        rule!("binary.containers", if tag == tag::TRUE);
+        rule!("binary.integers", if tag == tag::UNSIGNED);
+        rule!("binary.integers", if tag == tag::NEGATIVE);
+        rule!("binary.float32", if tag == tag::FLOAT32);
+        rule!("binary.float64", if tag == tag::FLOAT64);
+        rule!("binary.containers", if tag == tag::ARRAY);
+        rule!("binary.containers", if tag == tag::OBJECT);
+        rule!("binary.data-url", if tag == tag::DATA_URL);
+        rule!("binary.containers", degenerate if tag > tag::DATA_URL);
+        rule!("binary.containers", degenerate if depth > 64);
+        rule!("binary.float64", degenerate if tag == tag::FLOAT32 && self.input.rest.first_chunk().is_some_and(|it| !f32::from_le_bytes(*it).is_finite()));
         Ok(match tag {
             tag::NULL => Cell::Null,
             tag::FALSE => Cell::Bool(false),
@@ -168,6 +189,7 @@ impl Decoder<'_> {
         let index = self.input.varint()?;
         let len = self.table.len();
         if index >= len as u64 {
+            rule!("binary.strings", degenerate);
             return Err(error_at(
                 start,
                 format_args!("corrupt file: string {index} is not in the table of {len}"),
@@ -198,6 +220,7 @@ impl Decoder<'_> {
 /// The reference passes what it decoded through JSON, which has neither non-finite numbers nor −0.
 #[inline]
 fn float(number: f64) -> Cell {
+    rule!("binary.float64", degenerate if !number.is_finite() || (number == 0.0 && number.is_sign_negative()));
     if number.is_finite() { Cell::Number(number + 0.0) } else { Cell::Null }
 }
 
@@ -241,9 +264,15 @@ impl<'a> Input<'a> {
             let [byte] = self.array()?;
             value |= u64::from(byte & 0x7f) << (7 * position);
             if byte < 0x80 {
+                rule!("binary.integers", if position > 0);
+                rule!("binary.integers", if position > 3);
+                rule!("binary.integers", degenerate if position > 0 && byte == 0);
+                rule!("binary.integers", degenerate if value >= 1 << 53);
                 return Ok(value);
             }
         }
+
+        rule!("binary.integers", degenerate);
         Err(error_at(
             self.offset() - MAX_VARINT_BYTES,
             "corrupt file: an integer is longer than 9 bytes",
@@ -260,12 +289,15 @@ impl<'a> Input<'a> {
 
     #[cold]
     fn truncated(&self) -> LoadError {
+        rule!("binary.truncated", degenerate);
         error_at(self.len, "the file is truncated: it ends before the document does")
     }
 }
 
 #[cold]
 fn too_few_bytes(offset: usize, count: u64, what: &str, room: usize) -> LoadError {
+    rule!("binary.truncated", degenerate if what == "bytes");
+    rule!("binary.truncated", degenerate if what != "bytes");
     let cause = format!(
         "the file is truncated or corrupt: a count of {count} {what}, with only {room} bytes left for them"
     );
@@ -279,5 +311,6 @@ fn error_at(offset: usize, cause: impl Display) -> LoadError {
 
 #[cold]
 fn over_limit_at(offset: usize, limit: LimitExceeded) -> LoadError {
+    rule!("binary.containers", degenerate);
     LoadError::from(limit).at(Place::Byte(offset))
 }

@@ -19,6 +19,7 @@ pub(in crate::format) fn read(text: &str, limits: &Limits) -> Result<Tree, LoadE
     };
     let root = parser.value(0)?;
     if parser.next_token().is_some() {
+        rule!("document.json", degenerate);
         return Err(parser.expected("the end of the file after the document"));
     }
     Ok(parser.builder.finish(root))
@@ -83,6 +84,7 @@ impl<'a> Parser<'a> {
             return Err(self.expected(format_args!("`,` or `{}`", char::from(close))));
         }
         if self.next_token() == Some(close) {
+            rule!("document.json", degenerate);
             return Err(self.error(format_args!(
                 "JSON allows no trailing comma before `{}`",
                 char::from(close)
@@ -137,6 +139,9 @@ impl<'a> Parser<'a> {
                 .ok_or_else(|| self.error("`\\u` needs four hexadecimal digits"))?,
             _ => return Err(self.error("invalid escape; a backslash itself is written `\\\\`")),
         };
+        rule!("document.json", if len == 2);
+        rule!("document.json", if len > 2);
+        rule!("document.json", degenerate if character == char::REPLACEMENT_CHARACTER);
         self.position += len;
         Ok(character)
     }
@@ -151,6 +156,7 @@ impl<'a> Parser<'a> {
             self.digits()?;
         }
         if self.eat(b'e') || self.eat(b'E') {
+            rule!("document.json");
             if !self.eat(b'+') {
                 self.eat(b'-');
             }
@@ -198,6 +204,9 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn expected(&self, what: impl Display) -> LoadError {
+        rule!("document.json", degenerate if self.rest().is_empty());
+        rule!("document.json", degenerate if self.rest().starts_with(b"/"));
+        rule!("document.json", degenerate if self.rest().starts_with(b"N") || self.rest().starts_with(b"I"));
         let rest = &self.text[self.position..];
         let starts_with =
             |prefixes: &[&str]| prefixes.iter().any(|prefix| rest.starts_with(prefix));
@@ -221,12 +230,14 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn error(&self, cause: impl Display) -> LoadError {
+        rule!("document.json", degenerate);
         LoadError::new(format_args!("invalid JSON: {cause}"))
             .at(Place::in_text(self.text, self.position))
     }
 
     #[cold]
     fn over_limit(&self, limit: LimitExceeded) -> LoadError {
+        rule!("document.json", degenerate);
         LoadError::from(limit).at(Place::in_text(self.text, self.position))
     }
 }
