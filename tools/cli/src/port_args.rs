@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use openbone_harness::port::{Port, PortSpec, ProcessSpec, kill_ports_and_exit};
+use openbone_harness::port::{Port, PortSpec, ProcessSpec};
 
-use crate::io::INTERRUPTED;
+use crate::io;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Port")]
@@ -71,8 +71,7 @@ impl PortArgs {
     }
 
     fn process(&self, mut spec: ProcessSpec) -> PortSpec {
-        // This fails only when the handler is already set.
-        let _ = ctrlc::set_handler(|| kill_ports_and_exit(INTERRUPTED));
+        io::clean_up_on_interrupt();
         spec.timeout = self.timeout;
         spec.start_timeout = self
             .start_timeout

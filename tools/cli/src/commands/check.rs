@@ -112,8 +112,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut inputs: Vec<&Path> = inputs.iter().map(PathBuf::as_path).collect();
     // A port's run can take minutes, so a slip in an output's name is told first.
     for output in args.html.iter().chain(&args.dump_requests) {
-        io::refuse_input(output, &inputs)?;
-        io::refuse_input(output, args.known_failures.as_deref().as_slice())?;
+        io::check_output(output, &inputs)?;
+        io::check_output(output, args.known_failures.as_deref().as_slice())?;
     }
 
     let mut report = run_with_progress(&cases, &subject, &options)?;

@@ -143,7 +143,7 @@ fn save(faults: &[Fault], args: &Args) -> Result<Vec<String>> {
     let save = |(fault, number): (&Fault, usize)| {
         let kind = fault.outcome.verdict.as_str().replace(' ', "-");
         let path = folder.join(format!("{kind}-{}-{number}.obonb", args.seed));
-        io::write(&path, &fault.bytes, &inputs).map(|()| path.display().to_string())
+        io::write_any_kind(&path, &fault.bytes, &inputs).map(|()| path.display().to_string())
     };
     faults.iter().zip(1..).map(save).collect()
 }

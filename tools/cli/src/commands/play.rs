@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let Stage { rig, assets, run, animation, machine, skin, .. } = stage;
     let inputs = options.inputs(&rig);
     let inputs: Vec<_> = inputs.iter().map(PathBuf::as_path).collect();
-    args.screenshot.iter().try_for_each(|path| io::refuse_input(path, &inputs))?;
+    args.screenshot.iter().try_for_each(|path| io::check_output(path, &inputs))?;
 
     let mut settings = Settings::new(options.area(&rig), [view.width(), view.height()]);
     settings.fit = options.fit();

@@ -1,6 +1,5 @@
 //! `obone render`: pictures and sound of a run, written to files.
 
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -99,7 +98,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let stage = args.stage.open(args.time > 0.0 || !matches!(output, Output::Picture))?;
     let inputs = args.stage.inputs(&stage.rig);
     let mut job = Job { args: &args, inputs: inputs.iter().map(PathBuf::as_path).collect(), stage };
-    io::refuse_input(&args.output, &job.inputs)?;
+    io::check_output(&args.output, &job.inputs)?;
     let written = match output {
         Output::Picture => job.picture()?,
         Output::Sequence(numbering) => job.sequence(&numbering)?,
@@ -165,13 +164,14 @@ impl Job<'_> {
             file = frame.to_png()?;
             Ok(())
         })?;
-        self.write(&file, format!("{} x {} pixels", view.width(), view.height()))
+        io::write(&self.args.output, file, &self.inputs)?;
+        Ok(format!("{}: {} x {} pixels", self.args.output.display(), view.width(), view.height()))
     }
 
     fn sequence(&mut self, numbering: &Numbering) -> Result<String> {
         let (shots, inputs) = (self.shots(MAX_FPS)?, self.inputs.clone());
         (1..=shots.count)
-            .try_for_each(|number| io::refuse_input(&numbering.path(number), &inputs))?;
+            .try_for_each(|number| io::check_output(&numbering.path(number), &inputs))?;
         let mut batch = io::Batch::default();
         self.shoot(shots, |index, frame| batch.add(&numbering.path(index + 1), frame.to_png()?))?;
         batch.finish()?;
@@ -185,21 +185,21 @@ impl Job<'_> {
     }
 
     fn gif(&mut self) -> Result<String> {
-        let (shots, mut file) = (self.shots(GifWriter::<Vec<u8>>::MAX_FPS)?, Vec::new());
+        let (shots, mut file) = (self.shots(GifWriter::<Vec<u8>>::MAX_FPS)?, self.spool()?);
         let opaque =
             self.args.stage.background(&self.stage.rig).is_some_and(|color| color.a >= 1.0);
-        let mut writer = GifWriter::new(&mut file, &shots.view, shots.fps, opaque)?;
+        let mut writer = GifWriter::new(file.writer(), &shots.view, shots.fps, opaque)?;
         self.shoot(shots, |_, frame| Ok(writer.push(frame)?))?;
         writer.finish()?;
-        self.write(&file, shots.words())
+        self.write(file, shots.words())
     }
 
     fn apng(&mut self) -> Result<String> {
-        let (shots, mut file) = (self.shots(MAX_FPS)?, Vec::new());
-        let mut writer = ApngWriter::new(&mut file, &shots.view, shots.count, shots.fps)?;
+        let (shots, mut file) = (self.shots(MAX_FPS)?, self.spool()?);
+        let mut writer = ApngWriter::new(file.writer(), &shots.view, shots.count, shots.fps)?;
         self.shoot(shots, |_, frame| Ok(writer.push(frame)?))?;
         writer.finish()?;
-        self.write(&file, shots.words())
+        self.write(file, shots.words())
     }
 
     fn wav(&mut self) -> Result<String> {
@@ -213,17 +213,20 @@ impl Job<'_> {
         options.warn(soundtrack.take_warnings());
         options
             .warn(self.stage.rig.audio().assets.is_empty().then(|| "it has no sounds".to_owned()));
-        let (bar, mut file) =
-            (progress_bar((start + duration).ceil() as u64, "s"), Cursor::new(Vec::new()));
+        let (bar, mut file) = (progress_bar((start + duration).ceil() as u64, "s"), self.spool()?);
         let progress = |time: f64| bar.set_position(time as u64);
         soundtrack
-            .record(&mut self.stage.run, start..start + duration, &mut file, progress)
+            .record(&mut self.stage.run, start..start + duration, file.writer(), progress)
             .map_err(explain)?;
-        self.write(file.get_ref(), format!("{duration} s"))
+        self.write(file, format!("{duration} s"))
     }
 
-    fn write(&self, file: &[u8], contents: String) -> Result<String> {
-        io::write(&self.args.output, file, &self.inputs)?;
+    fn spool(&self) -> Result<io::Spool> {
+        io::Spool::for_output(&self.args.output)
+    }
+
+    fn write(&self, file: io::Spool, contents: String) -> Result<String> {
+        file.finish(&self.args.output, &self.inputs)?;
         Ok(format!("{}: {contents}", self.args.output.display()))
     }
 

@@ -67,8 +67,8 @@ fn binary_files_are_written_and_read_as_the_reference_does() {
     for source in files(&root.join("source"), 8) {
         let name = source.file_stem().unwrap().to_str().unwrap();
         let binary = root.join(format!("conformance/fixtures/{name}.obonb"));
-        let precision = if name.ends_with("float64") { &["--float64"][..] } else { &[] };
-        sandbox.run(0, &[&["convert", text(&source), "out.obonb"], precision].concat());
+        let precision = if name.ends_with("float64") { "--float64" } else { "--float32" };
+        sandbox.run(0, &["convert", text(&source), "out.obonb", precision]);
         assert!(
             fs::read(sandbox.path("out.obonb")).unwrap() == fs::read(&binary).unwrap(),
             "{name} written"

@@ -93,7 +93,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut inputs = files_of(&args.document, &rig);
     inputs.extend(args.webview.player.clone());
     let inputs: Vec<_> = inputs.iter().map(PathBuf::as_path).collect();
-    io::refuse_input(&args.output, &inputs)?;
+    io::check_output(&args.output, &inputs)?;
 
     let source = Source { bytes, rig, assets: open_assets(&args.document, &args.asset_root)? };
     let (package, contents) = match args.target {
