@@ -3,7 +3,7 @@
 use openbone_runtime::{Blend, Instance, ScriptHost};
 use tiny_skia_path::{LineJoin, Path, PathBuilder, Stroke};
 
-use crate::raster::{self, Layer, Paint};
+use crate::raster::{self, Layer, Paint, Painter};
 use crate::{Frame, View};
 
 const BODY: [f64; 4] = [0.45, 0.95, 1.0, 0.55];
@@ -16,12 +16,13 @@ const MAX_HALF_WIDTH: f32 = 6.0;
 /// Draws each active bone over `frame`, as a kite from its origin to its tip.
 pub fn draw_bones<H: ScriptHost>(frame: &mut Frame, instance: &Instance<H>, view: &View) {
     let pen = Stroke { line_join: LineJoin::Round, ..Stroke::default() };
-    let mut layers = Vec::new();
+    let mut painter = Painter::new(frame, &[]);
     let mut push = |path: Option<Path>, color| {
         let edge = path.as_ref().and_then(|path| path.stroke(&pen, 1.0));
         for (path, color) in [(path, color), (edge, EDGE)] {
-            let paint = path.map(|path| Paint::Path { path, color: raster::solid(color) });
-            layers.extend(paint.map(|paint| Layer { paint, blend: Blend::Normal, mask: None }));
+            let Some(path) = path else { continue };
+            let paint = Paint::Path { path, color: raster::solid(color) };
+            painter.push(Layer { paint, blend: Blend::Normal, mask: None });
         }
     };
     for (bone, info) in instance.bones().zip(instance.rig().bones()).filter(|(bone, _)| bone.active)
@@ -33,7 +34,7 @@ pub fn draw_bones<H: ScriptHost>(frame: &mut Frame, instance: &Instance<H>, view
         push(kite(origin, along(info.length)), BODY);
         push(PathBuilder::from_circle(origin[0], origin[1], JOINT_RADIUS), JOINT);
     }
-    raster::paint(frame, &layers, &[]);
+    painter.flush();
 }
 
 fn kite(origin @ [x, y]: [f32; 2], tip: [f32; 2]) -> Option<Path> {

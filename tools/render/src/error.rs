@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::{Area, AssetError, MAX_SIDE};
+use crate::{Area, AssetError, MAX_PIXELS, MAX_SIDE};
 
 /// Why a picture or a soundtrack could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -20,8 +20,18 @@ pub enum Error {
         cause: AssetError,
     },
     /// The picture would be empty or too large.
-    #[error("a picture of {0} x {1} pixels is not possible: each side must be 1 to {MAX_SIDE}")]
+    #[error(
+        "a picture of {0} x {1} pixels is not possible: each side must be 1 to {MAX_SIDE}, and the limit in all is {MAX_PIXELS}"
+    )]
     Size(u32, u32),
+    /// The texts of one picture are over a limit.
+    #[error("the texts of one picture have more than the limit of {limit} {unit}")]
+    TooMuchText {
+        /// The most that is allowed.
+        limit: usize,
+        /// What is counted.
+        unit: &'static str,
+    },
     /// The rectangle to show is empty or not finite.
     #[error("the rectangle to show, {0}, has no area")]
     EmptyArea(Area),

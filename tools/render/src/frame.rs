@@ -1,5 +1,7 @@
 //! A finished picture.
 
+use std::ops::Range;
+
 use crate::raster::Pixel;
 use crate::{Error, View, encode_png};
 
@@ -34,7 +36,12 @@ impl Frame {
 
     /// Every pixel with straight alpha, as image files store it.
     pub fn to_rgba(&self) -> Vec<u8> {
-        self.pixels.iter().map(|&pixel| straight(pixel)).collect::<Vec<_>>().into_flattened()
+        self.straight(0..self.pixels.len()).collect::<Vec<_>>().into_flattened()
+    }
+
+    /// The pixels at `indices` of [`pixels`](Self::pixels), with straight alpha.
+    pub fn straight(&self, indices: Range<usize>) -> impl Iterator<Item = [u8; 4]> {
+        self.pixels[indices].iter().map(|&pixel| straight(pixel))
     }
 
     /// The picture as a PNG file.
@@ -49,7 +56,7 @@ impl std::fmt::Debug for Frame {
     }
 }
 
-pub(crate) fn straight(pixel @ [r, g, b, a]: Pixel) -> [u8; 4] {
+fn straight(pixel @ [r, g, b, a]: Pixel) -> [u8; 4] {
     let divide = |c: u8| ((u32::from(c) * 255 + u32::from(a) / 2) / u32::from(a)).min(255) as u8;
     match a {
         0 => [0; 4],

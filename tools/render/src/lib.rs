@@ -43,4 +43,4 @@ pub use openbone_assets::{Asset, AssetError, Assets};
 pub use renderer::Renderer;
 pub use run::{Action, Cue, Run, STEP};
 pub use sound::{SAMPLE_RATE, Soundtrack};
-pub use view::{Area, Fit, MAX_SIDE, View};
+pub use view::{Area, Fit, MAX_PIXELS, MAX_SIDE, View};

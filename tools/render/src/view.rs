@@ -2,13 +2,15 @@
 
 use std::fmt;
 
-use openbone_runtime::Rig;
+use openbone_runtime::{Affine, Rig};
 use tiny_skia_path::Transform;
 
 use crate::Error;
 
 /// The longest side of a picture or a decoded image, in pixels.
-pub const MAX_SIDE: u32 = 16_384;
+pub const MAX_SIDE: u32 = openbone_assets::image::MAX_SIDE;
+/// The most pixels of a picture or a decoded image: 8192 x 8192, which take 256 MiB.
+pub const MAX_PIXELS: u64 = openbone_assets::image::MAX_PIXELS;
 
 /// A rectangle in skeleton space, where y points up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,14 +55,10 @@ impl Area {
     }
 
     /// The bounds of the finite ones among `points`.
-    pub(crate) fn around(points: impl IntoIterator<Item = [f32; 2]>) -> Option<Self> {
-        let finite = points.into_iter().filter(|[x, y]| x.is_finite() && y.is_finite());
-        let dots = finite.map(|p| p.map(f64::from)).map(|[x, y]| Self {
-            min_x: x,
-            min_y: y,
-            max_x: x,
-            max_y: y,
-        });
+    pub(crate) fn around(points: impl IntoIterator<Item = [impl Into<f64>; 2]>) -> Option<Self> {
+        let points = points.into_iter().map(|point| point.map(Into::<f64>::into));
+        let finite = points.filter(|[x, y]| x.is_finite() && y.is_finite());
+        let dots = finite.map(|[x, y]| Self { min_x: x, min_y: y, max_x: x, max_y: y });
         dots.reduce(Self::union)
     }
 
@@ -107,12 +105,14 @@ pub struct View {
 }
 
 impl View {
-    /// Shows `area` in a picture of `width` by `height` pixels, each at most [`MAX_SIDE`].
+    /// Shows `area` in a picture of `width` by `height` pixels, within [`MAX_SIDE`] and [`MAX_PIXELS`].
     pub fn new(area: Area, width: u32, height: u32, fit: Fit) -> Result<Self, Error> {
         if ![area.width(), area.height()].iter().all(|side| side.is_normal() && *side > 0.0) {
             return Err(Error::EmptyArea(area));
         }
-        if ![width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
+        if ![width, height].iter().all(|side| (1..=MAX_SIDE).contains(side))
+            || u64::from(width) * u64::from(height) > MAX_PIXELS
+        {
             return Err(Error::Size(width, height));
         }
         let (w, h) = (f64::from(width), f64::from(height));
@@ -146,6 +146,12 @@ impl View {
     /// The inverse of [`to_pixels`](Self::to_pixels).
     pub fn to_skeleton(&self, x: f64, y: f64) -> [f64; 2] {
         [(x - self.origin[0]) / self.scale[0], (y - self.origin[1]) / self.scale[1]]
+    }
+
+    /// What `matrix` does, and then [`to_pixels`](Self::to_pixels).
+    pub(crate) fn after(&self, matrix: &Affine) -> Affine {
+        let ([sx, sy], [x, y]) = (self.scale, self.to_pixels(matrix.x, matrix.y));
+        Affine { a: matrix.a * sx, b: matrix.b * sx, c: matrix.c * sy, d: matrix.d * sy, x, y }
     }
 
     pub(crate) fn transform(&self) -> Transform {

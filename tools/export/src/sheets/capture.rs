@@ -2,25 +2,17 @@
 
 use std::collections::HashMap;
 
-use openbone_render::{Frame, Renderer};
+use openbone_render::Renderer;
 use openbone_runtime::Instance;
 use rayon::prelude::*;
 
-use super::layout::{Rect, Size};
-use super::options::{MAX_GIB, SheetError};
+use super::layout::Size;
+use super::options::{MAX_COMPRESSED_MIB, MAX_GIB, SheetError};
+use super::picture::Picture;
 use super::shots::{Canvas, Shots};
 
 /// The most memory that frames take together before they are trimmed.
 const BATCH_BYTES: usize = 256 << 20;
-
-/// The visible part of a frame.
-#[derive(PartialEq, Eq, Hash)]
-pub struct Picture {
-    /// Where it lies in the frame.
-    pub trim: Rect,
-    /// Straight alpha, row by row.
-    pub pixels: Vec<[u8; 4]>,
-}
 
 /// All frames.
 pub struct Reel {
@@ -67,6 +59,7 @@ struct Store {
     frames: Vec<usize>,
     seen: usize,
     bytes: u64,
+    compressed_bytes: usize,
     /// The largest frame that fits on no sheet. After the first of them frames are only measured,
     /// so that the error can name a scale at which all of them fit.
     oversize: Option<(usize, Size)>,
@@ -80,12 +73,18 @@ impl Store {
         }
         self.seen += 1;
         if self.oversize.is_none() {
-            let (next, bytes) = (self.indices.len(), 4 * picture.pixels.len() as u64);
+            let (next, compressed_bytes) = (self.indices.len(), picture.compressed_bytes());
             let index = *self.indices.entry(picture).or_insert(next);
             self.frames.push(index);
-            self.bytes += if index == next { bytes } else { 0 };
+            if index == next {
+                self.bytes += 4 * size.pixels();
+                self.compressed_bytes += compressed_bytes;
+            }
         }
-        if self.bytes > MAX_GIB << 30 { Err(SheetError::TooManyPixels) } else { Ok(()) }
+        if self.bytes > MAX_GIB << 30 || self.compressed_bytes > MAX_COMPRESSED_MIB << 20 {
+            return Err(SheetError::TooManyPixels);
+        }
+        Ok(())
     }
 
     fn into_reel(self) -> Reel {
@@ -96,32 +95,4 @@ impl Store {
             frames: self.frames,
         }
     }
-}
-
-impl Picture {
-    fn new(frame: &Frame, trim: bool) -> Self {
-        let trim = if trim {
-            // Engines read a size of zero as an error, or as the whole sheet.
-            visible(frame).unwrap_or(Rect { x: 0, y: 0, w: 1, h: 1 })
-        } else {
-            Rect { x: 0, y: 0, w: frame.width(), h: frame.height() }
-        };
-        let rgba = frame.to_rgba();
-        let whole = rgba.as_chunks().0;
-        let rows: Vec<_> = trim.rows(frame.width()).map(|row| &whole[row]).collect();
-        Self { trim, pixels: rows.concat() }
-    }
-}
-
-/// The smallest rectangle around the pixels that are not wholly transparent.
-fn visible(frame: &Frame) -> Option<Rect> {
-    let shows = |pixel: &[u8; 4]| pixel[3] > 0;
-    let rows = frame.pixels().chunks(frame.width() as usize).enumerate();
-    let spans = rows.filter_map(|(y, row)| {
-        Some([row.iter().position(shows)?, y, row.iter().rposition(shows)? + 1, y + 1])
-    });
-    let edges =
-        spans.reduce(|all, row| [all[0].min(row[0]), all[1], all[2].max(row[2]), row[3]])?;
-    let [x, y, right, bottom] = edges.map(|edge| edge as u32);
-    Some(Rect { x, y, w: right - x, h: bottom - y })
 }

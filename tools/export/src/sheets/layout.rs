@@ -16,6 +16,15 @@ impl Size {
     pub fn longest(self) -> u32 {
         self.w.max(self.h)
     }
+
+    pub fn pixels(self) -> u64 {
+        u64::from(self.w) * u64::from(self.h)
+    }
+
+    /// The size that also holds `rect`.
+    pub fn grown_to(self, rect: Rect) -> Self {
+        Self { w: self.w.max(rect.right()), h: self.h.max(rect.bottom()) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

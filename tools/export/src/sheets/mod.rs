@@ -9,9 +9,10 @@ pub(crate) mod layout;
 mod options;
 mod pack;
 mod paint;
+mod picture;
 mod shots;
 
-use openbone_render::{Renderer, encode_png};
+use openbone_render::{MAX_PIXELS, Renderer, encode_png};
 use openbone_runtime::Rig;
 use rayon::prelude::*;
 
@@ -44,14 +45,22 @@ impl SpriteSheets {
         let reel = capture::capture(&shots, renderer, &canvas, progress)?;
         let sizes: Vec<_> = reel.pictures.iter().map(|picture| picture.trim.size()).collect();
         let packing = pack::pack(&sizes, options.max_size, options.padding);
-        let pngs = (packing.sheets.par_iter().enumerate())
-            .map(|(sheet, size)| {
-                let placed = (reel.pictures.iter().zip(&packing.places))
-                    .filter(|(_, place)| place.sheet == sheet)
-                    .map(|(picture, place)| (picture, place.rect));
-                encode_png(size.w, size.h, paint::sheet(*size, placed).as_flattened())
-            })
-            .collect::<Result<_, _>>()?;
+        shots.check_lists(packing.sheets.len())?;
+        let paint = |sheet: usize| {
+            let size = packing.sheets[sheet];
+            let placed = (reel.pictures.iter().zip(&packing.places))
+                .filter(|(_, place)| place.sheet == sheet)
+                .map(|(picture, place)| (picture, place.rect));
+            let png = encode_png(size.w, size.h, paint::sheet(size, placed).as_flattened());
+            png.map(|png| png.into_boxed_slice().into_vec())
+        };
+        // However many threads there are, the sheets in the making take no more memory than the largest may.
+        let largest = packing.sheets.iter().map(|size| size.pixels()).max().unwrap_or(1);
+        let mut pngs = Vec::new();
+        for batch in Vec::from_iter(0..packing.sheets.len()).chunks((MAX_PIXELS / largest) as usize)
+        {
+            pngs.extend(batch.par_iter().copied().map(paint).collect::<Result<Vec<_>, _>>()?);
+        }
         Ok(Self { layout: Layout::new(&shots, &canvas, &reel, packing), pngs })
     }
 

@@ -2,14 +2,18 @@
 
 use std::ops::RangeInclusive;
 
-use openbone_render::MAX_SIDE;
+use openbone_render::{MAX_PIXELS, MAX_SIDE};
 
 pub(super) const FPS: RangeInclusive<f64> = 0.01..=1000.0;
 pub(super) const MAX_FRAMES: usize = 100_000;
 /// Every step on the way to a frame is played, however few the frames.
 pub(super) const MAX_SECONDS: f64 = 3600.0;
-/// Of the trimmed frames, which all stay in memory until they are packed.
+/// Of the trimmed frames as an engine holds them, at four bytes a pixel.
 pub(super) const MAX_GIB: u64 = 2;
+/// Of the trimmed frames as they wait in memory to be packed.
+pub(super) const MAX_COMPRESSED_MIB: usize = 256;
+/// Of the frames' names, in all the lists that hold them.
+pub(super) const MAX_LIST_MIB: usize = 64;
 
 /// The rectangle that every frame shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,12 +83,19 @@ impl SheetOptions {
 
     /// The error for a frame of `width` by `height` pixels, which no other exceeds.
     pub(super) fn too_large(&self, what: String, width: f64, height: f64) -> SheetError {
+        let fitting_scale = self.fitting_scale(width, height, self.max_size);
+        SheetError::TooLarge { what, width, height, max_size: self.max_size, fitting_scale }
+    }
+
+    /// A scale at which a frame of `width` by `height` pixels stays within `max_side` and [`MAX_PIXELS`].
+    pub(super) fn fitting_scale(&self, width: f64, height: f64, max_side: u32) -> f64 {
         // At another scale, each edge may reach into one more pixel.
-        let limit = self.scale * f64::from(self.max_size - 2) / width.max(height);
+        let by_side = f64::from(max_side - 2) / width.max(height);
+        let room = (MAX_PIXELS - 4 * u64::from(MAX_SIDE)) as f64;
+        let limit = self.scale * by_side.min((room / (width * height)).sqrt());
         // Rounded down to two digits.
         let steps = 10f64.powf(1.0 - limit.log10().floor()).max(1.0).round();
-        let fitting_scale = (limit * steps).floor() / steps;
-        SheetError::TooLarge { what, width, height, max_size: self.max_size, fitting_scale }
+        (limit * steps).floor() / steps
     }
 }
 
@@ -121,8 +132,25 @@ pub enum SheetError {
     #[error("{0} frames are more than the limit of {MAX_FRAMES}")]
     TooManyFrames(usize),
     /// The frames would take too much memory.
-    #[error("the trimmed frames take more than the limit of {MAX_GIB} GiB")]
+    #[error(
+        "the trimmed frames take more than the limit of {MAX_GIB} GiB, or of {MAX_COMPRESSED_MIB} MiB compressed"
+    )]
     TooManyPixels,
+    /// Each sheet comes with a list of every frame, and together those would be too long.
+    #[error("the lists of frames would take more than the limit of {MAX_LIST_MIB} MiB")]
+    ListsTooLong,
+    /// A frame has too many pixels to be drawn, before it is trimmed.
+    #[error(
+        "an untrimmed frame is {width} x {height} pixels, more than the limit of {MAX_PIXELS} in all"
+    )]
+    FrameTooLarge {
+        /// Its width in pixels.
+        width: f64,
+        /// Its height in pixels.
+        height: f64,
+        /// A scale at which it can be drawn.
+        fitting_scale: f64,
+    },
     /// A frame does not fit on a sheet.
     #[error(
         "{what} is {width} x {height} pixels, and a sheet at most {max_size} x {max_size}; \

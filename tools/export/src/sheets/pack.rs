@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use openbone_render::MAX_PIXELS;
+
 use super::layout::{Rect, Size};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,7 +19,7 @@ pub struct Packing {
     pub places: Vec<Place>,
 }
 
-/// Places `sizes`, none of which may exceed `max_size`, at least `padding` apart.
+/// Places `sizes`, none of which may exceed `max_size` or [`MAX_PIXELS`], at least `padding` apart. No sheet exceeds them.
 pub fn pack(sizes: &[Size], max_size: u32, padding: u32) -> Packing {
     let mut order: Vec<_> = (0..sizes.len()).collect();
     order.sort_by_key(|&index| Reverse((sizes[index].h, sizes[index].w)));
@@ -27,15 +29,17 @@ pub fn pack(sizes: &[Size], max_size: u32, padding: u32) -> Packing {
         // Each takes its padding to the right and below, where the bin has that much to spare.
         let Size { w, h } = sizes[index];
         let padded = Size { w: w + padding, h: h + padding };
-        let found =
-            bins.iter().enumerate().find_map(|(sheet, bin)| Some((sheet, bin.find(padded)?)));
+        let found = bins
+            .iter()
+            .enumerate()
+            .find_map(|(sheet, bin)| Some((sheet, bin.find(sizes[index], padded)?)));
         let (sheet, [x, y]) = found.unwrap_or_else(|| {
             bins.push(Bin::new(max_size + padding));
             (bins.len() - 1, [0, 0])
         });
         let (bin, rect) = (&mut bins[sheet], Rect { x, y, w, h });
         bin.occupy(Rect { x, y, w: padded.w, h: padded.h });
-        bin.used = Size { w: bin.used.w.max(rect.right()), h: bin.used.h.max(rect.bottom()) };
+        bin.used = bin.used.grown_to(rect);
         places[index] = Place { sheet, rect };
     }
     Packing { sheets: bins.iter().map(|bin| bin.used).collect(), places }
@@ -53,8 +57,10 @@ impl Bin {
     }
 
     /// The corner that keeps the contents closest to a square, so that a half-full sheet is small.
-    fn find(&self, Size { w, h }: Size) -> Option<[u32; 2]> {
-        let roomy = self.free.iter().filter(|free| free.w >= w && free.h >= h);
+    fn find(&self, size: Size, Size { w, h }: Size) -> Option<[u32; 2]> {
+        let grown = |free: &Rect| self.used.grown_to(Rect { w: size.w, h: size.h, ..*free });
+        let roomy = (self.free.iter())
+            .filter(|free| free.w >= w && free.h >= h && grown(free).pixels() <= MAX_PIXELS);
         let best = roomy.min_by_key(|free| ((free.x + w).max(free.y + h), free.y, free.x))?;
         Some([best.x, best.y])
     }
@@ -107,6 +113,14 @@ mod tests {
         assert_eq!(pack(&tiles[..9], 64, 2).sheets, [Size { w: 64, h: 64 }]);
         assert_eq!(pack(&tiles, 64, 2).sheets, [Size { w: 64, h: 64 }, tiles[0]]);
         assert_eq!(pack(&tiles[..4], 2048, 2).sheets, [Size { w: 42, h: 42 }]);
+    }
+
+    #[test]
+    fn a_sheet_may_be_long_but_not_larger_than_an_image_may_be() {
+        let squares = [Size { w: 4096, h: 4096 }; 5];
+        assert_eq!(pack(&squares, 16_384, 0).sheets, [Size { w: 8192, h: 8192 }, squares[0]]);
+        let strips = [Size { w: 16_000, h: 1000 }; 4];
+        assert_eq!(pack(&strips, 16_384, 0).sheets, [Size { w: 16_000, h: 4000 }]);
     }
 
     #[test]

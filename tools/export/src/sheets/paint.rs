@@ -1,7 +1,7 @@
 //! Puts pictures on a sheet.
 
-use super::capture::Picture;
 use super::layout::{Rect, Size};
+use super::picture::Picture;
 
 /// How far colour spreads, in pixels. One serves bilinear filtering, and four two levels of mipmaps.
 const BLEED: u8 = 4;
@@ -10,11 +10,7 @@ const UNREACHED: u8 = u8::MAX;
 /// The sheet's pixels, with straight alpha.
 pub fn sheet<'a>(size: Size, placed: impl Iterator<Item = (&'a Picture, Rect)>) -> Vec<[u8; 4]> {
     let mut pixels = vec![[0; 4]; size.w as usize * size.h as usize];
-    for (picture, rect) in placed {
-        for (row, source) in rect.rows(size.w).zip(picture.pixels.chunks(rect.w as usize)) {
-            pixels[row].copy_from_slice(source);
-        }
-    }
+    placed.for_each(|(picture, rect)| picture.copy_to(&mut pixels, size.w, rect));
     bleed(&mut pixels, size.w as usize);
     pixels
 }
@@ -39,11 +35,11 @@ fn bleed(pixels: &mut [[u8; 4]], width: usize) {
             for near in neighbours(index) {
                 if distance[near] == UNREACHED {
                     distance[near] = ring;
-                    reached.push(near);
+                    reached.push(near as u32);
                 }
             }
         }
-        for index in reached {
+        for index in reached.into_iter().map(|index| index as usize) {
             let nearer = neighbours(index).filter(|&near| distance[near] < ring);
             pixels[index] = transparent_mean(nearer.map(|near| pixels[near]));
         }

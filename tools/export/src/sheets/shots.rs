@@ -1,9 +1,11 @@
 //! What is to be rendered: which moments of which animations, and through what window.
 
-use openbone_render::{Area, Error, Fit, MAX_SIDE, Renderer, Run, View};
+use openbone_render::{Area, Error, Fit, MAX_PIXELS, MAX_SIDE, Renderer, Run, View};
 use openbone_runtime::{AnimationInfo, Instance, Rig};
 
-use super::options::{Bounds, FPS, MAX_FRAMES, MAX_SECONDS, SheetError, SheetOptions};
+use super::options::{
+    Bounds, FPS, MAX_FRAMES, MAX_LIST_MIB, MAX_SECONDS, SheetError, SheetOptions,
+};
 use crate::names::{distinct, frame_name, safe_name};
 
 /// The frame rate of a document whose own makes no sense.
@@ -47,8 +49,19 @@ impl<'a> Shots<'a> {
         let shots = Self { options, fps, takes, dressed };
         match shots.count() {
             count if count > MAX_FRAMES => Err(SheetError::TooManyFrames(count)),
-            _ => Ok(shots),
+            _ => shots.check_lists(1).map(|()| shots),
         }
+    }
+
+    /// Every sheet's JSON lists all animations and frames, and a few other lists hold each name too.
+    pub fn check_lists(&self, sheets: usize) -> Result<(), SheetError> {
+        const OTHER_LISTS: usize = 8;
+        let bytes = |take: &Take| 100 + (take.count + 2) * (take.name.len() + 16);
+        let list: usize = self.takes.iter().map(bytes).sum();
+        if list.saturating_mul(sheets + OTHER_LISTS) > MAX_LIST_MIB << 20 {
+            return Err(SheetError::ListsTooLong);
+        }
+        Ok(())
     }
 
     pub fn count(&self) -> usize {
@@ -99,6 +112,10 @@ impl<'a> Shots<'a> {
         let limit = if self.options.trim { MAX_SIDE } else { self.options.max_size };
         if width.max(height) > limit.into() {
             return Err(self.options.too_large("an untrimmed frame".to_owned(), width, height));
+        }
+        if width * height > MAX_PIXELS as f64 {
+            let fitting_scale = self.options.fitting_scale(width, height, limit);
+            return Err(SheetError::FrameTooLarge { width, height, fitting_scale });
         }
         let [min_x, max_y, max_x, min_y] =
             [-left, top, width - left, top - height].map(|x| x / scale);

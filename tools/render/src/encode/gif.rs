@@ -7,7 +7,6 @@ use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, Repeat};
 use rayon::prelude::*;
 
-use crate::frame::straight;
 use crate::{Error, Frame, View};
 
 /// The size of a palette, less the entry that stands for transparency.
@@ -34,6 +33,9 @@ impl<W: Write> GifWriter<W> {
     /// Browsers slow a GIF down whose frames last less than 2/100 s.
     pub const MAX_FPS: f64 = 50.0;
 
+    /// The most pixels of a frame: 4096 x 4096. Choosing its palette takes several copies of it.
+    pub const MAX_PIXELS: u32 = 1 << 24;
+
     /// Starts a file of the size of `view`. `opaque` promises that no frame has a transparent
     /// pixel, which lets each store only its changes.
     pub fn new(out: W, view: &View, fps: f64, opaque: bool) -> Result<Self, Error> {
@@ -41,6 +43,12 @@ impl<W: Write> GifWriter<W> {
             let limit = Self::MAX_FPS;
             return Err(gif_error(format!(
                 "it shows at most {limit} frames a second, not {fps}; an APNG can"
+            )));
+        }
+        if view.width() * view.height() > Self::MAX_PIXELS {
+            let (width, height, limit) = (view.width(), view.height(), Self::MAX_PIXELS);
+            return Err(gif_error(format!(
+                "{width} x {height} pixels are more than its limit of {limit}; choose a smaller size, or an APNG"
             )));
         }
         let size @ [width, height] = [view.width() as u16, view.height() as u16];
@@ -55,7 +63,7 @@ impl<W: Write> GifWriter<W> {
         if [frame.width(), frame.height()] != self.size.map(u32::from) {
             return Err(gif_error(format!("{frame:?} is not {width} x {height} pixels")));
         }
-        let pixels = frame.pixels().iter().map(|&pixel| straight(pixel));
+        let pixels = frame.straight(0..frame.pixels().len());
         let mut dots: Vec<Dot> =
             pixels.map(|[r, g, b, a]| (a >= 128).then_some([r, g, b])).collect();
         let wanted = dots.clone();

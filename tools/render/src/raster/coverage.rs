@@ -10,6 +10,15 @@ use zeno::{Command, Mask, Vector};
 const GUARD: f32 = 1024.0;
 /// The straight pieces of a curve in a path that is cut down.
 const CURVE_PIECES: u8 = 32;
+/// For each edge in a row, the rasteriser searches a list of the pixels that edges have crossed there. A path whose edges
+/// cross more pixels than this is rasterised in strips, which keep those lists short and their memory small.
+const MANY_CROSSINGS: f32 = 1e6;
+const STRIP_COLUMNS: usize = 256;
+
+/// What a point costs in a path whose visible parts are at most `extent` pixels across, relative to an ordinary one.
+pub(crate) fn cost_of_point(extent: f64) -> usize {
+    if extent > GUARD.into() { CURVE_PIECES.into() } else { 1 }
+}
 
 /// One byte a pixel, over the part of the frame that a path's bounds touch.
 #[derive(Default)]
@@ -23,7 +32,7 @@ impl Coverage {
     /// The memory that [`of`](Self::of) would take.
     pub fn bytes(path: &Path, size: [usize; 2]) -> usize {
         let (columns, rows) = extent(path, size);
-        columns.len() * rows.len()
+        columns.len() * rows.len() + path.len() * size_of::<Command>()
     }
 
     pub fn of(path: &Path, size: [usize; 2]) -> Self {
@@ -42,9 +51,13 @@ impl Coverage {
         let commands =
             if near { commands(path, corner) } else { cut_commands(path, corner, low, high) };
         let mut values = vec![0; columns.len() * rows.len()];
-        Mask::new(&commands[..])
-            .size(columns.len() as u32, rows.len() as u32)
-            .render_into(&mut values, None);
+        let strip = if crossings(path) > MANY_CROSSINGS { STRIP_COLUMNS } else { columns.len() };
+        for left in (0..columns.len()).step_by(strip) {
+            Mask::new(&commands[..])
+                .render_offset(Vector::new(-(left as f32), 0.0))
+                .size(strip.min(columns.len() - left) as u32, rows.len() as u32)
+                .render_into(&mut values[left..], Some(columns.len()));
+        }
         Self { columns, rows, values }
     }
 
@@ -69,6 +82,12 @@ fn extent(path: &Path, [width, height]: [usize; 2]) -> (Range<usize>, Range<usiz
     let touched =
         |low: f32, high: f32, limit: usize| low as usize..(high.ceil() as usize).min(limit);
     (touched(bounds.left(), bounds.right(), width), touched(bounds.top(), bounds.bottom(), height))
+}
+
+/// About how many pixels a path's edges cross.
+fn crossings(path: &Path) -> f32 {
+    let length = |pair: &[Point]| (pair[1].x - pair[0].x).abs() + (pair[1].y - pair[0].y).abs();
+    path.points().windows(2).map(length).sum()
 }
 
 /// The path, with `corner` as its origin.

@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use tiny_skia_path::{Path, PathBuilder};
 
 use self::coverage::Coverage;
+pub(crate) use self::coverage::cost_of_point;
 pub(crate) use self::pixel::{Pixel, Tint, premultiply, solid};
 pub(crate) use self::sampler::{Image, Sampler};
 pub(crate) use self::triangle::Triangle;
@@ -22,7 +23,7 @@ use crate::Frame;
 
 /// Few enough rows that a band stays in the cache while every layer passes over it.
 const BAND_ROWS: usize = 16;
-/// How many bytes of coverage are held at once.
+/// How many bytes of geometry and coverage are held at once.
 const BATCH_BYTES: usize = 64 << 20;
 
 /// One thing to draw, in pixel coordinates.
@@ -50,30 +51,48 @@ pub(crate) fn polygon(points: &[[f32; 2]]) -> Option<Path> {
     builder.finish()
 }
 
-/// Paints `layers` in order. A mask that is `None` hides all that it clips.
-pub(crate) fn paint(frame: &mut Frame, mut layers: &[Layer], masks: &[Option<Path>]) {
-    let size = [frame.width() as usize, frame.height() as usize];
-    while !layers.is_empty() {
-        let (batch, rest) = layers.split_at(batch_len(layers, masks, size));
-        paint_batch(frame, batch, masks, size);
-        layers = rest;
-    }
+/// Paints layers in order, a batch at a time, so that memory does not grow with their number.
+pub(crate) struct Painter<'a> {
+    frame: &'a mut Frame,
+    masks: &'a [Option<Path>],
+    batch: Vec<Layer<'a>>,
+    bytes: usize,
 }
 
-/// How many layers fit [`BATCH_BYTES`]; at least one.
-fn batch_len(layers: &[Layer], masks: &[Option<Path>], size: [usize; 2]) -> usize {
-    let (mut bytes, mut last_mask) = (0, None);
-    let over = layers.iter().position(|layer| {
-        if let Paint::Path { path, .. } = &layer.paint {
-            bytes += Coverage::bytes(path, size);
+impl<'a> Painter<'a> {
+    /// A mask that is `None` hides all that it clips.
+    pub fn new(frame: &'a mut Frame, masks: &'a [Option<Path>]) -> Self {
+        Self { frame, masks, batch: Vec::new(), bytes: 0 }
+    }
+
+    pub fn push(&mut self, layer: Layer<'a>) {
+        let size = self.size();
+        self.bytes += size_of::<Layer>();
+        self.bytes += match &layer.paint {
+            Paint::Path { path, .. } => Coverage::bytes(path, size),
+            Paint::Triangles { triangles, .. } => size_of_val(&triangles[..]),
+        };
+        if self.batch.last().is_none_or(|last| last.mask != layer.mask) {
+            let mask = layer.mask.and_then(|index| self.masks[index].as_ref());
+            self.bytes += mask.map_or(0, |path| Coverage::bytes(path, size));
         }
-        if std::mem::replace(&mut last_mask, layer.mask) != layer.mask {
-            let mask = layer.mask.and_then(|index| masks[index].as_ref());
-            bytes += mask.map_or(0, |path| Coverage::bytes(path, size));
+        self.batch.push(layer);
+        if self.bytes > BATCH_BYTES {
+            self.flush();
         }
-        bytes > BATCH_BYTES
-    });
-    over.map_or(layers.len(), |index| index.max(1))
+    }
+
+    /// Paints what has been pushed.
+    pub fn flush(&mut self) {
+        let size = self.size();
+        paint_batch(self.frame, &self.batch, self.masks, size);
+        self.batch.clear();
+        self.bytes = 0;
+    }
+
+    fn size(&self) -> [usize; 2] {
+        [self.frame.width() as usize, self.frame.height() as usize]
+    }
 }
 
 fn paint_batch(frame: &mut Frame, layers: &[Layer], masks: &[Option<Path>], size: [usize; 2]) {

@@ -52,8 +52,8 @@ pub(super) struct Fonts {
     use_installed: bool,
     /// `None` for a face that would not load.
     loaded: HashMap<FaceId, Option<Font>>,
-    /// By family list, the bits of the weight, and character.
-    chosen: HashMap<(String, u64, char), FaceId>,
+    /// By family list, and then by the bits of the weight and the character.
+    chosen: HashMap<String, HashMap<(u64, char), FaceId>>,
     warned: HashSet<String>,
 }
 
@@ -84,12 +84,12 @@ impl Fonts {
     }
 
     pub fn face_for(&mut self, character: char, request: &Request) -> Result<FaceId, Error> {
-        let key = (request.families.to_owned(), request.weight.to_bits(), character);
-        if let Some(&face) = self.chosen.get(&key) {
+        let key = (request.weight.to_bits(), character);
+        if let Some(&face) = self.chosen.get(request.families).and_then(|faces| faces.get(&key)) {
             return Ok(face);
         }
         let face = self.search(character, request)?;
-        self.chosen.insert(key, face);
+        self.chosen.entry(request.families.to_owned()).or_default().insert(key, face);
         Ok(face)
     }
 

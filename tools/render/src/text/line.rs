@@ -1,43 +1,89 @@
-//! Shapes one line of text into glyph outlines.
+//! Shapes lines of text into placed glyphs.
+
+use std::collections::HashMap;
 
 use harfrust::{Buffer, Direction, Font, GlyphId, Script, ShapeOptions, ShaperFont, unicode};
 use read_fonts::model::glyph::outline::{DrawMemory, DrawOptions, PathSink};
-use tiny_skia_path::{Path, PathBuilder};
+use tiny_skia_path::{Path, PathBuilder, Transform};
 use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo, bidi_class};
 
+use super::block::{Block, Glyph, Shape};
 use super::fonts::{FaceId, Fonts, Request};
 use crate::Error;
 
 /// The size that lines are shaped at.
 pub(super) const EM: f32 = 1000.0;
 
-/// A line that starts at the origin, on its baseline.
-pub(super) struct Line {
-    pub path: Option<Path>,
-    pub advance: f32,
+/// Fills a [`Block`] with lines.
+pub(super) struct Setter<'a> {
+    fonts: &'a mut Fonts,
+    request: &'a Request<'a>,
+    block: Block,
+    /// Each glyph's index in the block's shapes. `None` for one without ink.
+    shapes: HashMap<(FaceId, u32), Option<usize>>,
+    /// Where the line has got to.
+    advance: f64,
 }
 
-impl Line {
-    pub fn shape(content: &str, fonts: &mut Fonts, request: &Request) -> Result<Self, Error> {
+impl<'a> Setter<'a> {
+    pub fn new(fonts: &'a mut Fonts, request: &'a Request<'a>) -> Self {
+        Self { fonts, request, block: Block::default(), shapes: HashMap::new(), advance: 0.0 }
+    }
+
+    /// Adds a line, such that the point `anchor` of the way along its baseline lies at `[x, y]`.
+    pub fn line(&mut self, content: &str, [x, y]: [f64; 2], anchor: f64) -> Result<(), Error> {
         // A canvas draws these as spaces.
         let content = content.trim_end_matches('\r').replace(['\t', '\r', '\x0b', '\x0c'], " ");
-        let mut pen =
-            Pen { builder: PathBuilder::new(), scale: 1.0, origin: [0.0; 2], advance: 0.0 };
-        if !content.is_empty() {
-            let bidi = ParagraphBidiInfo::new(&content, Some(Level::ltr()));
-            let (levels, runs) = bidi.visual_runs(0..content.len());
-            for run in runs {
-                let backwards = levels[run.start].is_rtl();
-                let mut pieces = split(&content[run], fonts, request)?;
-                if backwards {
-                    pieces.reverse();
-                }
-                for (face, piece) in pieces {
-                    pen.write(&piece, &fonts.at_weight(face, request.weight), backwards);
-                }
-            }
+        if content.is_empty() {
+            return Ok(());
         }
-        Ok(Self { path: pen.builder.finish(), advance: pen.advance })
+        let first = self.block.glyphs.len();
+        self.advance = 0.0;
+        let bidi = ParagraphBidiInfo::new(&content, Some(Level::ltr()));
+        let (levels, runs) = bidi.visual_runs(0..content.len());
+        for run in runs {
+            let backwards = levels[run.start].is_rtl();
+            let mut pieces = split(&content[run], self.fonts, self.request)?;
+            if backwards {
+                pieces.reverse();
+            }
+            pieces.iter().for_each(|(face, piece)| self.write(piece, *face, backwards));
+        }
+        for Glyph { at, .. } in &mut self.block.glyphs[first..] {
+            *at = [at[0] - self.advance * anchor + x, at[1] + y];
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Block {
+        self.block
+    }
+
+    fn write(&mut self, text: &str, face: FaceId, backwards: bool) {
+        let font = self.fonts.at_weight(face, self.request.weight);
+        let mut buffer = Buffer::new();
+        buffer.push_str(text);
+        buffer.set_direction(if backwards {
+            Direction::RightToLeft
+        } else {
+            Direction::LeftToRight
+        });
+        buffer.guess_segment_properties();
+        if harfrust::shape(&ShaperFont::new(&font), &mut buffer, ShapeOptions::new()).is_err() {
+            return;
+        }
+        let scale = EM / f32::from(font.units_per_em().max(1));
+        let length = |units: i32| f64::from(units) * f64::from(scale);
+        let Block { shapes, glyphs, .. } = &mut self.block;
+        for (glyph, position) in buffer.glyph_infos().iter().zip(buffer.glyph_positions()) {
+            let shape = self.shapes.entry((face, glyph.glyph_id)).or_insert_with(|| {
+                shapes.push(Shape::new(draw(&font, glyph.glyph_id, scale)?));
+                Some(shapes.len() - 1)
+            });
+            let at = [self.advance + length(position.x_offset), length(position.y_offset)];
+            glyphs.extend(shape.map(|shape| Glyph { shape, at }));
+            self.advance += length(position.x_advance);
+        }
     }
 }
 
@@ -63,70 +109,37 @@ fn split(run: &str, fonts: &mut Fonts, request: &Request) -> Result<Vec<(FaceId,
     Ok(pieces)
 }
 
-/// Collects glyphs, which come in their font's units, into one path.
-struct Pen {
-    builder: PathBuilder,
-    scale: f32,
-    origin: [f32; 2],
-    advance: f32,
+/// A damaged glyph leaves a gap, as in a browser.
+fn draw(font: &Font, glyph: u32, scale: f32) -> Option<Path> {
+    let mut pen = Pen(PathBuilder::new());
+    let outlines = font.outline_glyphs();
+    outlines
+        .get(GlyphId::new(glyph))?
+        .draw(&DrawOptions::new(), DrawMemory::default(), &mut pen)
+        .ok()?;
+    pen.0.finish()?.transform(Transform::from_scale(scale, scale))
 }
 
-impl Pen {
-    fn write(&mut self, text: &str, font: &Font, backwards: bool) {
-        let mut buffer = Buffer::new();
-        buffer.push_str(text);
-        buffer.set_direction(if backwards {
-            Direction::RightToLeft
-        } else {
-            Direction::LeftToRight
-        });
-        buffer.guess_segment_properties();
-        if harfrust::shape(&ShaperFont::new(font), &mut buffer, ShapeOptions::new()).is_err() {
-            return;
-        }
-        self.scale = EM / f32::from(font.units_per_em().max(1));
-        let outlines = font.outline_glyphs();
-        for (glyph, position) in buffer.glyph_infos().iter().zip(buffer.glyph_positions()) {
-            self.origin = [
-                self.advance + position.x_offset as f32 * self.scale,
-                position.y_offset as f32 * self.scale,
-            ];
-            if let Some(outline) = outlines.get(GlyphId::new(glyph.glyph_id)) {
-                // A damaged glyph leaves a gap, as in a browser.
-                let _ = outline.draw(&DrawOptions::new(), DrawMemory::default(), self);
-            }
-            self.advance += position.x_advance as f32 * self.scale;
-        }
-    }
-
-    fn place(&self, x: f32, y: f32) -> (f32, f32) {
-        (self.origin[0] + x * self.scale, self.origin[1] + y * self.scale)
-    }
-}
+struct Pen(PathBuilder);
 
 impl PathSink for Pen {
     fn move_to(&mut self, x: f32, y: f32) {
-        let (x, y) = self.place(x, y);
-        self.builder.move_to(x, y);
+        self.0.move_to(x, y);
     }
 
     fn line_to(&mut self, x: f32, y: f32) {
-        let (x, y) = self.place(x, y);
-        self.builder.line_to(x, y);
+        self.0.line_to(x, y);
     }
 
     fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
-        let ((x1, y1), (x, y)) = (self.place(x1, y1), self.place(x, y));
-        self.builder.quad_to(x1, y1, x, y);
+        self.0.quad_to(x1, y1, x, y);
     }
 
     fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
-        let ((x1, y1), (x2, y2), (x, y)) =
-            (self.place(x1, y1), self.place(x2, y2), self.place(x, y));
-        self.builder.cubic_to(x1, y1, x2, y2, x, y);
+        self.0.cubic_to(x1, y1, x2, y2, x, y);
     }
 
     fn close(&mut self) {
-        self.builder.close();
+        self.0.close();
     }
 }

@@ -1,29 +1,37 @@
 //! Sets a text attachment as paths, laid out as on upstream's 2D canvas.
 
+mod block;
 mod fonts;
 mod line;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use openbone_runtime::{Align, Rig, Text};
-use tiny_skia_path::{LineJoin, Path, PathBuilder, Stroke, Transform};
+use openbone_runtime::{Align, DrawList, Rig, Text};
 
+use self::block::Block;
+pub(crate) use self::block::{Part, PointBudget};
 use self::fonts::{Fonts, Request};
-use self::line::{EM, Line};
+use self::line::{EM, Setter};
 use crate::error::{Warnings, lock};
 use crate::{Assets, Error};
 
 /// From one baseline to the next, in ems.
-const LINE_HEIGHT: f32 = 1.2;
-/// A counter shows a new text in every frame, so the cache starts afresh at this size.
+const LINE_HEIGHT: f64 = 1.2;
+/// The UTF-8 of all texts in one picture. Every character is shaped, whether it shows or not.
+const MAX_BYTES: usize = 1 << 20;
+/// What is read of a font list, which is searched again for each new character.
+const MAX_FONT_LIST_CHARS: usize = 1000;
+/// A counter shows a new text in every frame, so the cache starts afresh at this many texts, or at twice [`MAX_BYTES`].
 const MAX_CACHED: usize = 256;
 
-/// A text in the space of its box: the origin at the centre, y up, in skeleton units.
-pub(crate) struct Glyphs {
-    pub fill: Option<Path>,
-    /// Goes under the fill, which hides its inner half.
-    pub outline: Option<Path>,
+/// Refuses a picture whose texts are too long, before any is set.
+pub(crate) fn check_texts(list: &DrawList) -> Result<(), Error> {
+    let bytes: usize = list.iter().filter_map(|item| Some(item.text()?.content.len())).sum();
+    if bytes > MAX_BYTES {
+        return Err(Error::TooMuchText { limit: MAX_BYTES, unit: "bytes" });
+    }
+    Ok(())
 }
 
 /// The content, the font list, and the bits of every number that moves a glyph.
@@ -31,7 +39,7 @@ type Key = (String, String, [u64; 5]);
 
 pub(crate) struct Typesetter {
     fonts: Mutex<Fonts>,
-    cache: Mutex<HashMap<Key, Arc<Glyphs>>>,
+    cache: Mutex<HashMap<Key, Arc<Block>>>,
 }
 
 impl Typesetter {
@@ -48,32 +56,30 @@ impl Typesetter {
         text: &Text,
         assets: &Assets,
         warnings: &Warnings,
-    ) -> Result<Arc<Glyphs>, Error> {
+    ) -> Result<Arc<Block>, Error> {
         let style = text.style;
-        let numbers = [
-            style.size,
-            style.weight,
-            style.width,
-            style.outline_width,
-            anchor(style.align).into(),
-        ];
-        let key = (text.content.to_owned(), style.font.to_string(), numbers.map(f64::to_bits));
-        if let Some(glyphs) = lock(&self.cache).get(&key) {
-            return Ok(Arc::clone(glyphs));
+        let numbers =
+            [style.size, style.weight, style.width, style.outline_width, anchor(style.align)];
+        let end = style.font.char_indices().nth(MAX_FONT_LIST_CHARS);
+        let families = &style.font[..end.map_or(style.font.len(), |(offset, _)| offset)];
+        let key = (text.content.to_owned(), families.to_owned(), numbers.map(f64::to_bits));
+        if let Some(block) = lock(&self.cache).get(&key) {
+            return Ok(Arc::clone(block));
         }
-        let request = Request { families: &style.font, weight: style.weight, assets, warnings };
-        let glyphs = Arc::new(lay_out(text, &mut lock(&self.fonts), &request)?);
+        let request = Request { families, weight: style.weight, assets, warnings };
+        let block = Arc::new(lay_out(text, &mut lock(&self.fonts), &request)?);
         let mut cache = lock(&self.cache);
-        if cache.len() >= MAX_CACHED {
+        let bytes: usize = cache.keys().map(|(content, ..)| content.len()).sum();
+        if cache.len() >= MAX_CACHED || bytes + text.content.len() > 2 * MAX_BYTES {
             cache.clear();
         }
-        cache.insert(key, Arc::clone(&glyphs));
-        Ok(glyphs)
+        cache.insert(key, Arc::clone(&block));
+        Ok(block)
     }
 }
 
 /// The point of a line, and of the box, that alignment brings together: 0 is left and 1 is right.
-fn anchor(align: Align) -> f32 {
+fn anchor(align: Align) -> f64 {
     match align {
         Align::Left => 0.0,
         Align::Right => 1.0,
@@ -81,32 +87,19 @@ fn anchor(align: Align) -> f32 {
     }
 }
 
-fn lay_out(text: &Text, fonts: &mut Fonts, request: &Request) -> Result<Glyphs, Error> {
+fn lay_out(text: &Text, fonts: &mut Fonts, request: &Request) -> Result<Block, Error> {
     let (style, anchor) = (text.style, anchor(text.style.align));
-    let scale = style.size as f32 / EM;
+    let scale = style.size / f64::from(EM);
     if !(scale.is_normal() && scale > 0.0) {
-        return Ok(Glyphs { fill: None, outline: None });
+        return Ok(Block::default());
     }
     let lines = text.content.split('\n');
-    let top = (lines.clone().count() - 1) as f32 * LINE_HEIGHT / 2.0 - fonts.middle(request)?;
-    let mut block = PathBuilder::new();
+    let middle = f64::from(fonts.middle(request)?);
+    let top = (lines.clone().count() - 1) as f64 * LINE_HEIGHT / 2.0 - middle;
+    let mut setter = Setter::new(fonts, request);
     for (index, content) in lines.enumerate() {
-        let Line { path, advance } = Line::shape(content, fonts, request)?;
-        let place =
-            Transform::from_translate(-advance * anchor, (top - index as f32 * LINE_HEIGHT) * EM);
-        if let Some(path) = path.and_then(|path| path.transform(place)) {
-            block.push_path(&path);
-        }
+        let x = style.width * (anchor - 0.5) / scale;
+        setter.line(content, [x, (top - index as f64 * LINE_HEIGHT) * f64::from(EM)], anchor)?;
     }
-    let fill = block.finish();
-    let pen = Stroke {
-        width: 2.0 * style.outline_width as f32 / scale,
-        line_join: LineJoin::Round,
-        ..Stroke::default()
-    };
-    let outline = fill.as_ref().filter(|_| pen.width > 0.0).and_then(|fill| fill.stroke(&pen, 1.0));
-    let into_box =
-        Transform::from_row(scale, 0.0, 0.0, scale, style.width as f32 * (anchor - 0.5), 0.0);
-    let [fill, outline] = [fill, outline].map(|path| path?.transform(into_box));
-    Ok(Glyphs { fill, outline })
+    Ok(Block { scale, outline_radius: style.outline_width / scale, ..setter.finish() })
 }

@@ -127,6 +127,12 @@ fn hint(error: &SheetError) -> String {
         SheetError::TooLarge { fitting_scale, .. } => {
             return format!(": use --scale {fitting_scale}, or a larger --max-size");
         }
+        SheetError::FrameTooLarge { fitting_scale, .. } => {
+            return format!("; use --scale {fitting_scale}");
+        }
+        SheetError::ListsTooLong => {
+            "; raise --max-size, lower --fps, or choose fewer with --animation"
+        }
         SheetError::NoneMarked | SheetError::TooLong(..) | SheetError::Shadowed(_) => {
             "; choose some with --animation"
         }
