@@ -13,7 +13,7 @@ pub enum Error {
     /// The document has nothing of that name or id.
     #[error(transparent)]
     NotFound(NotFound),
-    /// A [`BoneId`](crate::BoneId) or [`SlotId`](crate::SlotId) is beyond those of this rig.
+    /// A [`BoneId`](crate::BoneId) or [`SlotId`](crate::SlotId) came from another rig.
     #[error("the id belongs to another rig")]
     ForeignId,
     /// Inputs belong to a state machine, and none is running.
@@ -22,9 +22,22 @@ pub enum Error {
     /// The time step is NaN or infinite.
     #[error("cannot advance by {0} seconds: the step must be finite")]
     StepNotFinite(f64),
+    /// Another number is NaN or infinite. It would stay in the track's time, or in physics and particles, for good.
+    #[error("{what} must be finite, but is {value}")]
+    #[non_exhaustive]
+    NotFinite {
+        /// What the number was given as.
+        what: &'static str,
+        /// The number.
+        value: f64,
+    },
     /// The step was taken, but it crossed too many events to report them all.
     #[error("the events of one step are {0}")]
     Limit(LimitExceeded),
+}
+
+pub(crate) fn finite(what: &'static str, value: f64) -> Result<f64, Error> {
+    if value.is_finite() { Ok(value) } else { Err(Error::NotFinite { what, value }) }
 }
 
 /// A name that the document lacks. Its message lists names that it has.

@@ -19,6 +19,32 @@ pub(crate) trait Id: Copy {
     }
 }
 
+/// Lets a type that has an `index` method index slices and vectors.
+macro_rules! index_by {
+    ($name:ident) => {
+        $crate::ids::index_by!($name, [T]);
+        $crate::ids::index_by!($name, Vec<T>);
+    };
+    ($name:ident, $table:ty) => {
+        impl<T> Index<$name> for $table {
+            type Output = T;
+
+            #[inline]
+            fn index(&self, id: $name) -> &T {
+                &self[id.index()]
+            }
+        }
+
+        impl<T> IndexMut<$name> for $table {
+            #[inline]
+            fn index_mut(&mut self, id: $name) -> &mut T {
+                &mut self[id.index()]
+            }
+        }
+    };
+}
+pub(crate) use index_by;
+
 macro_rules! ids {
     ($($(#[$doc:meta])* $vis:vis $name:ident;)*) => {$(
         $(#[$doc])*
@@ -40,33 +66,15 @@ macro_rules! ids {
             }
         }
 
-        ids!(@index $name, [T]);
-        ids!(@index $name, Vec<T>);
+        index_by!($name);
     )*};
-    (@index $name:ident, $table:ty) => {
-        impl<T> Index<$name> for $table {
-            type Output = T;
-
-            #[inline]
-            fn index(&self, id: $name) -> &T {
-                &self[id.index()]
-            }
-        }
-
-        impl<T> IndexMut<$name> for $table {
-            #[inline]
-            fn index_mut(&mut self, id: $name) -> &mut T {
-                &mut self[id.index()]
-            }
-        }
-    };
 }
 
 ids! {
-    /// A bone of a [`Rig`](crate::Rig). It indexes [`Rig::bones`](crate::Rig::bones).
-    pub BoneId;
-    /// A slot of a [`Rig`](crate::Rig). It indexes [`Rig::slots`](crate::Rig::slots).
-    pub SlotId;
+    /// A host gets it within a [handle](crate::handle), which the crate exports under this name.
+    pub(crate) BoneId;
+    /// Likewise.
+    pub(crate) SlotId;
     pub(crate) AnimationId;
     pub(crate) AttachmentId;
     /// A bus that can be muted. The first one is the master.

@@ -49,6 +49,7 @@ mod constraint;
 mod draw;
 mod error;
 mod format;
+mod handle;
 mod ids;
 mod input;
 mod instance;
@@ -70,7 +71,7 @@ pub use draw::bounds::{Aabb, BoundingBox, BoundingBoxes};
 pub use draw::list::{DrawItem, DrawItems, DrawKind, DrawList, Mask, Text};
 pub use error::{Error, NotFound};
 pub use format::{Document, LoadError, Precision, decode_text, json_text, mend_surrogates};
-pub use ids::{BoneId, SlotId};
+pub use handle::{BoneHandle as BoneId, SlotHandle as SlotId};
 pub use input::InputValue;
 #[cfg(feature = "parallel")]
 pub use instance::batch;
@@ -86,6 +87,8 @@ pub use rig::input::{InputInfo, InputKind};
 pub use rig::skeleton::{Blend, BoneInfo, SlotInfo};
 pub use rig::sound::{AudioAsset, AudioMix, Bus};
 pub use rig::texture::{Filter, Font, Texture, TextureKind, Wrap, particle_dot_alpha};
+#[doc(hidden)]
+pub use rig::verbatim::Verbatim;
 pub use rig::{AnimationInfo, Artboard, MachineInfo, Rig};
 #[cfg(feature = "scripting")]
 pub use script::{Budget, QuickJs, QuickJsScript, ScriptLimits};

@@ -22,7 +22,7 @@ pub struct Limits {
     pub values: usize,
     /// The total length of a binary file's strings, each counted as often as it is used.
     pub expanded_string_bytes: usize,
-    /// The `maxParticles` of all of a document's emitters, added up.
+    /// The particles that can live at once: the largest `maxParticles` of each slot, added up.
     pub particles: usize,
     /// The bursts that one emitter lists.
     pub bursts: usize,

@@ -1,7 +1,7 @@
 //! What the public API promises beyond the results that conformance cases record.
 
 use openbone_runtime::{
-    BoneProperty, Document, Error, Instance, Limits, Placement, Playback, Pointer, Rig,
+    Align, BoneProperty, Document, Error, Instance, Limits, Placement, Playback, Pointer, Rig,
 };
 use serde_json::{Value, json};
 
@@ -15,6 +15,13 @@ fn edited(edit: impl FnOnce(&mut Value)) -> Document {
     let mut document = Document::from_bytes(LAMP).unwrap().to_value();
     edit(&mut document);
     Document::from_value(&document).unwrap()
+}
+
+fn with_bulb(attachment: Value) -> Instance {
+    let document = edited(|document| {
+        document["skeleton"]["skins"][0]["attachments"]["s_bulb"]["bulb"] = attachment
+    });
+    Instance::new(&Rig::new(&document).unwrap())
 }
 
 #[test]
@@ -69,11 +76,116 @@ fn a_refused_play_leaves_the_state_machine_running() {
 }
 
 #[test]
-fn an_id_from_a_larger_rig_is_refused() {
-    let head = lamp().rig().find_bone("head").unwrap();
-    let smaller =
-        edited(|document| drop(document["skeleton"]["bones"].as_array_mut().unwrap().pop()));
-    assert_eq!(Instance::new(&Rig::new(&smaller).unwrap()).bone(head), Err(Error::ForeignId));
+fn an_id_is_good_for_its_own_rig_alone() {
+    let (mut own, mut other) = (lamp(), lamp());
+    let rig = own.rig().clone();
+    let (head, bulb) = (rig.find_bone("head").unwrap(), rig.find_slot("bulb").unwrap());
+    let bones = [head, rig.bones()[head].parent.unwrap(), rig.slots()[bulb].bone];
+    let bones = Vec::from_iter(bones.into_iter().chain(rig.bone_ids()));
+    let drawn = own.draw_list().iter().next().unwrap().slot();
+    let slots = Vec::from_iter([bulb, drawn].into_iter().chain(rig.slot_ids()));
+    let calls = |instance: &mut Instance| {
+        let mut results = Vec::new();
+        for &bone in &bones {
+            results.push(instance.bone(bone).map(drop));
+            results.push(instance.override_bone(bone, BoneProperty::X, Some(1.0)));
+        }
+        for &slot in &slots {
+            results.extend([
+                instance.slot(slot).map(drop),
+                instance.point(slot).map(drop),
+                instance.hit_test(slot, 0.0, 0.0).map(drop),
+                instance.hit_polygon(slot).map(drop),
+                instance.set_text(slot, None),
+                instance.emit_particles(slot, 1),
+            ]);
+        }
+        results.dedup();
+        results
+    };
+    assert_eq!(calls(&mut Instance::new(&rig)), [Ok(())]);
+    assert_eq!(calls(&mut other), [Err(Error::ForeignId)]);
+}
+
+#[test]
+fn a_number_that_is_not_finite_is_refused_and_changes_nothing() {
+    for bad in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
+        let (mut lamp, mut untouched) = (lamp(), lamp());
+        [&mut lamp, &mut untouched].into_iter().for_each(|it| it.play("sway", true).unwrap());
+        let (playback, place) = (Playback::new(true), Placement::default());
+        let mut results = Vec::new();
+        for playback in [playback.mix(bad), playback.speed(bad), playback.alpha(bad)] {
+            results.push(lamp.set_animation(0, "nod", playback));
+            results.push(lamp.queue_animation(0, "nod", 0.01, playback));
+        }
+        for place in [
+            Placement { x: bad, ..place },
+            Placement { y: bad, ..place },
+            Placement { scale_x: bad, ..place },
+            Placement { scale_y: bad, ..place },
+        ] {
+            results.push(lamp.try_set_placement(place));
+            lamp.set_placement(place);
+        }
+        results.push(lamp.queue_animation(1, "nod", bad, playback));
+        results.push(lamp.override_bone("arm", BoneProperty::X, Some(bad)));
+        let mut track = lamp.track_mut(0).unwrap();
+        results.extend([track.try_set_speed(bad), track.try_set_alpha(bad), track.try_seek(bad)]);
+        track.set_speed(bad);
+        track.set_alpha(bad);
+        track.seek(bad);
+
+        assert!(results.iter().all(|it| matches!(it, Err(Error::NotFinite { .. }))), "{results:?}");
+        [&mut lamp, &mut untouched].into_iter().for_each(|it| it.advance(0.3).unwrap());
+        assert_eq!(lamp.track(0), untouched.track(0));
+        assert_eq!(lamp.bone("head"), untouched.bone("head"));
+    }
+    let refused = lamp().set_animation(0, "nod", Playback::new(true).speed(f64::NAN));
+    assert_eq!(refused.unwrap_err().to_string(), "a track's speed must be finite, but is NaN");
+}
+
+#[test]
+fn a_renderer_gets_only_what_fits_a_meshs_vertices() {
+    let drawn = |uvs: Value, triangles: Value| {
+        let mesh = json!({ "type": "mesh", "vertices": [0, 0, 9, 0, 9, 9, 4], "uvs": uvs, "triangles": triangles });
+        let mut lamp = with_bulb(mesh);
+        let item = lamp.draw_list().iter().last().unwrap();
+        assert_eq!(item.vertices().len(), 3);
+        (item.uvs().to_vec(), item.indices().to_vec())
+    };
+    assert_eq!(
+        drawn(json!([1, 1, 0.5]), json!([0, 1, 3, 2, 1, 0, 0, -1, 2, 0, 1])),
+        (vec![[1.0, 1.0], [0.5, 0.0], [0.0, 0.0]], vec![2, 1, 0])
+    );
+    assert_eq!(drawn(json!(vec![1; 9]), json!([0, 1, 65_538])), (vec![[1.0; 2]; 3], vec![0, 1, 2]));
+}
+
+#[test]
+fn css_words_give_a_renderer_a_weight_and_a_side() {
+    let style = |weight: Value, align: &str| {
+        let mut lamp = with_bulb(json!({ "type": "text", "weight": weight, "align": align }));
+        let style = lamp.draw_list().iter().last().unwrap().text().unwrap().style;
+        (style.weight, style.align)
+    };
+    assert_eq!(style(json!("bold"), "start"), (700.0, Align::Left));
+    assert_eq!(style(json!("600"), "end"), (600.0, Align::Right));
+    assert_eq!(style(json!("normal"), "middle"), (400.0, Align::Center));
+}
+
+/// The reference finds `Object.prototype.constructor` in the skin that is set, and draws nothing.
+#[test]
+fn any_name_will_do_for_an_attachment() {
+    let document = edited(|document| {
+        let skeleton = &mut document["skeleton"];
+        let bulbs = &mut skeleton["skins"][0]["attachments"]["s_bulb"];
+        bulbs["constructor"] = bulbs["bulb"].clone();
+        skeleton["slots"][1]["attachment"] = json!("constructor");
+        let other = json!({ "name": "other", "attachments": { "s_bulb": {} } });
+        skeleton["skins"].as_array_mut().unwrap().push(other);
+    });
+    let mut lamp = Instance::new(&Rig::new(&document).unwrap());
+    lamp.set_skin(Some("other")).unwrap();
+    assert_eq!(lamp.draw_list().iter().last().unwrap().slot_name(), "bulb");
 }
 
 #[test]
@@ -179,7 +291,7 @@ fn a_value_of_the_wrong_type_is_refused_with_its_path() {
         message("/skeleton/bones/1", json!({ "id": "b" })),
         message("/skeleton/slots", json!({})),
         message("/skeleton/skins/0/attachments/s_bulb/bulb/fill", json!(7)),
-        message("/animations/0/timelines/0/keys/1/curve", json!("bouncy")),
+        message("/animations/0/timelines/0/keys/0/curve", json!("bouncy")),
         message("/stateMachines/0/layers/0/states/0", json!(null)),
     ];
     insta::assert_snapshot!(messages.join("\n"));

@@ -97,10 +97,25 @@ fn prewarming_counts_by_the_births_that_it_can_take() {
 }
 
 #[test]
-fn an_index_never_wraps() {
-    let mut attachment = mesh("mesh", 3);
-    attachment["triangles"][2] = 65_538.into();
-    assert!(load(&with_attachment(attachment)).unwrap_err().to_string().contains("triangles[2]"));
+fn a_slot_counts_with_its_largest_emitter_alone() {
+    let emitter = json!({ "type": "particles", "maxParticles": 125_000 });
+    let mut document = lamp();
+    let skin = json!({ "attachments": { "s_bulb": { "a": emitter, "b": emitter }, "s_pole": { "a": emitter } } });
+    // Each would take most of a megabyte, if it kept texture coordinates and indices for all its particles.
+    document["skeleton"]["skins"] = vec![skin; 10_000].into();
+    load(&document).unwrap();
+    document["skeleton"]["skins"][77]["attachments"]["s_bulb"]["b"]["maxParticles"] =
+        125_001.into();
+    assert_over("particles", &document);
+}
+
+#[test]
+fn a_negative_burst_makes_no_room() {
+    let bursts = [json!({ "time": 0, "count": -1e9 })];
+    let emitter = json!({ "type": "particles", "maxParticles": 5, "rate": 1e6, "bursts": bursts });
+    let mut instance = swaying(&with_attachment(emitter));
+    instance.advance(0.1).unwrap();
+    assert_eq!(instance.draw_list().iter().last().unwrap().vertices().len(), 5 * 4);
 }
 
 #[test]

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, VecDeque};
 use super::apply::{self, FadeOut, Weight};
 use super::playhead::Playhead;
 use crate::audio::voices::Voices;
+use crate::error::finite;
 use crate::ids::AnimationId;
-use crate::js;
 use crate::outbox::Outbox;
 use crate::pose::Pose;
 use crate::rig::RigData;
+use crate::{Error, js};
 
-/// How an animation plays on a track.
+/// How an animation plays on a track. A call that is given one with a number that is not finite returns an error.
 ///
 /// ```
 /// # use openbone_runtime::Playback;
@@ -46,6 +47,13 @@ impl Playback {
     pub fn alpha(self, alpha: f64) -> Self {
         Self { alpha, ..self }
     }
+
+    pub(crate) fn checked(self) -> Result<Self, Error> {
+        finite("a cross-fade's length", self.mix)?;
+        finite("a track's speed", self.speed)?;
+        finite("a track's weight", self.alpha)?;
+        Ok(self)
+    }
 }
 
 /// What a track is playing.
@@ -63,23 +71,43 @@ pub struct TrackStatus<'a> {
 }
 
 /// The animation that a track is playing, to be changed while it goes on.
+///
+/// A number that is not finite changes nothing. The `try_` methods return an error for it.
 #[derive(Debug)]
 pub struct TrackMut<'a>(&'a mut Entry);
 
 impl TrackMut<'_> {
     /// Changes its [speed](Playback::speed).
     pub fn set_speed(&mut self, speed: f64) {
-        self.0.playback.speed = speed;
+        _ = self.try_set_speed(speed);
+    }
+
+    /// Like [`set_speed`](Self::set_speed), with an error for a number that is not finite.
+    pub fn try_set_speed(&mut self, speed: f64) -> Result<(), Error> {
+        self.0.playback = self.0.playback.speed(speed).checked()?;
+        Ok(())
     }
 
     /// Changes its [weight](Playback::alpha).
     pub fn set_alpha(&mut self, alpha: f64) {
-        self.0.playback.alpha = alpha;
+        _ = self.try_set_alpha(alpha);
+    }
+
+    /// Like [`set_alpha`](Self::set_alpha), with an error for a number that is not finite.
+    pub fn try_set_alpha(&mut self, alpha: f64) -> Result<(), Error> {
+        self.0.playback = self.0.playback.alpha(alpha).checked()?;
+        Ok(())
     }
 
     /// Jumps to a [time](TrackStatus::time). The events and sounds on the way are left out.
     pub fn seek(&mut self, seconds: f64) {
-        self.0.playhead.seek(seconds);
+        _ = self.try_seek(seconds);
+    }
+
+    /// Like [`seek`](Self::seek), with an error for a number that is not finite.
+    pub fn try_seek(&mut self, seconds: f64) -> Result<(), Error> {
+        self.0.playhead.seek(finite("a track's time", seconds)?);
+        Ok(())
     }
 }
 

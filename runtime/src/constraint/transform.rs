@@ -25,7 +25,7 @@ pub(super) fn solve(
         return;
     }
     let target = constraint.target;
-    let mapped = (!rule.mappings.is_empty()).then(|| mapped_goals(solver, target, rule, &mixes));
+    let mapped = rule.is_mapped.then(|| mapped_goals(solver, target, rule, &mixes));
     for &bone in constraint.bones.iter().filter(|&&bone| bone != target) {
         // Moving one bone may move the target, and a copy sees that.
         let goals = mapped.unwrap_or_else(|| copied_goals(solver, target, rule, &mixes));
@@ -133,7 +133,7 @@ fn move_local(local: &mut Transform, rule: &TransformRule, channel: Channel, goa
         (true, Channel::ScaleX | Channel::ScaleY) => *value * (1.0 + goal * mix),
         (true, _) => *value + goal * mix,
         (false, Channel::Rotation) => lerp_degrees(*value, goal, mix),
-        (false, Channel::ShearY) if !rule.mappings.is_empty() => lerp_degrees(*value, goal, mix),
+        (false, Channel::ShearY) if rule.is_mapped => lerp_degrees(*value, goal, mix),
         (false, _) => lerp(*value, goal, mix),
     };
 }
@@ -146,10 +146,10 @@ fn move_world(world: &mut Affine, rule: &TransformRule, channel: Channel, goal: 
         |now: f64| if rule.is_relative { goal * mix } else { wrap_degrees(goal - now) * mix };
     let factor = |now: f64| {
         let now = js::or(now, 1.0);
-        match (rule.is_relative, rule.mappings.is_empty()) {
-            (true, true) => 1.0 + goal * mix,
+        match (rule.is_relative, rule.is_mapped) {
+            (true, false) => 1.0 + goal * mix,
             // The same but for its rounding.
-            (true, false) => now * (1.0 + goal * mix) / now,
+            (true, true) => now * (1.0 + goal * mix) / now,
             (false, _) => lerp(now, goal, mix) / now,
         }
     };

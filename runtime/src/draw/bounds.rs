@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::vertices;
+use crate::handle::SlotHandle;
+use crate::ids::SlotId;
+use crate::js;
 use crate::math::{polygon, widen};
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::attachment::Kind;
-use crate::{SlotId, js};
 
 /// A rectangle along the axes. Its edges belong to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,7 +63,7 @@ impl Aabb {
 #[non_exhaustive]
 pub struct BoundingBox {
     /// The slot that shows it.
-    pub slot: SlotId,
+    pub slot: SlotHandle,
     /// The attachment's name.
     pub attachment: Arc<str>,
     /// At least three, in skeleton space.
@@ -103,7 +105,12 @@ impl BoundingBoxes {
             rule!("number.non-finite", degenerate if !vertices.as_flattened().iter().all(|part| part.is_finite()));
             let aabb =
                 vertices.iter().map(|&vertex| Aabb::at(widen(vertex))).reduce(Aabb::union)?;
-            Some(BoundingBox { slot, attachment: attachment.name.clone(), vertices, aabb })
+            Some(BoundingBox {
+                slot: rig.key.slot(slot),
+                attachment: attachment.name.clone(),
+                vertices,
+                aabb,
+            })
         };
         Self(pose.slots.order.iter().filter_map(bounding_box).collect())
     }

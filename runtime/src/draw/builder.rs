@@ -13,13 +13,15 @@ use crate::rig::emitter::EmitterSettings;
 use crate::text::Template;
 use crate::{Affine, Color, simd};
 
-/// The part of a draw list that changes with the pose. Texture coordinates and indices stay in the rig.
+/// The part of a draw list that changes with the pose. Indices and most texture coordinates stay in the rig.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Buffers {
     pub(super) items: Vec<Item>,
     pub(super) masks: Vec<MaskItem>,
     pub(super) vertices: Vec<[f32; 2]>,
+    /// Those of particles. The two run in parallel.
     pub(super) colors: Vec<[f32; 4]>,
+    pub(super) uvs: Vec<[f32; 2]>,
     /// The ranges of `text` that the text items show.
     pub(super) texts: Vec<Range<usize>>,
     pub(super) text: String,
@@ -33,7 +35,7 @@ pub(super) struct Item {
     pub face: FaceId,
     pub vertices: Range<u32>,
     pub mask: Option<u32>,
-    /// For particles, where their colours start. For a text, its place in [`Buffers::texts`].
+    /// For particles, where their colours and texture coordinates start. For a text, its place in [`Buffers::texts`].
     pub extra: u32,
 }
 
@@ -83,16 +85,18 @@ impl Buffers {
 
     /// Leaves room for the largest frame, so that none allocates.
     fn clear(&mut self, rig: &RigData) {
-        let Self { items, masks, vertices, colors, texts, text } = self;
+        let Self { items, masks, vertices, colors, uvs, texts, text } = self;
         items.clear();
         masks.clear();
         vertices.clear();
         colors.clear();
+        uvs.clear();
         texts.clear();
         text.clear();
         items.reserve(rig.slots.info.len());
         vertices.reserve(rig.wardrobe.most_vertices);
         colors.reserve(rig.wardrobe.most_particle_vertices);
+        uvs.reserve(rig.wardrobe.most_particle_vertices);
     }
 
     #[inline(always)]
@@ -262,10 +266,13 @@ impl Buffers {
         let (info, pose) = (&scene.rig.slots.info[slot], scene.pose);
         rule!("particles.texture", degenerate if settings.face.is_none());
         let face = settings.face?;
+        let corners = *scene.rig.faces[face].uvs.first_chunk()?;
         let emitter = pose.particles.emitter(info.emitter?, attachment)?;
         let (tint, start) = (pose.slots.look(slot).color, self.colors.len());
         let view = (&pose.bones.world[info.bone], tint, pose.particles.ahead);
         emitter.write_quads(settings, view, &mut self.vertices, &mut self.colors);
+        self.uvs.resize(self.colors.len(), [0.0; 2]);
+        self.uvs[start..].as_chunks_mut::<4>().0.fill(corners);
         (self.colors.len() > start).then_some(Drawn { color: tint, face, extra: start as u32 })
     }
 }

@@ -4,15 +4,17 @@ use std::fmt;
 use std::ops::Range;
 
 use super::builder::{Buffers, Item};
+use crate::handle::SlotHandle;
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::atlas::Face;
 use crate::rig::attachment::Kind;
-use crate::{Affine, Blend, Color, Rect, SlotId, Stroke, TextStyle, Texture};
+use crate::{Affine, Blend, Color, Rect, Stroke, TextStyle, Texture, Verbatim};
 
 /// What to draw for the current pose, back to front, in skeleton space with y up.
 ///
-/// It borrows from its [`Instance`](crate::Instance), and copies nothing.
+/// It borrows from its [`Instance`](crate::Instance), and copies nothing. Whatever the document holds, it is safe to
+/// upload: every item and mask has whole triangles within its vertices, and every other list has a value for each vertex.
 #[derive(Clone, Copy)]
 pub struct DrawList<'a> {
     rig: &'a RigData,
@@ -49,7 +51,11 @@ impl<'a> DrawList<'a> {
                 Kind::Clipping(clipping) => &*clipping.indices,
                 _ => &[],
             };
-            Mask { slot: mask.slot, vertices: list.vertices(&mask.vertices), indices }
+            Mask {
+                slot: list.rig.key.slot(mask.slot),
+                vertices: list.vertices(&mask.vertices),
+                indices,
+            }
         })
     }
 
@@ -163,8 +169,8 @@ impl<'a> DrawItem<'a> {
 
     /// The slot.
     #[inline]
-    pub fn slot(&self) -> SlotId {
-        self.item.slot
+    pub fn slot(&self) -> SlotHandle {
+        self.list.rig.key.slot(self.item.slot)
     }
 
     /// The slot's name.
@@ -218,22 +224,24 @@ impl<'a> DrawItem<'a> {
         self.list.vertices(&self.item.vertices)
     }
 
-    /// The texture coordinates, from (0, 0) at the top left to (1, 1). There is one for each vertex, unless the
-    /// document has a mesh with too few or too many.
+    /// The texture coordinates of each vertex, from (0, 0) at the top left to (1, 1). Where a mesh lists too few, the
+    /// rest are the image's top left corner.
     #[inline]
     pub fn uvs(&self) -> &'a [[f32; 2]] {
-        let uvs = &self.face().uvs;
-        if self.face().is_shared_by_particles { &uvs[..self.item.vertices.len()] } else { uvs }
+        if self.face().is_particle {
+            &self.list.buffers.uvs[self.item.extra as usize..][..self.item.vertices.len()]
+        } else {
+            &self.face().uvs
+        }
     }
 
-    /// Three vertices for each triangle. A mesh's come from the document unchecked, so they may be out of range.
+    /// Three vertices for each triangle. A mesh's triangles that name a vertex which it lacks are left out.
     #[inline]
     pub fn indices(&self) -> &'a [u16] {
-        let indices = &self.face().indices;
-        if self.face().is_shared_by_particles {
-            &indices[..self.item.vertices.len() / 4 * 6]
+        if self.face().is_particle {
+            &self.list.rig.wardrobe.quad_indices[..self.item.vertices.len() / 4 * 6]
         } else {
-            indices
+            &self.face().indices
         }
     }
 
@@ -256,7 +264,7 @@ impl<'a> DrawItem<'a> {
     pub fn vertex_colors(&self) -> Option<&'a [[f32; 4]]> {
         let colors =
             || &self.list.buffers.colors[self.item.extra as usize..][..self.item.vertices.len()];
-        self.face().is_shared_by_particles.then(colors)
+        self.face().is_particle.then(colors)
     }
 
     /// Which of the list's [masks](DrawList::masks) it is drawn inside.
@@ -283,6 +291,14 @@ impl<'a> DrawItem<'a> {
             matrix: pose.bones.world[rig.slots.info[self.item.slot].bone] * text.placement,
             style: &text.style,
         })
+    }
+
+    /// Where the reference's item differs from this one, for samples.
+    #[doc(hidden)]
+    pub fn verbatim(&self) -> impl Iterator<Item = &'a Verbatim> + use<'a> {
+        let rig = self.list.rig;
+        let of_slot = rig.slots.verbatim.get(&self.item.slot).filter(|_| !self.face().is_particle);
+        rig.wardrobe.verbatim.get(&self.item.attachment).into_iter().flatten().chain(of_slot)
     }
 }
 
@@ -315,7 +331,7 @@ pub struct Text<'a> {
 #[non_exhaustive]
 pub struct Mask<'a> {
     /// The slot of the clipping attachment.
-    pub slot: SlotId,
+    pub slot: SlotHandle,
     /// The outline.
     pub vertices: &'a [[f32; 2]],
     /// The outline as triangles, for a stencil buffer.

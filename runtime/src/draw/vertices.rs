@@ -48,7 +48,7 @@ pub(super) fn quad(world: &Affine, quad: &Quad, crop: &Crop, out: &mut Vec<[f32;
 pub(super) fn mesh(rig: &RigData, pose: &Pose, slot: SlotId, mesh: &Mesh, out: &mut Vec<[f32; 2]>) {
     mesh.pose(
         &pose.bones.world,
-        rig.slots.info[slot].bone,
+        rig.slots.info[slot].bone.id,
         pose.slots.offsets(rig, slot, mesh),
         out,
     );

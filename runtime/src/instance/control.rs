@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Instance, Lookup};
+use crate::error::finite;
 use crate::ids::{AnimationId, SkinId};
 use crate::rig::RigData;
 use crate::rig::outfit::Outfit;
@@ -45,7 +46,7 @@ impl<H: ScriptHost> Instance<H> {
         let state = &mut self.state;
         rule!("machine.switch", if state.machine.is_some());
         state.mark_host_call();
-        state.tracks.set(&state.rig.0, track, animation, playback, &mut state.outbox);
+        state.tracks.set(&state.rig.0, track, animation, playback.checked()?, &mut state.outbox);
         Ok(())
     }
 
@@ -59,7 +60,7 @@ impl<H: ScriptHost> Instance<H> {
         playback: Playback,
     ) -> Result<(), Error> {
         let animation = self.find_animation(animation)?;
-        self.state.tracks.queue(track, animation, delay, playback);
+        self.state.tracks.queue(track, animation, finite("a delay", delay)?, playback.checked()?);
         Ok(())
     }
 
@@ -137,10 +138,22 @@ impl<H: ScriptHost> Instance<H> {
     }
 
     /// Moves, scales or mirrors the whole skeleton. Physics and particles feel the movement.
+    ///
+    /// A placement with a number that is not finite is ignored. [`try_set_placement`](Self::try_set_placement) tells
+    /// when that happens.
     pub fn set_placement(&mut self, placement: Placement) {
+        _ = self.try_set_placement(placement);
+    }
+
+    /// Like [`set_placement`](Self::set_placement), with an error for a number that is not finite.
+    pub fn try_set_placement(&mut self, placement: Placement) -> Result<(), Error> {
+        for value in [placement.x, placement.y, placement.scale_x, placement.scale_y] {
+            finite("a placement", value)?;
+        }
         self.state.pose.placement = placement;
         self.state.mark_host_call();
         rule!("number.double", degenerate if placement.matrix().to_array().iter().any(|part| part.abs() > 1e10));
+        Ok(())
     }
 
     /// Where the skeleton stands.
@@ -167,9 +180,9 @@ impl<H: ScriptHost> Instance<H> {
         property: BoneProperty,
         value: Option<f64>,
     ) -> Result<(), Error> {
-        let key = (bone.look_up(self.rig())?, property);
+        let key = (bone.look_up(self.rig())?.id, property);
         match value {
-            Some(value) => self.state.bone_overrides.insert(key, value),
+            Some(value) => self.state.bone_overrides.insert(key, finite("a bone's value", value)?),
             None => self.state.bone_overrides.remove(&key),
         };
         Ok(())

@@ -29,10 +29,9 @@ macro_rules! lookup {
         }
 
         impl Lookup<$id> for $id {
-            /// One from another rig may be out of range.
             #[inline]
             fn look_up(self, rig: &Rig) -> Result<$id, Error> {
-                if self.index() < rig.$list().len() { Ok(self) } else { Err(Error::ForeignId) }
+                if self.rig == rig.0.key { Ok(self) } else { Err(Error::ForeignId) }
             }
         }
     };

@@ -15,6 +15,7 @@ pub use self::output::{Bone, Slot};
 use crate::animation::tracks::Tracks;
 use crate::draw::builder::Buffers;
 use crate::hooks::{Marks, PROBED};
+use crate::ids::SlotId;
 use crate::machine::inputs::InputValues;
 use crate::machine::scripts::{Engine, Scripts};
 use crate::machine::{Machine, Run};
@@ -22,7 +23,7 @@ use crate::outbox::Outbox;
 use crate::pose::marks::Written;
 use crate::pose::{BoneOverrides, Pose};
 use crate::text::Template;
-use crate::{Error, NoScripts, Rig, ScriptHost, SlotId};
+use crate::{Error, NoScripts, Rig, ScriptHost};
 
 /// One playing copy of a [`Rig`].
 ///

@@ -4,11 +4,12 @@ use super::{Instance, Lookup, State};
 use crate::draw::builder::Scene;
 use crate::draw::hit;
 use crate::pose::marks;
+use crate::handle::{BoneHandle, SlotHandle};
 use crate::rig::attachment::Kind;
 use crate::rig::skeleton::Look;
 use crate::{
-    Affine, AudioCommand, BoneId, BoundingBoxes, Color, DrawList, Error, Event, Report, ScriptHost,
-    SlotId, Transform,
+    Affine, AudioCommand, BoundingBoxes, Color, DrawList, Error, Event, Report, ScriptHost,
+    Transform,
 };
 
 /// A bone in the current pose.
@@ -60,7 +61,7 @@ impl<H: ScriptHost> Instance<H> {
 /// # The pose
 impl<H: ScriptHost> Instance<H> {
     /// One bone.
-    pub fn bone(&self, bone: impl Lookup<BoneId>) -> Result<Bone, Error> {
+    pub fn bone(&self, bone: impl Lookup<BoneHandle>) -> Result<Bone, Error> {
         Ok(self.state.bone(bone.look_up(self.rig())?))
     }
 
@@ -72,7 +73,7 @@ impl<H: ScriptHost> Instance<H> {
     }
 
     /// One slot.
-    pub fn slot(&self, slot: impl Lookup<SlotId>) -> Result<Slot<'_>, Error> {
+    pub fn slot(&self, slot: impl Lookup<SlotHandle>) -> Result<Slot<'_>, Error> {
         Ok(self.state.slot(slot.look_up(self.rig())?))
     }
 
@@ -83,8 +84,8 @@ impl<H: ScriptHost> Instance<H> {
     }
 
     /// If a slot shows a point attachment, the matrix whose origin is that point and whose x axis is its direction.
-    pub fn point(&self, slot: impl Lookup<SlotId>) -> Result<Option<Affine>, Error> {
-        let slot = slot.look_up(self.rig())?;
+    pub fn point(&self, slot: impl Lookup<SlotHandle>) -> Result<Option<Affine>, Error> {
+        let slot = slot.look_up(self.rig())?.id;
         let (rig, pose) = (&self.rig().0, &self.state.pose);
         let shown = pose.attachment(slot).map(|id| &rig.wardrobe.attachments[id].kind);
         let Some(&Kind::Point(placement)) = shown else { return Ok(None) };
@@ -98,15 +99,18 @@ impl<H: ScriptHost> Instance<H> {
 
     /// The area in which listeners take a slot to be hit: a bounding box of the slot, even if it shows something else,
     /// or failing that the outline of what it shows.
-    pub fn hit_polygon(&self, slot: impl Lookup<SlotId>) -> Result<Option<Vec<[f32; 2]>>, Error> {
-        let slot = slot.look_up(self.rig())?;
+    pub fn hit_polygon(
+        &self,
+        slot: impl Lookup<SlotHandle>,
+    ) -> Result<Option<Vec<[f32; 2]>>, Error> {
+        let slot = slot.look_up(self.rig())?.id;
         let mut polygon = Vec::new();
         Ok(hit::area(&self.rig().0, &self.state.pose, slot, &mut polygon).then_some(polygon))
     }
 
     /// Whether a point is in the [hit area](Self::hit_polygon) of a slot whose bone is active.
-    pub fn hit_test(&self, slot: impl Lookup<SlotId>, x: f64, y: f64) -> Result<bool, Error> {
-        let slot = slot.look_up(self.rig())?;
+    pub fn hit_test(&self, slot: impl Lookup<SlotHandle>, x: f64, y: f64) -> Result<bool, Error> {
+        let slot = slot.look_up(self.rig())?.id;
         Ok(hit::test(&self.rig().0, &self.state.pose, slot, [x, y], &mut Vec::new()))
     }
 }
@@ -161,7 +165,7 @@ impl State {
         DrawList::new(rig, pose, &self.draw_buffers)
     }
 
-    fn bone(&self, bone: BoneId) -> Bone {
+    fn bone(&self, bone: BoneHandle) -> Bone {
         let bones = &self.pose.bones;
         Bone {
             world: bones.world[bone],
@@ -170,7 +174,8 @@ impl State {
         }
     }
 
-    fn slot(&self, slot: SlotId) -> Slot<'_> {
+    fn slot(&self, slot: SlotHandle) -> Slot<'_> {
+        let slot = slot.id;
         let Look { color, dark, .. } = *self.pose.slots.look(slot);
         Slot { attachment: self.pose.attachment_name(&self.rig.0, slot), color, dark }
     }

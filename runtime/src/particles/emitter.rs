@@ -169,7 +169,8 @@ impl Emitter {
         rule!("particles.limit", if in_bursts > 0.0 && streamed > 0.0);
         rule!("particles.limit", degenerate if in_bursts.fract() != 0.0 || room.fract() != 0.0);
         let in_bursts = js::min(in_bursts, room);
-        let streamed = js::min(streamed, room - in_bursts);
+        // In the reference a negative burst makes room beyond `maxParticles`, without bound.
+        let streamed = js::min(streamed, room - js::max(0.0, in_bursts));
         for _ in 0..in_bursts.ceil() as usize {
             self.spawn(settings, bone, 0.0);
         }

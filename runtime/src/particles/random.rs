@@ -25,11 +25,11 @@ impl Rng {
         lerp(-reach, reach, self.next_unit())
     }
 
-    /// A number from a range. It takes no draw when the ends are equal.
+    /// A number from a range. It takes no draw when the ends are equal, or when it has none.
     pub(super) fn pick(&mut self, [low, high]: [f64; 2]) -> f64 {
         rule!("particles.random", if low == high);
         rule!("particles.random", if low != high);
-        if low == high { low } else { lerp(low, high, self.next_unit()) }
+        if low == high || low.is_nan() { low } else { lerp(low, high, self.next_unit()) }
     }
 }
 

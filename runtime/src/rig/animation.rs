@@ -189,7 +189,7 @@ impl SliderReader<'_, '_> {
         else {
             return Ok(None);
         };
-        let mix = node.get("mix").required_number()?;
+        let mix = node.get("mix").number_or(1.0)?;
         let end = node.get("timeTo").number_or_default(self.animations[animation].duration)?;
         let slider = Slider {
             animation,

@@ -32,8 +32,8 @@ pub(crate) struct Face {
     pub rect: Option<Rect>,
     pub uvs: Vec<[f32; 2]>,
     pub indices: Vec<u16>,
-    /// Whether it has room for all of an emitter's quads, of which an item uses the first few.
-    pub is_shared_by_particles: bool,
+    /// Whether it is one quad, which an item repeats for each of its particles.
+    pub is_particle: bool,
     /// Those of making it, if it is not one attachment's alone. They count when it is drawn.
     pub marks: Marks,
 }
@@ -206,7 +206,7 @@ impl<'a> Atlas<'a> {
                 .map(|&uv| narrow(packing.map_or(uv, |packing| packing.to_page(uv))))
                 .collect(),
             indices,
-            is_shared_by_particles: false,
+            is_particle: false,
             marks: Marks::default(),
         }
     }

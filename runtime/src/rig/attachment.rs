@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::atlas::{Crop, QUAD_INDICES, QUAD_UVS};
+use super::atlas::{Crop, Face, QUAD_INDICES, QUAD_UVS};
 use super::emitter::EmitterSettings;
 use super::mesh::Mesh;
 use super::outline::{self, Quad};
 use super::read::Result;
 use super::skin::SkinReader;
+use super::verbatim::Verbatim;
 use crate::format::Node;
 use crate::hooks::Marks;
 use crate::ids::{EntryId, FaceId, SlotId, VariableId};
@@ -212,12 +213,10 @@ impl<'a> SkinReader<'a, '_> {
             mesh.linked =
                 linked.get("mesh").optional_text()?.map(|parent| self.entries.entry(slot, parent));
         }
-        let indices = node.get("triangles").map_list(|index| match index.required_number()? {
-            value if (0.0..65_536.0).contains(&value) => Ok(value as u16),
-            value => Err(index.error(format_args!("the index {value} does not fit in 16 bits"))),
-        })?;
-        let image = self.atlas.image_ids.resolve(node.get("image"))?;
-        let face = self.atlas.textured(image, &node.get("uvs").points()?, indices);
+        if node.get("vertices").list()?.len() % 2 == 1 {
+            self.verbatim.push(Verbatim::LoneCoordinate);
+        }
+        let face = self.mesh_face(node, mesh.len())?;
         // A negative count is taken from the end.
         let (hull, count) = (node.get("hull").number()?, mesh.len() as f64);
         let hull = if hull < 0.0 { count + hull } else { js::min(hull, count) } as usize;
@@ -227,6 +226,29 @@ impl<'a> SkinReader<'a, '_> {
             color: node.get("color").color()?,
             face: self.atlas.add(face),
         })
+    }
+
+    /// A face that is safe to upload with so many vertices, whatever the document lists.
+    fn mesh_face(&mut self, node: Node<'a>, vertices: usize) -> Result<Face> {
+        let as_index = |index: Node<'_>| Ok(js::to_uint32(index.required_number()?) as u16);
+        let listed = node.get("triangles").map_list(as_index)?;
+        let triangles = listed.as_chunks::<3>().0.iter();
+        let is_whole = |corners: &&[u16; 3]| corners.iter().all(|&at| usize::from(at) < vertices);
+        let indices: Vec<_> = triangles.filter(is_whole).flatten().copied().collect();
+        if indices.len() < listed.len() {
+            self.verbatim.push(Verbatim::Indices(listed));
+        }
+
+        let image = self.atlas.image_ids.resolve(node.get("image"))?;
+        let mut uvs = node.get("uvs").numbers()?;
+        let count = uvs.len();
+        if count != 2 * vertices {
+            let padded = [&uvs[..], &[f64::NAN]].concat();
+            let mapped = self.atlas.textured(image, padded.as_chunks().0, Vec::new()).uvs;
+            self.verbatim.push(Verbatim::Uvs(mapped.as_flattened()[..count].into()));
+            uvs.resize(2 * vertices, 0.0);
+        }
+        Ok(self.atlas.textured(image, uvs.as_chunks().0, indices))
     }
 
     fn triangulate(&mut self, node: Node<'_>, outline: &[[f64; 2]]) -> Result<Vec<u16>> {
@@ -254,6 +276,7 @@ impl<'a> SkinReader<'a, '_> {
             .optional_color()?
             .filter(|_| width != 0.0)
             .map(|color| Stroke { color, width });
+        self.verbatim.extend(Verbatim::unless_number("/stroke/width", node.get("strokeWidth")));
         Ok(Shape { outline, fill: node.get("fill").color()?, stroke, face: self.atlas.add(face) })
     }
 
@@ -283,7 +306,29 @@ impl<'a> SkinReader<'a, '_> {
         let [width, height] = node.numbers_at(["width", "height"])?;
         let outline_width = node.get("outlineWidth").number_or_default(0.0)?;
         rule!("text.box", if outline_width != 0.0 || !node.get("outline").is_unset());
-        let aligns = [Align::Left, Align::Right].map(|align| (align.as_str(), align));
+        let align = match node.get("align").text()? {
+            "left" | "start" => Align::Left,
+            "right" | "end" => Align::Right,
+            _ => Align::Center,
+        };
+        let numbers = [
+            ("/style/size", "size"),
+            ("/style/weight", "weight"),
+            ("/style/width", "width"),
+            ("/style/height", "height"),
+            ("/style/outlineWidth", "outlineWidth"),
+        ];
+        for (pointer, key) in numbers {
+            // That one alone has a default for `null`.
+            if !(key == "outlineWidth" && node.get(key).is_unset()) {
+                self.verbatim.extend(Verbatim::unless_number(pointer, node.get(key)));
+            }
+        }
+        self.verbatim.extend(Verbatim::unless_word(
+            "/style/align",
+            node.get("align"),
+            align.as_str(),
+        ));
         let face = self.atlas.textured(None, &QUAD_UVS, QUAD_INDICES.into());
         let text = node.get("text");
         self.placeholders += text.text()?.matches('{').count();
@@ -295,8 +340,8 @@ impl<'a> SkinReader<'a, '_> {
             style: TextStyle {
                 font: node.get("font").shared_text()?,
                 size: node.get("size").number()?,
-                weight: node.get("weight").number_or(400.0)?,
-                align: node.get("align").word(&aligns)?.unwrap_or(Align::Center),
+                weight: node.get("weight").font_weight()?,
+                align,
                 width,
                 height,
                 fill: node.get("color").color()?,

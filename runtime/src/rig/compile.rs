@@ -16,11 +16,13 @@ use super::sound::{Audio, AudioReader, EventType};
 use super::{Artboard, Font, Texture, workload};
 use crate::Limits;
 use crate::format::Node;
+use crate::handle::RigKey;
 use crate::ids::{AnimationId, EventId, MachineId, SkinId};
 
 /// Everything that instances of a document share.
 #[derive(Debug)]
 pub(crate) struct RigData {
+    pub key: RigKey,
     pub name: Arc<str>,
     pub artboard: Artboard,
     pub limits: Limits,
@@ -55,8 +57,9 @@ pub(crate) struct RigData {
 pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
     probed!(super::marks::document(document));
     let skeleton = document.get("skeleton").object()?;
-    let (bones, bone_ids) = Bones::read(skeleton.get("bones"))?;
-    let (mut slots, slot_ids, mut entries) = Slots::read(skeleton.get("slots"), &bone_ids)?;
+    let key = RigKey::unique();
+    let (bones, bone_ids) = Bones::read(skeleton.get("bones"), key)?;
+    let (mut slots, slot_ids, mut entries) = Slots::read(skeleton.get("slots"), &bone_ids, key)?;
     let (bone_ids, slot_ids) = (&bone_ids, &slot_ids);
     let (constraints, constraint_ids) =
         ConstraintReader { bones: &bones, bone_ids, slots: &slots.info, slot_ids }
@@ -74,7 +77,7 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
         slots: &mut slots.info,
         atlas: &mut atlas,
         entries: &mut entries,
-        particles: 0,
+        verbatim: Vec::new(),
         polygon_work: 0,
         placeholders: 0,
     }
@@ -115,6 +118,7 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
     })?;
 
     let rig = RigData {
+        key,
         name: document.get("name").shared_text()?,
         artboard: Artboard::read(document)?,
         limits: limits.clone(),
@@ -147,6 +151,7 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
     };
     document.within("frame_work", limits.frame_work, workload::of(&rig))?;
     let skins = skeleton.get("skins");
+    skins.within("particles", limits.particles, workload::live_particles(&rig))?;
     skins.within("particle_work", limits.particle_work, workload::of_particles(&rig))?;
     Ok(rig)
 }

@@ -140,7 +140,9 @@ pub(crate) struct TransformRule {
     pub is_source_local: bool,
     /// By [`CHANNELS`].
     pub offsets: [f64; 6],
-    /// When there are any, they take the place of copying.
+    /// Whether the document lists any mapping. They then take the place of copying.
+    pub is_mapped: bool,
+    /// Those that write a channel.
     pub mappings: Vec<Mapping>,
     /// The target's world matrix in the setup pose, before placement.
     pub target_setup: Affine,
@@ -298,7 +300,7 @@ impl<'a> ConstraintReader<'a, '_> {
         let bones = self.bone_ids.resolve_all(node.get("bones"))?;
         let (target, kind) = if kind == "path" {
             let Some(slot) = self.slot_ids.resolve(node.get("target"))? else { return Ok(None) };
-            (self.slots[slot].bone, ConstraintKind::Path(read_path(node, slot, paths)?))
+            (self.slots[slot].bone.id, ConstraintKind::Path(read_path(node, slot, paths)?))
         } else {
             let Some(target) = self.bone_ids.resolve(node.get("target"))? else { return Ok(None) };
             match kind {
@@ -336,26 +338,25 @@ fn read_transform(node: Node<'_>, target_setup: Affine) -> Result<TransformRule>
             optional("offsetScaleY")?,
             optional("offsetShear")?,
         ],
-        mappings: node.get("map").map_objects(read_mapping)?,
+        is_mapped: node.get("map").list()?.len() > 0,
+        mappings: node.get("map").filter_objects(read_mapping)?,
         target_setup,
     })
 }
 
-fn read_mapping(node: Node<'_>) -> Result<Mapping> {
-    let channel = |key| {
-        let word = node.get(key);
-        Channel::read(word)?
-            .ok_or_else(|| word.error("expected rotation, x, y, scaleX, scaleY or shearY"))
-    };
+fn read_mapping(node: Node<'_>) -> Result<Option<Mapping>> {
+    let Some(to) = Channel::read(node.get("to"))? else { return Ok(None) };
+    let from = node.get("from");
     let [scale, offset] = node.numbers_at(["scale", "offset"])?;
-    Ok(Mapping {
-        from: channel("from")?,
-        to: channel("to")?,
+    Ok(Some(Mapping {
+        from: Channel::read(from)?
+            .ok_or_else(|| from.error("expected rotation, x, y, scaleX, scaleY or shearY"))?,
+        to,
         scale,
         offset,
         min: node.get("min").number_or(f64::NEG_INFINITY)?,
         max: node.get("max").number_or(f64::INFINITY)?,
-    })
+    }))
 }
 
 fn read_path(node: Node<'_>, slot: SlotId, index: usize) -> Result<PathRule> {

@@ -1,12 +1,11 @@
 //! The settings of a particles attachment.
 
-use std::cmp::Ordering;
-
-use super::atlas::{Face, QUAD_INDICES, QUAD_UVS};
+use super::atlas::{Face, QUAD_UVS};
 use super::read::Result;
 use super::skeleton::Blend;
 use super::skin::SkinReader;
-use crate::format::Node;
+use super::verbatim::Verbatim;
+use crate::format::{Node, Value};
 use crate::ids::FaceId;
 use crate::math::TO_RADIANS;
 use crate::particles::STEP;
@@ -16,7 +15,7 @@ use crate::{Color, js};
 const MAX_QUADS: usize = 16_383;
 const MAX_PREWARM_STEPS: u16 = 600;
 
-/// Each particle draws its own value from between these two.
+/// Each particle draws its own value from between these two. With a first of NaN, it takes that and draws nothing.
 pub(crate) type Range = [f64; 2];
 
 #[derive(Debug)]
@@ -57,8 +56,9 @@ pub(crate) struct EmitterSettings {
     pub blend: Blend,
     /// For sparks, the seconds of travel by which they are drawn out.
     pub streak: Option<f64>,
-    /// Has room for `quads` quads. None when the image is missing.
+    /// That of one quad, without indices. None when the image is missing.
     pub face: Option<FaceId>,
+    /// The most particles that it draws.
     pub quads: usize,
 }
 
@@ -94,8 +94,7 @@ impl<'a> SkinReader<'a, '_> {
 
         let max_particles = number("maxParticles", 200.0)?;
         let capacity = max_particles.ceil() as usize;
-        self.particles = self.particles.saturating_add(capacity);
-        node.get("maxParticles").within("particles", self.limits.particles, self.particles)?;
+        node.get("maxParticles").within("particles", self.limits.particles, capacity)?;
         // Fractional counts round up twice, once for bursts and once for the stream.
         let quads = capacity.saturating_add(1).min(MAX_QUADS);
 
@@ -107,6 +106,8 @@ impl<'a> SkinReader<'a, '_> {
         let cycle_steps = ((duration / STEP - 1e-6).ceil() as u16).min(MAX_PREWARM_STEPS);
         rule!("particles.prewarm", degenerate if flag("prewarm", false) && duration <= 0.0);
         let look = node.get("look").text()?;
+        let blend = Blend::read(node.get("blend"))?;
+        self.verbatim.extend(Verbatim::unless_word("/blend", node.get("blend"), blend.as_str()));
         Ok(EmitterSettings {
             emitting: flag("emitting", true),
             rate: number("rate", 20.0)?,
@@ -140,53 +141,42 @@ impl<'a> SkinReader<'a, '_> {
             gravity: number("gravity", 0.0)?,
             damping: if drag > 0.0 { js::exp(-drag * STEP) } else { 1.0 },
             gradient: read_gradient(node.get("colors"))?,
-            blend: Blend::read(node.get("blend"))?,
+            blend,
             streak: (look == "spark").then(|| number("stretch", 0.05)).transpose()?,
-            face: self.particle_face(node, look, quads)?,
+            face: self.particle_face(node, look)?,
             quads,
         })
     }
 
-    fn particle_face(
-        &mut self,
-        node: Node<'a>,
-        look: &str,
-        quads: usize,
-    ) -> Result<Option<FaceId>> {
-        let uvs = QUAD_UVS.repeat(quads);
-        let indices = (0..quads as u16)
-            .flat_map(|quad| QUAD_INDICES.map(|corner| quad * 4 + corner))
-            .collect();
+    fn particle_face(&mut self, node: Node<'a>, look: &str) -> Result<Option<FaceId>> {
+        let textured = |texture| self.atlas.textured(Some(texture), &QUAD_UVS, Vec::new());
         rule!("particles.texture");
         rule!("particles.texture", if look == "image");
         rule!("particles.texture", if look == "square");
         rule!("particles.texture", if look == "spark");
         let face = match look {
-            "image" => {
-                let image = self.atlas.image_ids.resolve(node.get("image"))?;
-                image.map(|image| self.atlas.textured(Some(image), &uvs, indices))
-            }
-            "square" => Some(self.atlas.solid(&uvs, indices)),
-            _ => Some(self.atlas.textured(Some(self.atlas.particle_dot()), &uvs, indices)),
+            "image" => self.atlas.image_ids.resolve(node.get("image"))?.map(textured),
+            "square" => Some(self.atlas.solid(&QUAD_UVS, Vec::new())),
+            _ => Some(textured(self.atlas.particle_dot())),
         };
-        Ok(face.map(|face| self.atlas.add(Face { is_shared_by_particles: true, ..face })))
+        Ok(face.map(|face| self.atlas.add(Face { is_particle: true, ..face })))
     }
 }
 
+/// The reference indexes whatever it finds, so an end that is missing is NaN, and a single number has neither.
 fn read_range(node: Node<'_>, default: Range) -> Result<Range> {
-    match *node.numbers()? {
-        [low, high, ..] => Ok([low, high]),
-        _ if node.is_absent() => Ok(default),
-        _ => Err(node.error("expected two numbers, the least and the greatest value")),
+    match node.value() {
+        Value::Absent | Value::Null => Ok(default),
+        Value::Number(_) => Ok([f64::NAN; 2]),
+        _ => {
+            let ends = node.numbers()?;
+            Ok([0, 1].map(|end| ends.get(end).copied().unwrap_or(f64::NAN)))
+        }
     }
 }
 
 fn read_burst(node: Node<'_>) -> Result<Burst> {
     let [time, count] = node.numbers_at(["time", "count"])?;
-    if count < 0.0 {
-        // It would make room for particles beyond `maxParticles`, without bound.
-        return Err(node.get("count").error("a burst cannot have a negative count"));
-    }
     Ok(Burst { time, count })
 }
 
@@ -195,12 +185,10 @@ fn read_gradient(list: Node<'_>) -> Result<Vec<Stop>> {
     if list.is_absent() {
         return Ok(vec![opaque, Stop { t: 1.0, color: Color { a: 0.0, ..Color::WHITE } }]);
     }
-    let mut stops = list.map_objects(|stop| {
-        Ok(Stop { t: stop.get("t").required_number()?, color: stop.get("color").color()? })
-    })?;
-    rule!("particles.color", if !stops.is_sorted_by(|a, b| a.t < b.t));
+    let mut stops =
+        list.sorted_by("t", |t, stop| Ok(Stop { t, color: stop.get("color").color()? }))?;
+    rule!("particles.color", if !list.ascends_by("t"));
     rule!("particles.color", if stops.is_empty());
-    stops.sort_by(|a, b| a.t.partial_cmp(&b.t).unwrap_or(Ordering::Equal));
     if stops.is_empty() {
         stops.push(opaque);
     }

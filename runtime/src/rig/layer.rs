@@ -1,6 +1,5 @@
 //! The layers of a state machine: states and the transitions between them.
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::input::InputKind;
@@ -135,14 +134,10 @@ impl<'a> MachineReader<'a, '_> {
             "animation" => Motion::Animation(animation(state)?),
             "exit" => Motion::Exit,
             "blend1d" if state.get("blend").list()?.len() > 0 => {
-                let mut points = state.get("blend").map_objects(|point| {
-                    Ok(BlendPoint {
-                        value: point.get("value").required_number()?,
-                        animation: animation(point)?,
-                    })
+                let points = state.get("blend").sorted_by("value", |value, point| {
+                    Ok(BlendPoint { value, animation: animation(point)? })
                 })?;
-                rule!("state.blend", if !points.is_sorted_by(|a, b| a.value < b.value));
-                points.sort_by(|a, b| a.value.partial_cmp(&b.value).unwrap_or(Ordering::Equal));
+                rule!("state.blend", if !state.get("blend").ascends_by("value"));
                 Motion::Blend(self.input_ids.resolve(state.get("blendInput"))?, points)
             }
             _ => {

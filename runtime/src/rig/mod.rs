@@ -20,6 +20,7 @@ pub(crate) mod skin;
 pub(crate) mod sound;
 pub(crate) mod texture;
 pub(crate) mod timeline;
+pub(crate) mod verbatim;
 pub(crate) mod weights;
 mod workload;
 
@@ -29,10 +30,10 @@ use std::sync::Arc;
 pub(crate) use compile::RigData;
 
 use crate::format::Node;
-use crate::ids::Id;
+use crate::handle::{BoneHandle, SlotHandle};
+use crate::ids::{BoneId, Id, SlotId};
 use crate::{
-    AudioMix, BoneId, BoneInfo, Color, Document, Font, InputInfo, Limits, LoadError, SlotId,
-    SlotInfo, Texture,
+    AudioMix, BoneInfo, Color, Document, Font, InputInfo, Limits, LoadError, SlotInfo, Texture,
 };
 
 /// A document that is ready to play. Any number of [`Instance`](crate::Instance)s share one, on any thread.
@@ -60,8 +61,8 @@ impl Rig {
 
     /// Compiles a document under the default [`Limits`].
     ///
-    /// What the reference plays is accepted, references to missing things included. A value of the wrong type is an
-    /// error that gives its JSON path.
+    /// What the reference plays is accepted, references to missing things and numbers in quotes included. A value
+    /// that cannot be played is an error that gives its JSON path.
     pub fn new(document: &Document) -> Result<Self, LoadError> {
         Self::with_limits(document, &Limits::default())
     }
@@ -92,23 +93,25 @@ impl Rig {
     }
 
     /// The id of each of the [bones](Self::bones), in their order.
-    pub fn bone_ids(&self) -> impl ExactSizeIterator<Item = BoneId> + use<> {
-        BoneId::all(self.bones().len())
+    pub fn bone_ids(&self) -> impl ExactSizeIterator<Item = BoneHandle> + use<> {
+        let key = self.0.key;
+        BoneId::all(self.bones().len()).map(move |bone| key.bone(bone))
     }
 
     /// The id of each of the [slots](Self::slots), in their order.
-    pub fn slot_ids(&self) -> impl ExactSizeIterator<Item = SlotId> + use<> {
-        SlotId::all(self.slots().len())
+    pub fn slot_ids(&self) -> impl ExactSizeIterator<Item = SlotHandle> + use<> {
+        let key = self.0.key;
+        SlotId::all(self.slots().len()).map(move |slot| key.slot(slot))
     }
 
     /// The bone with this id, or else the first with this name.
-    pub fn find_bone(&self, name: &str) -> Option<BoneId> {
-        self.0.bones.directory.find(name)
+    pub fn find_bone(&self, name: &str) -> Option<BoneHandle> {
+        self.0.bones.directory.find(name).map(|bone| self.0.key.bone(bone))
     }
 
     /// The slot with this id, or else the first with this name.
-    pub fn find_slot(&self, name: &str) -> Option<SlotId> {
-        self.0.slots.directory.find(name)
+    pub fn find_slot(&self, name: &str) -> Option<SlotHandle> {
+        self.0.slots.directory.find(name).map(|slot| self.0.key.slot(slot))
     }
 
     /// The names of the skins. The first is the default skin, which fills in what the others lack.

@@ -1,12 +1,13 @@
 //! Typed reads of a document's values.
 //!
-//! These accept what the reference plays. So a missing list is empty, a missing number is NaN and `null` is 0, as in
-//! JavaScript's arithmetic. A value of the wrong type is an error.
+//! These accept what the reference plays. So a missing list is empty, a missing number is NaN, `null` is 0 and
+//! `"12"` is 12, as in JavaScript's arithmetic. Any other value of the wrong type is an error.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::format::{Node, Value};
-use crate::{Color, LimitExceeded, LoadError};
+use crate::{Color, LimitExceeded, LoadError, js};
 
 pub(super) type Result<T> = std::result::Result<T, LoadError>;
 
@@ -70,6 +71,9 @@ impl<'a> Node<'a> {
             Value::Number(value) => Ok(value),
             Value::Null => Ok(0.0),
             Value::Bool(value) => Ok(f64::from(value)),
+            Value::String(text) => Some(js::string_to_number(text))
+                .filter(|number| !number.is_nan())
+                .ok_or_else(|| self.expected("a number")),
             _ => Err(self.expected("a number")),
         }
     }
@@ -89,6 +93,15 @@ impl<'a> Node<'a> {
     /// A number for which `null` means the default too.
     pub(super) fn number_or_default(self, default: f64) -> Result<f64> {
         Ok(self.optional_number()?.unwrap_or(default))
+    }
+
+    /// A CSS font weight, as a number or a keyword. Any other word is the normal weight.
+    pub(super) fn font_weight(self) -> Result<f64> {
+        const NORMAL: f64 = 400.0;
+        let Value::String(word) = self.value() else { return self.number_or_default(NORMAL) };
+        let keywords = [("bold", 700.0), ("bolder", 700.0), ("lighter", 100.0)];
+        let keyword = meaning(&keywords, &js::trim(word).to_ascii_lowercase());
+        Ok(keyword.unwrap_or_else(|| js::or(js::string_to_number(word), NORMAL)))
     }
 
     /// The numbers under the given keys.
@@ -184,6 +197,26 @@ impl<'a> Node<'a> {
 
     pub(super) fn map_objects<T>(self, mut read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
         self.map_list(|item| read(item.object()?))
+    }
+
+    /// Whether each object of a list has a greater number under `key` than the one before.
+    pub(super) fn ascends_by(self, key: &'static str) -> bool {
+        self.items().map(|item| item.get(key).number().ok()).is_sorted_by(|a, b| a < b)
+    }
+
+    /// The objects of a list, each with its number under `key`, in the order of those. An only one needs no number.
+    pub(super) fn sorted_by<T>(
+        self,
+        key: &'static str,
+        mut read: impl FnMut(f64, Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let is_alone = self.list()?.len() == 1;
+        let mut items = self.map_objects(|item| {
+            let place = item.get(key);
+            Ok((if is_alone { place.number_or(0.0) } else { place.required_number() }?, item))
+        })?;
+        items.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal));
+        items.into_iter().map(|(place, item)| read(place, item)).collect()
     }
 
     /// Like [`Self::map_objects`], without the items for which `read` gives none.

@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::names::{Directory, Ids};
 use super::read::Result;
 use super::skin::EntryTable;
+use super::verbatim::Verbatim;
 use crate::format::Node;
+use crate::handle::{BoneHandle, RigKey};
 use crate::ids::{BoneId, EmitterId, EntryId, Id, SlotId};
 use crate::math::{Axes, Inherit};
 use crate::{Affine, BoneProperty, Color, Transform};
@@ -16,7 +20,7 @@ pub struct BoneInfo {
     /// The name, which need not be unique.
     pub name: Arc<str>,
     /// The parent, which always comes earlier in [`Rig::bones`](crate::Rig::bones).
-    pub parent: Option<BoneId>,
+    pub parent: Option<BoneHandle>,
     /// The length along the bone's x axis.
     pub length: f64,
     /// The bone that references to this one's id reach: itself, unless a later one has the same id.
@@ -33,7 +37,7 @@ pub struct SlotInfo {
     /// The name, which need not be unique.
     pub name: Arc<str>,
     /// The bone that carries it.
-    pub bone: BoneId,
+    pub bone: BoneHandle,
     /// How it is blended with what lies behind.
     pub blend: Blend,
     /// The slot that references to this one's id reach: itself, unless a later one has the same id.
@@ -105,7 +109,7 @@ pub(crate) struct Bones {
 }
 
 impl Bones {
-    pub(super) fn read<'a>(list: Node<'a>) -> Result<(Self, Ids<'a, BoneId>)> {
+    pub(super) fn read<'a>(list: Node<'a>, key: RigKey) -> Result<(Self, Ids<'a, BoneId>)> {
         let mut ids = Ids::default();
         let (mut info, mut setup, mut setup_inherit) =
             (Vec::<BoneInfo>::new(), Vec::new(), Vec::new());
@@ -117,7 +121,7 @@ impl Bones {
             let next_sibling = parent.and_then(|parent| info[parent].first_child.replace(bone));
             info.push(BoneInfo {
                 name: node.get("name").shared_text()?,
-                parent,
+                parent: parent.map(|parent| key.bone(parent)),
                 length: node.get("length").number()?,
                 canonical: bone,
                 is_orphan: parent_id.is_some() && parent.is_none(),
@@ -134,7 +138,7 @@ impl Bones {
             }
         }
         let directory = Directory::ids_first(&ids, info.iter().map(|bone| &*bone.name));
-        let parents = info.iter().map(|bone| bone.parent).collect();
+        let parents = info.iter().map(|bone| Some(bone.parent?.id)).collect();
         let setup_axes = setup.iter().map(|local| Axes::new(local.angles())).collect();
         Ok((Self { info, parents, setup, setup_inherit, setup_axes, directory }, ids))
     }
@@ -183,20 +187,32 @@ pub(crate) struct Slots {
     pub info: Vec<SlotInfo>,
     pub setup: Vec<Look>,
     pub directory: Directory<SlotId>,
+    /// The blend modes that the format lacks.
+    pub verbatim: HashMap<SlotId, Verbatim>,
 }
 
 impl Slots {
     pub(super) fn read<'a>(
         list: Node<'a>,
         bones: &Ids<'a, BoneId>,
+        key: RigKey,
     ) -> Result<(Self, Ids<'a, SlotId>, EntryTable<'a>)> {
-        let mut slot_ids = Ids::default();
+        let (mut slot_ids, mut verbatim) = (Ids::default(), HashMap::default());
         let (mut info, mut setup, mut ids) = (Vec::new(), Vec::new(), Vec::new());
         for node in list.objects()? {
             let Some(bone) = bones.resolve(node.get("bone"))? else { continue };
             let (slot, id) = (SlotId::at(info.len()), node.get("id").text()?);
             let (name, blend) = (node.get("name").shared_text()?, Blend::read(node.get("blend"))?);
-            info.push(SlotInfo { name, bone, blend, canonical: slot, emitter: None });
+            if let Some(word) = Verbatim::unless_word("/blend", node.get("blend"), blend.as_str()) {
+                verbatim.insert(slot, word);
+            }
+            info.push(SlotInfo {
+                name,
+                bone: key.bone(bone),
+                blend,
+                canonical: slot,
+                emitter: None,
+            });
             let (color, dark) = (node.get("color").color()?, node.get("dark").optional_color()?);
             setup.push(Look { shown: Shown::Nothing, color, dark });
             slot_ids.0.insert(id, slot);
@@ -208,6 +224,6 @@ impl Slots {
             look.shown = entries.shown(slot.canonical, attachment);
         }
         let directory = Directory::ids_first(&slot_ids, info.iter().map(|slot| &*slot.name));
-        Ok((Self { info, setup, directory }, slot_ids, entries))
+        Ok((Self { info, setup, directory, verbatim }, slot_ids, entries))
     }
 }

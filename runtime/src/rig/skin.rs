@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::atlas::Atlas;
+use super::atlas::{Atlas, QUAD_INDICES};
 use super::attachment::{Attachment, Kind};
 use super::names::Ids;
 use super::read::Result;
 use super::skeleton::{Shown, SlotInfo};
+use super::verbatim::Verbatim;
 use crate::Limits;
 use crate::format::Node;
 use crate::hooks::Marks;
@@ -109,9 +110,9 @@ pub(super) struct SkinReader<'a, 'r> {
     pub slots: &'r mut [SlotInfo],
     pub atlas: &'r mut Atlas<'a>,
     pub entries: &'r mut EntryTable<'a>,
-    /// The `maxParticles` of the emitters read so far, added up.
-    pub particles: usize,
-    /// Likewise, the squared points of the polygons.
+    /// Those of the attachment that is being read.
+    pub verbatim: Vec<Verbatim>,
+    /// The squared points of the polygons read so far, added up.
     pub polygon_work: usize,
     /// Likewise, the placeholders of the texts.
     pub placeholders: usize,
@@ -131,6 +132,9 @@ pub(crate) struct Wardrobe {
     pub most_vertices: usize,
     /// Likewise for those of particles.
     pub most_particle_vertices: usize,
+    /// The indices of as many quads as any emitter draws.
+    pub quad_indices: Vec<u16>,
+    pub verbatim: HashMap<AttachmentId, Vec<Verbatim>>,
 }
 
 impl<'a> SkinReader<'a, '_> {
@@ -171,13 +175,17 @@ impl<'a> SkinReader<'a, '_> {
                 let attachment = marks.keep(|| self.attachment(node.object()?, slot, key))?;
                 let attachment = Attachment { marks, ..attachment };
                 costs[slot] = costs[slot].max(attachment.kind.cost());
-                if matches!(attachment.kind, Kind::Particles(_)) {
+                if let Kind::Particles(settings) = &attachment.kind {
                     allot::<EmitterId>(&mut self.slots[slot].emitter, &mut wardrobe.emitters);
+                    let quads = wardrobe.quad_indices.len() / QUAD_INDICES.len()..settings.quads;
+                    let quad = |quad| QUAD_INDICES.map(|corner| quad as u16 * 4 + corner);
+                    wardrobe.quad_indices.extend(quads.flat_map(quad));
                 }
-                attachments.push((
-                    self.entries.entry(slot, key),
-                    AttachmentId::push(&mut wardrobe.attachments, attachment),
-                ));
+                let id = AttachmentId::push(&mut wardrobe.attachments, attachment);
+                if !self.verbatim.is_empty() {
+                    wardrobe.verbatim.insert(id, std::mem::take(&mut self.verbatim));
+                }
+                attachments.push((self.entries.entry(slot, key), id));
             }
         }
         Ok(Skin {

@@ -184,7 +184,7 @@ impl Font {
         Ok(Self {
             family: node.get("family").shared_text()?,
             src: node.get("src").shared_text()?,
-            weight: node.get("weight").number_or_default(400.0)?,
+            weight: node.get("weight").font_weight()?,
             italic: node.get("style").text()? == "italic",
         })
     }

@@ -244,11 +244,13 @@ fn read_keys(
     keys: &mut Vec<Key>,
 ) -> Result<KeyRange> {
     let start = keys.len();
-    for key in list.items() {
+    let count = list.items().len();
+    for (index, key) in list.items().enumerate() {
+        let leads_on = follows_curves && index + 1 < count;
         keys.push(Key {
             time: key.get("time").required_number()?,
             value: if has_numbers { key.get("value").required_number()? } else { 0.0 },
-            curve: if follows_curves { read_curve(key.get("curve"))? } else { Curve::Stepped },
+            curve: if leads_on { read_curve(key.get("curve"))? } else { Curve::Stepped },
         });
     }
     Ok(KeyRange::new(keys, start))

@@ -69,8 +69,18 @@ fn invalidated_bones(rig: &RigData) -> usize {
     visits
 }
 
+/// The figure that [`Limits::particles`](crate::Limits::particles) caps.
+pub(super) fn live_particles(rig: &RigData) -> usize {
+    of_emitters(rig, |settings| settings.max_particles.ceil() as usize)
+}
+
 /// The figure that [`Limits::particle_work`](crate::Limits::particle_work) caps.
 pub(super) fn of_particles(rig: &RigData) -> usize {
+    of_emitters(rig, emitter_work)
+}
+
+/// A slot runs one emitter at a time, so it counts with its costliest, in whichever skin that is.
+fn of_emitters(rig: &RigData, cost: impl Fn(&EmitterSettings) -> usize) -> usize {
     let wardrobe = &rig.wardrobe;
     if wardrobe.emitters == 0 {
         return 0;
@@ -78,7 +88,7 @@ pub(super) fn of_particles(rig: &RigData) -> usize {
     let mut by_entry = vec![0; rig.entries.list.len()];
     for &(entry, attachment) in wardrobe.skins.iter().flat_map(|skin| &skin.attachments) {
         if let Kind::Particles(settings) = &wardrobe.attachments[attachment].kind {
-            by_entry[entry] = emitter_work(settings).max(by_entry[entry]);
+            by_entry[entry] = cost(settings).max(by_entry[entry]);
         }
     }
     let costliest = |slot| rig.entries.of_slot(slot).map(|entry| by_entry[entry]).max();

@@ -2,7 +2,7 @@
 
 use openbone_runtime::{
     AudioCommand, BoundingBoxes, Color, DrawItem, Event, InputValue, Instance, Report, ScriptHost,
-    Text,
+    Text, Verbatim,
 };
 use openbone_session::Queries;
 use openbone_session::number::to_value as number;
@@ -88,7 +88,27 @@ fn draw_item(item: &DrawItem<'_>, detail: bool) -> Value {
         fields.extend(stroke.map(|stroke| ("stroke", stroke)));
         fields.extend(item.text().map(|text| ("style", style(&text))));
     }
-    object(fields)
+    let mut drawn = object(fields);
+    item.verbatim().for_each(|part| restore(&mut drawn, part));
+    drawn
+}
+
+/// Puts the reference's value in place of the one that a renderer gets.
+fn restore(item: &mut Value, part: &Verbatim) {
+    match part {
+        Verbatim::LoneCoordinate => {
+            if let Value::Array(vertices) = &mut item["vertices"] {
+                vertices.push(number(f64::NAN));
+            }
+        }
+        Verbatim::Uvs(uvs) => item["uvs"] = floats(uvs.as_chunks::<1>().0),
+        Verbatim::Indices(indices) => item["indices"] = indices.as_slice().into(),
+        Verbatim::Field(pointer, value) => {
+            if let Some(field) = item.pointer_mut(pointer) {
+                field.clone_from(value);
+            }
+        }
+    }
 }
 
 fn style(text: &Text<'_>) -> Value {

@@ -1,0 +1,63 @@
+//! The ids that a host holds. Unlike the crate's own [indices](crate::ids), each knows its rig.
+
+use std::fmt;
+use std::ops::{Index, IndexMut};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use crate::ids;
+
+/// Tells a rig from every other that the process loads, even from the same bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct RigKey(u32);
+
+impl RigKey {
+    pub fn unique() -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $name:ident($id:ident), $make:ident;)*) => {$(
+        $(#[$doc])*
+        ///
+        /// It is good for the rig that gave it and for that rig's clones. An instance of any other rig answers it with
+        /// [`Error::ForeignId`](crate::Error::ForeignId), even if both were loaded from one file.
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name {
+            pub(crate) rig: RigKey,
+            pub(crate) id: ids::$id,
+        }
+
+        impl $name {
+            /// The position in document order, from 0.
+            #[inline]
+            pub fn index(self) -> usize {
+                self.id.index()
+            }
+        }
+
+        impl RigKey {
+            #[inline]
+            pub fn $make(self, id: ids::$id) -> $name {
+                $name { rig: self, id }
+            }
+        }
+
+        /// Leaves out the rig, whose key differs from run to run.
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.id.fmt(f)
+            }
+        }
+
+        ids::index_by!($name);
+    )*};
+}
+
+handles! {
+    /// A bone of a [`Rig`](crate::Rig). It indexes [`Rig::bones`](crate::Rig::bones).
+    BoneHandle(BoneId), bone;
+    /// A slot of a [`Rig`](crate::Rig). It indexes [`Rig::slots`](crate::Rig::slots).
+    SlotHandle(SlotId), slot;
+}
