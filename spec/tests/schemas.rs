@@ -110,7 +110,7 @@ fn broken_documents_are_invalid() {
             ("/skeleton/bones/0/inherit", json!("noShear")),
             ("/skeleton/slots/0/color", json!("red")),
             ("/skeleton/skins/0/attachments/plain/plain/type", json!("region")),
-            ("/skeleton/skins/0/attachments/plain/plain/triangles/0", json!(-1)),
+            ("/skeleton/skins/0/attachments/plain/plain/triangles/0", json!(0.5)),
             ("/animations/0/timelines/0/property", json!("frame")),
             ("/animations/0/timelines/0/keys/0/value", json!(1)),
             ("/animations/0/timelines/0/keys/0/curve", json!([0, 1])),
