@@ -22,6 +22,7 @@ pub mod suite;
 pub use openbone_validate as validate;
 
 #[doc(hidden)]
+mod awkward;
 pub mod bench;
 #[doc(hidden)]
 pub mod conditioning;

@@ -5,7 +5,7 @@
 //! | The file | The port has to |
 //! |---|---|
 //! | no longer decodes | refuse it |
-//! | decodes to a document that [`validate`] objects to | refuse it or load it |
+//! | decodes to a document that [`validate`] objects to, or is beyond our limits | refuse it or load it |
 //! | decodes to a sound document | load it, and pose it as the built-in runtime does |
 
 mod damage;
@@ -121,12 +121,13 @@ impl Original {
         &self.bytes
     }
 
-    /// An endless series of damages: the cuts of the header and of the last byte, then random ones.
+    /// An endless series of damages: the cuts of the header and of the last byte, deep nesting, then random ones.
     pub fn damages(&self, seed: u64) -> impl Iterator<Item = Damage> {
         let mut seeds = fastrand::Rng::with_seed(seed);
         let cuts =
             [self.bytes.len() - 1].into_iter().chain(0..HEADER_BYTES).map(Damage::truncation);
-        cuts.chain(std::iter::repeat_with(move || Damage::random(&self.bytes, seeds.u64(..))))
+        cuts.chain(Damage::deep_files())
+            .chain(std::iter::repeat_with(move || Damage::random(&self.bytes, seeds.u64(..))))
     }
 
     /// Tries the intact file. If the port gets its pose wrong, the poses of damaged copies are not compared.
@@ -159,6 +160,10 @@ impl Original {
         load.scripts = false;
         let document = match Document::from_bytes(file) {
             Ok(document) => document.to_value(),
+            // A limit is ours alone: a port may go further.
+            Err(cause) if cause.limit().is_some() => {
+                return judge(port.load(&load).map(|()| Outcome::new(Verdict::Loaded, "")), false);
+            }
             Err(cause) => {
                 let accepted = format!("the port accepts a file that cannot be read ({cause})");
                 return judge(

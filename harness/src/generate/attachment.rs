@@ -100,8 +100,17 @@ fn vertices(dice: &Dice, cast: &Cast, vertices: Vec<f64>, into: &mut Value) {
 fn mesh(dice: &Dice, cast: &Cast, count: usize, into: &mut Value) {
     into["image"] = json!(dice.id(&cast.images));
     vertices(dice, cast, polygon(dice, count), into);
-    into["uvs"] = (0..2 * count).map(|_| dice.mix()).collect();
-    into["triangles"] = (2..count).flat_map(|last| [0, last - 1, last]).collect();
+    let uvs = if dice.odd() { dice.count(0..=2 * count + 3) } else { 2 * count };
+    into["uvs"] = (0..uvs).map(|_| dice.mix()).collect();
+    let past = count as i64;
+    let mut triangles: Vec<_> = (2..past).flat_map(|last| [0, last - 1, last]).collect();
+    if dice.odd() {
+        for stray in dice.some(1..=3, |_| dice.pick(&[past, past + 7, -1, -65_535, 65_535, 65_537]))
+        {
+            triangles.insert(dice.count(0..=triangles.len()), stray);
+        }
+    }
+    into["triangles"] = json!(triangles);
     into["hull"] = json!(dice.or_odd(dice.count(count.min(3)..=count), &[0, count + 1]));
     into["color"] = json!(dice.color());
     if let Some(parent) = cast.attachment(dice, &["mesh"]) {
@@ -165,21 +174,13 @@ pub(super) fn template(dice: &Dice, cast: &Cast) -> String {
         let input =
             cast.input(dice, "number").filter(|_| dice.flip()).or(dice.choose(&cast.inputs));
         let name = input.map_or(MISSING, |input| dice.pick(&[&input.name, &input.name, &input.id]));
+        let name = dice.padded(name);
         let usual = match dice.count(0..=4) {
             0 => dice.pick(&["Score: ", "\n", "{{", "}}", "é🦴"]).to_owned(),
             1 => format!("{{{name}}}"),
             _ => format!("{{{name}:{}}}", number_pattern(dice)),
         };
-        dice.or_odd(
-            usual,
-            &[
-                "{".into(),
-                "}".into(),
-                "{}".into(),
-                format!("{{ {name}\u{a0}}}"),
-                format!("{{{name}:}}"),
-            ],
-        )
+        dice.or_odd(usual, &["{".into(), "}".into(), "{}".into(), format!("{{{name}:}}")])
     };
     dice.some(1..=4, piece).concat()
 }
@@ -192,7 +193,7 @@ fn number_pattern(dice: &Dice) -> String {
     }
     let parts: [&[&str]; 4] = [
         &["", "", "$", "+"],
-        &["0", "0", "#", "000", "#,##0"],
+        &["0", "0", "#", "000", "#,##0", "#,##0", "0,000,000"],
         &["", "", ".0", ".00", ".0#", ".###"],
         &["", "", "%", "x"],
     ];

@@ -15,7 +15,7 @@ pub(super) fn calls(dice: &Dice, cast: &Cast) -> Vec<Value> {
     let mut calls = dice.some(0..=1, |_| json!({"call": "sample"}));
     calls.push(if on_machine { use_machine(dice, cast) } else { set_animation(dice, cast) });
     for _ in 0..dice.count(2..=7) {
-        if !cast.muting && !cast.machines.is_empty() && dice.chance(0.08) {
+        if !cast.machines.is_empty() && dice.chance(if cast.muting { 0.3 } else { 0.08 }) {
             on_machine = dice.flip();
             calls.push(if on_machine { use_machine(dice, cast) } else { play(dice, cast) });
         }
@@ -33,9 +33,9 @@ pub(super) fn calls(dice: &Dice, cast: &Cast) -> Vec<Value> {
     calls
 }
 
-/// The calls that the port has. One without tracks is asked to `play` instead, unless that could follow a mute.
-pub(super) fn supported(mut calls: Vec<Value>, cast: &Cast, port: &PortInfo) -> Vec<Value> {
-    if !port.has_call("setAnimation") && (cast.machines.is_empty() || !cast.muting) {
+/// The calls that the port has. One without tracks is asked to `play` instead.
+pub(super) fn supported(mut calls: Vec<Value>, port: &PortInfo) -> Vec<Value> {
+    if !port.has_call("setAnimation") {
         for call in calls.iter_mut().filter(|call| call["call"] == "setAnimation") {
             *call = json!({"call": "play", "animation": call["animation"], "loop": call["loop"]});
         }

@@ -38,8 +38,7 @@ pub(super) struct Cast {
     /// Every machine declares these.
     pub(super) inputs: Vec<Input>,
     pub(super) scripts: Vec<String>,
-    /// Whether buses may be muted. If so the calls never switch to or from a machine once they have begun: what
-    /// becomes of the mutes then is not known from the reference's sources.
+    /// Whether buses may be muted.
     pub(super) muting: bool,
     /// A factor on the numbers of bones, timelines, keys and particles. Now and then it is large, since a runtime may
     /// take another path for many of them than for a few.

@@ -7,6 +7,8 @@ use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 use serde_json::Value;
 
+use crate::awkward::{BLANKS, EXPONENTS};
+
 /// An id that no part of a generated document has.
 pub(super) const MISSING: &str = "nobody";
 
@@ -184,6 +186,18 @@ impl<'a> Dice<'a> {
 
     pub(super) fn name(&self, usual: &str) -> String {
         self.or_odd(usual, AWKWARD_NAMES).to_owned()
+    }
+
+    /// `text`, now and then between characters that look blank.
+    pub(super) fn padded(&self, text: &str) -> String {
+        let most = if self.oddness > 0.0 && self.flip() { 2 } else { 0 };
+        let blanks = || String::from_iter(self.some(0..=most, |_| self.pick(BLANKS)));
+        format!("{}{text}{}", blanks(), blanks())
+    }
+
+    /// A number whose text has an exponent, or nearly has.
+    pub(super) fn exponent(&self) -> f64 {
+        self.pick(EXPONENTS)
     }
 
     /// One of `ids`, or a dangling reference.

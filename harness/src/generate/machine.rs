@@ -54,12 +54,13 @@ fn value_of_kind(dice: &Dice, kind: &str) -> Value {
                 dice.between(-2.0, 4.0),
                 dice.between(-2.0, 4.0),
             ]);
-            json!(dice.or_odd(usual, &[1.005, 1234567.891, -1e-7, 1e21, 1.0000000001, 999.9995]))
+            let usual = dice.or_odd(usual, &[1.005, 1234567.891, 1.0000000001, 999.9995]);
+            json!(if dice.odd() { dice.exponent() } else { usual })
         }
-        "string" => json!(dice.or_odd(
-            dice.pick(&["a", "b", "1", "true"]),
-            &["", " 2.5 ", "0x10", "1e3", "Infinity"]
-        )),
+        "string" if dice.odd() => {
+            json!(dice.padded(dice.pick(&["", "2.5", "0x10", "1e3", "1e+21", "Infinity", "true"])))
+        }
+        "string" => json!(dice.pick(&["a", "b", "1", "true"])),
         _ => json!(dice.flip()),
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Each [`Scenario`] uses a random subset of the format's features, so that no feature always hides behind another.
 //! About half of them also hold degenerate values that the reference plays all the same: zero scales, coincident
-//! bones, unsorted keys, dangling references, awkward names, steps that are negative or very long.
+//! bones, unsorted keys, dangling references, repeated ids, awkward names, steps that are negative or very long.
 //!
 //! ```
 //! use openbone_harness::generate::scenarios;
@@ -31,6 +31,8 @@ mod script;
 mod shrink;
 mod skeleton;
 mod tangle;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 
@@ -124,7 +126,7 @@ impl Strategy for Scenarios {
         let dice = &Dice::new(runner);
         let cast = &Cast::draw(dice, &self.port);
         let document = document(dice, cast);
-        let calls = calls::supported(calls::calls(dice, cast), cast, &self.port);
+        let calls = calls::supported(calls::calls(dice, cast), &self.port);
         let mut tree = json!({"document": document, "calls": calls});
         if cast.has_attachment("boundingBox") && self.port.has_feature("queries") {
             tree["queries"] = calls::queries(dice);

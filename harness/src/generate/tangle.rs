@@ -3,41 +3,24 @@
 use serde_json::Value;
 
 use super::dice::Dice;
-
-/// The lists whose items have an id and a name.
-const LISTS: &[&str] = &[
-    "/skeleton/bones",
-    "/skeleton/bones",
-    "/skeleton/slots",
-    "/skeleton/slots",
-    "/skeleton/skins",
-    "/skeleton/ik",
-    "/skeleton/transform",
-    "/skeleton/path",
-    "/skeleton/physics",
-    "/images",
-    "/atlas/pages",
-    "/events",
-    "/animations",
-    "/scripts",
-    "/audio/assets",
-    "/audio/buses",
-    "/audio/sounds",
-    "/stateMachines",
-    "/stateMachines/0/inputs",
-    "/stateMachines/0/layers",
-    "/stateMachines/0/layers/0/states",
-    "/stateMachines/0/listeners",
-];
+use crate::awkward::{is_list_with_ids, places};
 
 pub(super) fn tangle(dice: &Dice, document: &mut Value) {
-    for list in LISTS.iter().filter(|_| dice.odd() && dice.chance(0.4)) {
+    for list in places(document, is_list_with_ids).iter().filter(|_| dice.odd() && dice.chance(0.7))
+    {
         let Some(Value::Array(items)) = document.pointer_mut(list) else { continue };
         let [one, other, ..] = dice.shuffled((0..items.len()).collect())[..] else { continue };
-        match dice.count(0..=3) {
+        let has_names = items[one].get("name").is_some();
+        match dice.count(0..=5) {
             0 => items[one]["id"] = items[other]["id"].clone(),
-            1 => items[one]["name"] = items[other]["id"].clone(),
-            2 => items[one]["name"] = items[other]["name"].clone(),
+            // Unlike the edit above, this one leaves no reference dangling.
+            1 | 2 => {
+                let mut twin = items[one].clone();
+                twin["id"] = items[other]["id"].clone();
+                items.insert(dice.count(0..=items.len()), twin);
+            }
+            3 if has_names => items[one]["name"] = items[other]["id"].clone(),
+            4 if has_names => items[one]["name"] = items[other]["name"].clone(),
             _ => items.swap(one, other),
         }
     }
