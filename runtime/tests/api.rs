@@ -149,7 +149,7 @@ fn a_renderer_gets_only_what_fits_a_meshs_vertices() {
     let drawn = |uvs: Value, triangles: Value| {
         let mesh = json!({ "type": "mesh", "vertices": [0, 0, 9, 0, 9, 9, 4], "uvs": uvs, "triangles": triangles });
         let mut lamp = with_bulb(mesh);
-        let item = lamp.draw_list().iter().last().unwrap();
+        let item = lamp.draw_list().iter().next_back().unwrap();
         assert_eq!(item.vertices().len(), 3);
         (item.uvs().to_vec(), item.indices().to_vec())
     };
@@ -164,7 +164,7 @@ fn a_renderer_gets_only_what_fits_a_meshs_vertices() {
 fn css_words_give_a_renderer_a_weight_and_a_side() {
     let style = |weight: Value, align: &str| {
         let mut lamp = with_bulb(json!({ "type": "text", "weight": weight, "align": align }));
-        let style = lamp.draw_list().iter().last().unwrap().text().unwrap().style;
+        let style = lamp.draw_list().iter().next_back().unwrap().text().unwrap().style;
         (style.weight, style.align)
     };
     assert_eq!(style(json!("bold"), "start"), (700.0, Align::Left));
@@ -185,7 +185,7 @@ fn any_name_will_do_for_an_attachment() {
     });
     let mut lamp = Instance::new(&Rig::new(&document).unwrap());
     lamp.set_skin(Some("other")).unwrap();
-    assert_eq!(lamp.draw_list().iter().last().unwrap().slot_name(), "bulb");
+    assert_eq!(lamp.draw_list().iter().next_back().unwrap().slot_name(), "bulb");
 }
 
 #[test]

@@ -115,7 +115,7 @@ fn a_negative_burst_makes_no_room() {
     let emitter = json!({ "type": "particles", "maxParticles": 5, "rate": 1e6, "bursts": bursts });
     let mut instance = swaying(&with_attachment(emitter));
     instance.advance(0.1).unwrap();
-    assert_eq!(instance.draw_list().iter().last().unwrap().vertices().len(), 5 * 4);
+    assert_eq!(instance.draw_list().iter().next_back().unwrap().vertices().len(), 5 * 4);
 }
 
 #[test]

@@ -76,7 +76,7 @@ fn meshes_have_stray_indices_and_uvs_of_other_lengths() {
     }
     assert!(occurs(|mesh, _| indices(mesh).any(|index| index < 0)));
     assert!(occurs(|mesh, numbers| indices(mesh).any(|index| 2 * index == numbers as i64)));
-    assert!(occurs(|mesh, _| indices(mesh).count() % 3 != 0));
+    assert!(occurs(|mesh, _| !indices(mesh).count().is_multiple_of(3)));
     assert!(occurs(|mesh, numbers| list(&mesh["uvs"]).len() < numbers));
     assert!(occurs(|mesh, numbers| list(&mesh["uvs"]).len() > numbers));
 }

@@ -64,6 +64,7 @@ impl<'source> Builder<'source> {
 
     /// Checks a container that lies inside `depth` others.
     pub fn check_depth(&self, depth: usize) -> Result<(), LimitExceeded> {
+        rule!("document.nesting", degenerate if depth >= 32);
         LimitExceeded::check("nesting", self.max_nesting, depth + 1)
     }
 

@@ -30,6 +30,7 @@ impl<H: ScriptHost> Instance<H> {
         let id = self.find_machine(name)?;
         let state = &mut self.state;
         rule!("machine.switch", if state.tracks.status(&state.rig.0, 0).is_some());
+        rule!("audio.mute.switch", if state.has_changed_mutes());
         state.leave_machine(&mut self.scripts);
         state.tracks.clear_all(&mut state.outbox);
         state.machine = Some(Machine::new(&state.rig.0, id));

@@ -173,8 +173,19 @@ impl State {
         self.unposed = Marks::of(|| rule!("frame.host-calls"));
     }
 
+    fn has_changed_mutes(&self) -> bool {
+        self.rig
+            .0
+            .audio
+            .mutables
+            .iter()
+            .zip(&self.outbox.mutes)
+            .any(|(bus, &is_muted)| bus.starts_muted != is_muted)
+    }
+
     fn leave_machine(&mut self, engine: &mut dyn Engine) {
         if let Some(mut machine) = self.machine.take() {
+            rule!("audio.mute.switch", if self.has_changed_mutes());
             machine.stop_sounds(&mut self.outbox);
             engine.unload_all();
         }

@@ -3,8 +3,8 @@
 use super::{Instance, Lookup, State};
 use crate::draw::builder::Scene;
 use crate::draw::hit;
-use crate::pose::marks;
 use crate::handle::{BoneHandle, SlotHandle};
+use crate::pose::marks;
 use crate::rig::attachment::Kind;
 use crate::rig::skeleton::Look;
 use crate::{

@@ -89,6 +89,12 @@ fn duplicates(root: Node<'_>) {
     rule!("document.duplicate-ids", degenerate if repeats("stateMachines.*.listeners"));
     rule!("document.duplicate-ids", degenerate if repeats("stateMachines.*.layers"));
     rule!("document.duplicate-ids", degenerate if repeats("stateMachines.*.layers.*.states"));
+    rule!("document.duplicate-ids", degenerate if repeats("stateMachines.*.layers.*.transitions"));
+    rule!("document.duplicate-ids", degenerate if repeats("stateMachines.*.bindings") || repeats("skeleton.sliders"));
+    let repeats = |path: &str| repeats_in(at(root, path), "name");
+    rule!("document.duplicate-names", degenerate if repeats("skeleton.bones|slots|skins") || repeats("animations"));
+    rule!("document.duplicate-names", degenerate if repeats("audio.sounds|assets|buses"));
+    rule!("document.duplicate-names", degenerate if repeats("stateMachines") || repeats("stateMachines.*.inputs|layers"));
 }
 
 fn dangling(root: Node<'_>) {
@@ -176,8 +182,9 @@ fn mismatches(attachment: Node<'_>) {
     rule!("mesh.weights", degenerate if !attachment.get("weights").is_unset() && len("weights") != count);
     rule!("mesh.weights", degenerate if attachment.get("weights").items().any(|vertex| vertex.items().len() == 0));
     if word(attachment.get("type")) == Some("mesh") {
-        rule!("mesh.vertices", degenerate if len("uvs") != len("vertices") || len("triangles") % 3 != 0);
-        rule!("mesh.vertices", degenerate if attachment.get("triangles").items().any(|index| is_beyond(index, count)));
+        rule!("mesh.unchecked", degenerate if len("vertices") % 2 == 1);
+        rule!("mesh.unchecked", degenerate if len("uvs") != len("vertices") || len("triangles") % 3 != 0);
+        rule!("mesh.unchecked", degenerate if attachment.get("triangles").items().any(|index| is_beyond(index, count)));
         rule!("bounds.hit.fallback", degenerate if is_beyond(attachment.get("hull"), count + 1));
     }
 }

@@ -147,7 +147,9 @@ impl<'a> AudioReader<'a> {
             }
         }
         let effects = mix.buses.iter().find(|bus| &*bus.name == "sfx");
-        sounds.extend(mix.assets.iter().map(|asset| Sound::plain(asset, effects)));
+        // A sound's length is looked up by its asset's id, which may be an earlier asset's too.
+        let duration = |asset: &AudioAsset| mix.assets[asset_ids.0[&*asset.id]].duration;
+        sounds.extend(mix.assets.iter().map(|asset| Sound::plain(asset, effects, duration(asset))));
 
         let mut mutables = vec![Mutable { id: None, starts_muted: mix.muted }];
         let mut bus_ids = Ids::default();
@@ -209,7 +211,7 @@ impl<'a> AudioReader<'a> {
 }
 
 impl Sound {
-    fn plain(asset: &AudioAsset, bus: Option<&Bus>) -> Self {
+    fn plain(asset: &AudioAsset, bus: Option<&Bus>, duration: f64) -> Self {
         Self {
             id: asset.id.clone(),
             asset: asset.id.clone(),
@@ -219,7 +221,7 @@ impl Sound {
             looping: false,
             fade_in: 0.0,
             fade_out: 0.0,
-            duration: asset.duration,
+            duration,
         }
     }
 }

@@ -67,7 +67,7 @@ impl Digits {
         let value = if self.is_percent { value * 100.0 } else { value };
         rule!("text.pattern", if self.is_percent);
         rule!("number.non-finite", degenerate if !value.is_finite());
-        rule!("text.pattern.digits", degenerate if value.abs() >= 1e21);
+        rule!("text.pattern.exponent", degenerate if value.abs() >= 1e21);
         if !value.is_finite() {
             return js::write_number(out, value);
         }

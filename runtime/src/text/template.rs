@@ -88,7 +88,6 @@ impl Placeholder {
         let (input, pattern) = inside.split_once(':').unwrap_or((inside, ""));
         rule!("text.template", if js::trim(input) != input);
         rule!("text.template", if !pattern.is_empty());
-        rule!("text.template", degenerate if input.contains(|c: char| c == '\u{FEFF}' || (c.is_whitespace() && !" \t\r\n".contains(c))));
         (after.starts_with('}') && !input.is_empty()).then(|| Self {
             source: text[..inside.len() + 2].into(),
             input: js::trim(input).into(),
