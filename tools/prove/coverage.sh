@@ -20,7 +20,15 @@ runner=$(cargo test -p openbone-harness --test first_failure --no-run --message-
 llvm-profdata merge -sparse "$profiles"/*.profraw -o "$profiles/all"
 llvm-cov export -format lcov -instr-profile "$profiles/all" "$runner" runtime/src >target/conformance.lcov
 
+# The harness's markers are compiled to nothing here, so their lines are left out.
 awk -F '[:,]' '
+    /^SF:/ {
+        split("", is_marker); path = substr($0, 4)
+        for (number = 1; (getline text < path) > 0; number++)
+            if (path ~ /(marks|hooks)\.rs$/ || text ~ /^ *(rule|probed)!\(/) is_marker[number] = 1
+        close(path)
+    }
+    /^DA:/ && ($2 in is_marker) { next }
     /^SF:/ { sub(/.*runtime\/src\//, ""); sub(/^audio\/mixer/, "mixer"); sub(/(\/.*|\.rs)$/, ""); module = $0 }
     /^DA:/ { lines[module]++; covered[module] += ($3 > 0) }
     function row(name, part, all) { return sprintf("%-12s %5d of %5d  %5.1f%%", name, part, all, 100 * part / all) }
