@@ -5,12 +5,13 @@ use super::{LoadError, Node, Value};
 /// The newest version of the format that this crate reads.
 const FORMAT_VERSION: f64 = 1.0;
 
-const SIGNATURES: [(&[u8], &str); 6] = [
+const SIGNATURES: [(&[u8], &str); 7] = [
     (b"DBDT", "a binary DragonBones file"),
     (b"PK\x03\x04", "a ZIP archive"),
     (b"\x1f\x8b", "a gzip archive"),
     (b"\x89PNG", "a PNG image"),
     (b"\xff\xd8\xff", "a JPEG image"),
+    (b"GIF89a", "a GIF image"),
     (b"RIVE", "a Rive file"),
 ];
 

@@ -13,24 +13,21 @@ use super::{LoadError, identify};
 ///
 /// The bytes are not such text, or are recognisably another kind of file, such as a Git LFS pointer.
 pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
+    identify::refuse_foreign_bytes(bytes)?;
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    checked(bytes, text, is_malformed)
+    checked(text, is_malformed)
 }
 
 /// Like [`decode_text`], for UTF-8 alone, and without linking the tables that come with that decoder.
 pub(super) fn decode_utf8(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
+    identify::refuse_foreign_bytes(bytes)?;
     let text = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
     let is_malformed = matches!(text, Cow::Owned(_));
-    checked(bytes, text, is_malformed)
+    checked(text, is_malformed)
 }
 
-/// Passes on the `text` of `bytes`, which has U+FFFD wherever they are malformed.
-fn checked<'a>(
-    bytes: &[u8],
-    text: Cow<'a, str>,
-    is_malformed: bool,
-) -> Result<Cow<'a, str>, LoadError> {
-    identify::refuse_foreign_bytes(bytes)?;
+/// Passes on a text that has U+FFFD wherever its bytes were malformed.
+fn checked(text: Cow<'_, str>, is_malformed: bool) -> Result<Cow<'_, str>, LoadError> {
     identify::refuse_foreign_text(&text)?;
     // A zero byte is valid UTF-8, but no text file holds one.
     let flaw = if is_malformed { char::REPLACEMENT_CHARACTER } else { '\0' };

@@ -53,7 +53,7 @@ impl AssetError {
         Self::Undecodable { src: in_words(src), reason: reason.to_string().trim().to_owned() }
     }
 
-    #[cfg(any(feature = "images", feature = "fonts", feature = "sounds"))]
+    #[cfg(any(feature = "images", feature = "sounds"))]
     pub(crate) fn browser_only(src: &str, format: &'static str, media_type: &'static str) -> Self {
         Self::BrowserOnly { src: in_words(src), format, media_type }
     }

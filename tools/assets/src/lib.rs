@@ -53,7 +53,7 @@ impl Kind {
     pub fn check(self, bytes: &[u8], src: &str) -> Result<&'static str, AssetError> {
         match self {
             Self::Image => image::decode(bytes, src).map(|image| image.media_type),
-            Self::Font => font::check(bytes, src),
+            Self::Font => font::decode(bytes, src, font::MAX_BYTES).map(|font| font.media_type),
             Self::Sound => sound::check(bytes, src),
         }
     }

@@ -24,7 +24,8 @@ fn a_file_is_of_one_kind_and_has_the_media_type_of_its_contents() {
         (read("halves.avif"), Kind::Image, Err("image/avif")),
         (svg.into(), Kind::Image, Err("image/svg+xml")),
         (dejavu::sans::regular().into(), Kind::Font, Ok("font/ttf")),
-        (b"wOFF\0\x01\0\0\0\0\0\x0c".into(), Kind::Font, Err("font/woff")),
+        (read("box.woff"), Kind::Font, Ok("font/woff")),
+        (read("box.woff2"), Kind::Font, Ok("font/woff2")),
         (read("tone.mp3"), Kind::Sound, Ok("audio/mpeg")),
         (read("tone.ogg"), Kind::Sound, Ok("audio/ogg")),
         (read("tone.flac"), Kind::Sound, Ok("audio/flac")),
@@ -47,7 +48,7 @@ fn a_file_is_of_one_kind_and_has_the_media_type_of_its_contents() {
 #[test]
 fn a_signature_or_a_buried_sound_makes_no_asset() {
     let notes = b"the password is written here. ".repeat(200);
-    let starts: [&[u8]; 13] = [
+    let starts: [&[u8]; 14] = [
         b"",
         b"\x89PNG\r\n\x1a\n",
         b"\xff\xd8\xff",
@@ -55,6 +56,7 @@ fn a_signature_or_a_buried_sound_makes_no_asset() {
         b"BM",
         b"<svg>",
         b"\0\0\0\x14ftypavif\0\0\0\0avif",
+        b"wOFF",
         b"wOF2",
         b"OTTO",
         b"\0\x01\0\0",
@@ -96,4 +98,23 @@ fn a_sound_decodes_within_its_room() {
     let expected = 0.5 * (std::f32::consts::TAU * 440.0 * 10.0 / 22_050.0).sin();
     assert!(clip.frames[10].iter().all(|side| (side - expected).abs() < 1e-4));
     assert!(matches!(sound::decode(&flac, "file", 11_024), Err(AssetError::TooLarge(_))));
+}
+
+#[test]
+fn a_packed_font_is_measured_before_it_is_unpacked() {
+    let mut woff = read("box.woff");
+    woff[56] = 0x7f;
+    assert!(matches!(Kind::Font.check(&woff, "file"), Err(AssetError::TooLarge(_))));
+}
+
+#[test]
+fn a_damaged_packed_font_never_panics() {
+    for bytes in ["box.woff", "box.woff2"].map(read) {
+        for index in 0..bytes.len() {
+            let mut flipped = bytes.clone();
+            flipped[index] ^= 0x0b;
+            let _ = Kind::Font.check(&flipped, "file");
+            assert!(Kind::Font.check(&bytes[..index], "file").is_err(), "cut at {index}");
+        }
+    }
 }

@@ -159,7 +159,7 @@ fn only_what_is_the_asset_that_it_is_said_to_be_is_embedded() {
         (b"\x89PNG\r\n\x1a\nthe password", [None; 3]),
         (include_bytes!("../../assets/tests/data/halves.jpg"), [Some("image/jpeg"), None, None]),
         (br#"<svg xmlns="http://www.w3.org/2000/svg"/>"#, [Some("image/svg+xml"), None, None]),
-        (b"wOF2\0\x01\0\0\0\0\0\x0c", [None, Some("font/woff2"), None]),
+        (include_bytes!("../../assets/tests/data/box.woff2"), [None, Some("font/woff2"), None]),
         (include_bytes!("../../assets/tests/data/tone.ogg"), [None, None, Some("audio/ogg")]),
     ];
     for (bytes, media_types) in files {

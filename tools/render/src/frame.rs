@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::encode::png_of_rows;
 use crate::raster::Pixel;
-use crate::{Error, View, encode_png};
+use crate::{Error, View};
 
 /// A picture in 8-bit RGBA with premultiplied alpha, row by row from the top left.
 #[derive(Clone, PartialEq, Eq)]
@@ -46,7 +47,9 @@ impl Frame {
 
     /// The picture as a PNG file.
     pub fn to_png(&self) -> Result<Vec<u8>, Error> {
-        encode_png(self.width, self.height, &self.to_rgba())
+        let row =
+            |row: &[Pixel]| Vec::from_iter(row.iter().copied().map(straight)).into_flattened();
+        png_of_rows(self.width, self.height, self.pixels.chunks(self.width as usize).map(row))
     }
 }
 

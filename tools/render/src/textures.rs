@@ -61,7 +61,7 @@ impl Textures {
                 });
             }
             needed.insert(texture.index, image.unwrap_or_else(|| Arc::clone(&self.placeholder)));
-            cache.make_room();
+            cache.make_room(MAX_PIXELS);
         }
         Ok(needed)
     }
@@ -87,14 +87,14 @@ impl Cache {
         Ok(image)
     }
 
-    /// Forgets the oldest images that no picture is using, until the rest fit.
-    fn make_room(&mut self) {
-        if self.pixels <= MAX_PIXELS {
+    /// Forgets the oldest images that no picture is using, until the rest have at most `max_pixels`.
+    fn make_room(&mut self, max_pixels: usize) {
+        if self.pixels <= max_pixels {
             return;
         }
         self.order.retain(|index| {
             let image = self.images[index].as_ref().expect("`order` lists those with pixels");
-            let stays = self.pixels <= MAX_PIXELS || Arc::strong_count(image) > 1;
+            let stays = self.pixels <= max_pixels || Arc::strong_count(image) > 1;
             if !stays {
                 self.pixels -= image.pixels.len();
                 self.images.remove(index);
@@ -130,4 +130,20 @@ fn placeholder() -> Image {
         let inside = (2..126).contains(&x) && (2..126).contains(&y);
         if inside { premultiply([255, 0, 255, alpha]) } else { [96, 0, 96, 255] }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oldest_images_that_are_not_in_use_make_room() {
+        let image = |index| (index, Some(Arc::new(Image::square(2, |_, _| [0; 4]))));
+        let mut cache =
+            Cache { images: (0..4).map(image).collect(), order: (0..4).collect(), pixels: 16 };
+        let _in_use = cache.images[&0].clone();
+        cache.make_room(8);
+        assert_eq!((cache.pixels, cache.images.len()), (8, 2));
+        assert_eq!(cache.order, [0, 3]);
+    }
 }

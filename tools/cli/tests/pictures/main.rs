@@ -1,5 +1,6 @@
 //! `obone render`, `obone play` and `obone export`, as a user runs them.
 
+mod defaults;
 mod export;
 mod play;
 mod render;

@@ -88,6 +88,11 @@ pub(crate) fn package(engine: Engine, layout: &Layout, pngs: &[Vec<u8>], name: &
     package
 }
 
+/// Unlike `json!`, this does not copy the values, which for the lists of frames are most of an export's memory.
+fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    Value::from_iter(fields)
+}
+
 fn pretty(json: Value) -> Vec<u8> {
     format!("{json:#}\n").into()
 }

@@ -2,25 +2,26 @@
 
 use serde_json::{Value, json};
 
-use super::{Export, number, texture_packer};
+use super::{Export, number, object, texture_packer};
 use crate::sheets::layout::Clip;
 
 pub(super) fn multi_atlas(export: Export) -> Value {
     let layout = export.layout;
     let textures = layout.sheets.iter().enumerate().map(|(sheet, size)| {
-        json!({
-            "image": export.sheet_file(sheet, "png"),
-            "format": "RGBA8888",
-            "size": texture_packer::size(*size),
-            "scale": number(layout.scale),
-            "frames": texture_packer::frame_list(layout, sheet),
-        })
+        object([
+            ("image", export.sheet_file(sheet, "png").into()),
+            ("format", "RGBA8888".into()),
+            ("size", texture_packer::size(*size)),
+            ("scale", number(layout.scale)),
+            ("frames", texture_packer::frame_list(layout, sheet)),
+        ])
     });
-    json!({
-        "textures": textures.collect::<Value>(),
-        "animations": texture_packer::animations(layout),
-        "meta": { "app": "OpenBone", "version": "1.0", "openbone": texture_packer::playback(layout) },
-    })
+    let meta = json!({ "app": "OpenBone", "version": "1.0", "openbone": texture_packer::playback(layout) });
+    object([
+        ("textures", textures.collect()),
+        ("animations", texture_packer::animations(layout).into()),
+        ("meta", meta),
+    ])
 }
 
 /// They expect the atlas under the export's name.

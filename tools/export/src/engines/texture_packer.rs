@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Export, number};
+use super::{Export, number, object};
 use crate::sheets::layout::{Frame, Layout, Rect, Size};
 
 /// The version of `meta.openbone`.
@@ -37,7 +37,7 @@ fn file(export: Export, sheet: usize, frames: Value, extension: &str) -> Value {
         let others = (1..layout.sheets.len()).map(|other| export.sheet_file(other, extension));
         meta["related_multi_packs"] = others.collect();
     }
-    json!({ "frames": frames, "animations": animations(layout), "meta": meta })
+    object([("frames", frames), ("animations", animations(layout).into()), ("meta", meta)])
 }
 
 pub(super) fn frame_list(layout: &Layout, sheet: usize) -> Value {

@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use openbone_assets::{AssetError, Assets, Kind, is_data_url};
 use openbone_render::Fit;
 use openbone_runtime::{Color, Instance, Rig, decode_text};
-use serde_json::json;
+use serde_json::Value;
 
 use super::{Error, Options};
 use crate::template::fill;
@@ -27,8 +27,8 @@ pub(super) fn index(
     options: &Options,
     warnings: &mut Vec<String>,
 ) -> Result<String, Error> {
-    let assets = json!(embedded_files(rig, assets, warnings)?).to_string();
-    let assets = assets.replace('<', "\\u003c");
+    let files = embedded_files(rig, assets, warnings)?;
+    let assets = Value::from_iter(files).to_string().replace('<', "\\u003c");
     // The player reads no UTF-16, whose decoder would add a third to its size.
     let text = decode_text(document).ok();
     let document = text.as_deref().map_or(document, str::as_bytes);

@@ -187,3 +187,27 @@ fn bad_input_is_named() {
     ];
     insta::assert_snapshot!(messages.join("\n"));
 }
+
+#[test]
+fn a_frame_of_too_many_pixels_is_told_a_scale_that_can_be_drawn() {
+    for trim in [true, false] {
+        let options = options(|o| (o.trim, o.scale, o.max_size) = (trim, 250., 16_384));
+        let error = render(&rig(&["walk"]), &options).unwrap_err();
+        let SheetError::FrameTooLarge { fitting_scale, .. } = error else { panic!("{error}") };
+        // The artboard's 64 x 48 units reach the limit at a scale of 147.8.
+        assert_eq!(fitting_scale, 147.);
+    }
+}
+
+#[test]
+fn lists_of_frames_that_would_be_too_long_are_refused() {
+    let many_frames = options(|o| o.fps = Some(1000.));
+    let error = render(&rig(&[&"n".repeat(10_000)]), &many_frames).unwrap_err();
+    assert!(matches!(error, SheetError::ListsTooLong), "{error}");
+
+    // Short enough for one sheet, but each frame needs its own.
+    let (rig, mut small) = (rig(&[&"n".repeat(30_000)]), options(|o| o.fps = Some(100.)));
+    assert_eq!(render(&rig, &small).unwrap().sheet_count(), 1);
+    (small.max_size, small.trim) = (64, false);
+    assert!(matches!(render(&rig, &small), Err(SheetError::ListsTooLong)));
+}

@@ -9,9 +9,21 @@ use crate::{Error, Frame, View};
 
 /// A PNG file of `width` by `height` pixels, given as RGBA with straight alpha.
 pub fn encode_png(width: u32, height: u32, rgba: &[u8]) -> Result<Vec<u8>, Error> {
+    png_of_rows(width, height, [rgba])
+}
+
+/// Like [`encode_png`], from the same bytes in pieces. Nothing but the file is held in memory.
+pub(crate) fn png_of_rows(
+    width: u32,
+    height: u32,
+    rows: impl IntoIterator<Item = impl AsRef<[u8]>>,
+) -> Result<Vec<u8>, Error> {
+    const CHUNK_BYTES: usize = 1 << 20;
     let mut file = Vec::new();
     let written = rgba_encoder(&mut file, width, height).write_header().and_then(|mut writer| {
-        writer.write_image_data(rgba)?;
+        let mut stream = writer.stream_writer_with_size(CHUNK_BYTES)?;
+        rows.into_iter().try_for_each(|row| stream.write_all(row.as_ref()))?;
+        stream.finish()?;
         writer.finish()
     });
     written.map_err(|error| Error::encode("PNG", error))?;

@@ -175,3 +175,21 @@ fn cut(polygon: &[[f64; 2]], axis: usize, limit: f64, side: f64) -> Vec<[f64; 2]
 fn between(a: [f64; 2], b: [f64; 2], t: f64) -> [f64; 2] {
     [0, 1].map(|i| (a[i] + (b[i] - a[i]) * t).clamp(a[i].min(b[i]), a[i].max(b[i])))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::raster::polygon;
+
+    #[test]
+    fn strips_cover_what_one_pass_covers() {
+        let triangle = [[3.5, 1.25], [900.25, 30.5], [400.75, 62.0]];
+        let plain = polygon(&triangle).unwrap();
+        // Going back and forth along a row adds crossings, and no area.
+        let detour = [[3.5, 1.25], [900.25, 1.25]].repeat(600);
+        let long = polygon(&[&detour[..], &triangle].concat()).unwrap();
+        assert!(crossings(&plain) < MANY_CROSSINGS && crossings(&long) > MANY_CROSSINGS);
+        let [plain, long] = [plain, long].map(|path| Coverage::of(&path, [1000, 64]).values);
+        assert!(plain.contains(&255) && plain == long);
+    }
+}

@@ -10,6 +10,7 @@ use std::sync::{Arc, LazyLock};
 use fontdb::{Database, FaceInfo};
 use harfrust::font::Blob;
 use harfrust::{Font, Tag};
+use openbone_assets::font;
 use openbone_runtime::Rig;
 use read_fonts::FontRef;
 
@@ -55,12 +56,21 @@ pub(super) struct Fonts {
     /// By family list, and then by the bits of the weight and the character.
     chosen: HashMap<String, HashMap<(u64, char), FaceId>>,
     warned: HashSet<String>,
+    /// The bytes that more of the document's fonts may take.
+    room: usize,
 }
 
 impl Fonts {
     pub fn new(rig: &Rig) -> Self {
         let (loaded, chosen, warned) = Default::default();
-        Self { rig: rig.clone(), use_installed: true, loaded, chosen, warned }
+        Self {
+            rig: rig.clone(),
+            use_installed: true,
+            loaded,
+            chosen,
+            warned,
+            room: font::MAX_BYTES,
+        }
     }
 
     pub fn ignore_installed(&mut self) {
@@ -137,7 +147,7 @@ impl Fonts {
                 FaceId::Installed(id) => installed_font(id),
                 FaceId::Document(index) => {
                     let font = &self.rig.fonts()[index];
-                    let loaded = document_font(&font.src, request.assets);
+                    let loaded = document_font(&font.src, request.assets, &mut self.room);
                     request
                         .warnings
                         .excuse(loaded, "font", &font.family, "using another font")?
@@ -201,8 +211,8 @@ fn installed_font(id: fontdb::ID) -> Option<Font> {
     Font::new(Arc::new(table) as Arc<dyn Fn(Tag) -> Option<Blob> + Send + Sync>, 0)
 }
 
-fn document_font(src: &str, assets: &Assets) -> Result<Option<Font>, AssetError> {
-    let bytes = assets.read(src)?.bytes;
-    openbone_assets::font::check(&bytes, src)?;
+fn document_font(src: &str, assets: &Assets, room: &mut usize) -> Result<Option<Font>, AssetError> {
+    let bytes = font::decode(&assets.read(src)?.bytes, src, *room)?.bytes.into_owned();
+    *room -= bytes.len();
     Ok(Font::new(bytes, 0))
 }

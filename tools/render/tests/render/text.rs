@@ -1,6 +1,6 @@
 //! Text: layout, outlines and the choice of font.
 
-use openbone_render::{Area, Assets, Frame, Renderer};
+use openbone_render::{Area, Assets, Error, Frame, Renderer};
 use serde_json::{Value, json};
 
 use crate::scene::*;
@@ -136,4 +136,45 @@ fn japanese_falls_back_to_an_installed_font() {
         (1..100).filter(|&y| at(frame, 100, y)[3] >= 128 && at(frame, 100, y - 1)[3] < 128).count()
     };
     assert_eq!((strokes(&one.0), strokes(&three.0), three.1), (1, 3, vec![]));
+}
+
+#[test]
+fn a_web_font_is_unpacked() {
+    for name in ["box.woff", "box.woff2"] {
+        let bytes = std::fs::read(in_crate("../assets/tests/data").join(name)).unwrap();
+        let own =
+            scene("A", json!({"font": "Box"})).with(json!({"fonts": [font("Box", 400, &bytes)]}));
+        let ink = bounds(&own);
+        assert_eq!([ink.width(), ink.height()].map(f64::round), [20.0, 10.0], "{name}");
+    }
+}
+
+#[test]
+fn what_shows_of_a_long_text_is_as_in_a_short_one() {
+    for align in ["left", "center", "right"] {
+        let style = json!({"align": align, "outline": "#0000ff", "outlineWidth": 2});
+        let [short, long] =
+            [11, 20_001].map(|words| scene(&"word ".repeat(words), style.clone()).render());
+        assert!(alphas(&short).contains(&255));
+        assert!(distance(&short, &long) <= 1, "{align}");
+    }
+}
+
+#[test]
+fn an_outline_shows_though_its_letter_does_not() {
+    let style = json!({"outline": "#0000ff", "outlineWidth": 1e6});
+    let far = Scene::new(20, 20).show(merged(label("H", [5e5, 0.0, 20.0, 20.0]), style));
+    assert!(far.render().pixels().iter().all(|&pixel| pixel == [0, 0, 255, 255]));
+}
+
+#[test]
+fn too_much_text_is_refused_with_its_limit() {
+    let limit = |scene: Scene| match scene.render_with(offline) {
+        Err(Error::TooMuchText { limit, .. }) => limit,
+        other => panic!("{other:?}"),
+    };
+    let half = label(&" ".repeat((1 << 19) + 1), BOX);
+    assert_eq!(limit(Scene::new(8, 8).show(half.clone()).show(half)), 1 << 20);
+    let tiny = json!({"size": 0.001, "outline": "#000000", "outlineWidth": 0.0001});
+    assert_eq!(limit(scene(&"@".repeat(50_000), tiny)), 1 << 23);
 }
