@@ -33,8 +33,10 @@ impl Place {
 fn places() -> Vec<Place> {
     let (mut seen, mut places) = (HashSet::new(), Vec::new());
     let cases = openbone_conformance::suite().cases().unwrap();
-    for sample in
-        cases.iter().filter(|case| case.recording().exact).flat_map(|case| case.expected().unwrap())
+    for sample in cases
+        .iter()
+        .filter(|case| case.recording().exact)
+        .flat_map(|case| case.open().expected().unwrap())
     {
         let mut open = vec![(String::new(), String::new(), &sample.0)];
         while let Some((pointer, field, value)) = open.pop() {
@@ -148,6 +150,21 @@ fn whatever_is_missing_extra_or_misshapen_is_caught() {
             );
         }
     }
+}
+
+#[test]
+fn a_few_ulps_pass_where_a_number_is_too_large_for_its_tolerance() {
+    let agree = |field: fn(f64) -> Value, a: f64, b: f64, level| {
+        compare(&[Sample(field(a))], &[Sample(field(b))], level).agrees()
+    };
+    let bone = |x: f64| serde_json::json!({ "bones": [[1, 0, 0, 1, x, 0]] });
+    let vertex = |x: f64| serde_json::json!({ "draw": [{ "vertices": [x, 0] }] });
+    assert!(agree(bone, 1.5e23, 1.5e23_f64.next_up().next_up(), Level::Tolerance));
+    assert!(!agree(bone, 1.5e23, 1.5e23_f64.next_up(), Level::Exact));
+    assert!(!agree(bone, 1.5e23, 1.500_000_000_001e23, Level::Tolerance));
+    assert!(agree(vertex, 1e6, 1e6_f32.next_up().into(), Level::Tolerance));
+    assert!(!agree(vertex, 1e6, 1e6 + 1.0, Level::Tolerance));
+    assert!(!agree(vertex, 4000.0, 4000.0013, Level::Tolerance));
 }
 
 #[test]

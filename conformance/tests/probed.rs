@@ -13,8 +13,8 @@ use serde_json::json;
 #[test]
 fn a_case_that_hangs_on_a_vector_kernel_is_ill_conditioned() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/false-alarm");
-    let list = conditioning::list(&Suite::open(&root).unwrap().cases().unwrap()).unwrap();
-    assert_eq!(conditioning::entries(&list).count(), 1, "{list}");
+    let listed = conditioning::measure(&Suite::open(&root).unwrap().cases().unwrap()).unwrap();
+    assert_eq!(listed, ["hunt-0-1815::calls"]);
 }
 
 #[test]

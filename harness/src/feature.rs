@@ -29,6 +29,33 @@ pub const FEATURES: [&str; 17] = [
     "sliders",
 ];
 
+/// Every call that a handshake can list.
+pub const CALLS: [&str; 19] = [
+    "advance",
+    "sample",
+    "setAnimation",
+    "addAnimation",
+    "clearTrack",
+    "clearTracks",
+    "play",
+    "setSkin",
+    "place",
+    "setText",
+    "emitParticles",
+    "resetParticles",
+    "resetPhysics",
+    "useStateMachine",
+    "setInput",
+    "fire",
+    "pointer",
+    "setBusMuted",
+    "bench",
+];
+
+pub(crate) fn is_binary(document: &[u8]) -> bool {
+    document.starts_with(b"OBNB")
+}
+
 /// The features that a case needs, given those of its document. `detail` is never needed.
 pub fn of_case(document: &Features, plan: &Plan, load: &Load<'_>) -> Features {
     let runs_scripts = load.scripts

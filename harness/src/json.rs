@@ -1,7 +1,9 @@
 //! JSON as JavaScript writes it, and as ports and editors get it slightly wrong.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -69,7 +71,7 @@ pub(crate) fn write_list<T>(
 }
 
 /// Parses JSON text. The error gives the place, and the likely cause of the mistakes that hand-made writers make.
-pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+pub(crate) fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
     serde_json::from_str(text).map_err(|error| match hint(text, &error) {
         Some(hint) => format!("{error}; {hint}"),
         None => error.to_string(),
@@ -77,11 +79,17 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
 }
 
 /// Parses a part of a file. The error has no line and column, which would count from the part's start.
-pub(crate) fn parse_part<T: DeserializeOwned>(part: &RawValue) -> Result<T, String> {
-    serde_json::from_str(part.get()).map_err(|error| {
+pub(crate) fn parse_part<T: DeserializeOwned>(part: &str) -> Result<T, String> {
+    serde_json::from_str(part).map_err(|error| {
         let place = format!(" at line {} column {}", error.line(), error.column());
         error.to_string().trim_end_matches(&place).to_owned()
     })
+}
+
+/// Where a part that was borrowed from a text lies in it.
+pub(crate) fn span(text: &str, part: &RawValue) -> Range<usize> {
+    let start = part.get().as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.get().len()
 }
 
 fn hint(text: &str, error: &serde_json::Error) -> Option<&'static str> {
@@ -109,21 +117,15 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
     openbone_runtime::json_text(bytes).map_err(|error| error.to_string())
 }
 
-/// The start of a text, on one line and safe to print.
-pub(crate) fn excerpt(text: &str, max_chars: usize) -> String {
-    let end = text.char_indices().nth(max_chars).map_or(text.len(), |(offset, _)| offset);
-    printable(&text[..end]) + if end < text.len() { "…" } else { "" }
-}
-
-/// A text with its control characters escaped, so that it cannot steer a terminal or break a line.
-pub(crate) fn printable(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() {
-            out.extend(character.escape_debug());
-        } else {
-            out.push(character);
-        }
-    }
-    out
+/// The same, without a copy where the bytes are that text already.
+pub(crate) fn into_text(bytes: Cow<'static, [u8]>) -> Result<Cow<'static, str>, String> {
+    let bytes = match bytes {
+        Cow::Borrowed(bytes) => return decode(bytes),
+        Cow::Owned(bytes) => bytes,
+    };
+    let text = match decode(&bytes)? {
+        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes),
+        text => Ok(text.into_owned()),
+    };
+    text.map(Cow::Owned).map_err(|error| error.to_string())
 }

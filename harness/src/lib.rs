@@ -1,34 +1,29 @@
 //! Checks OpenBone runtimes against recordings and against each other.
 //!
 //! ```text
-//! recording ──lower──▶ plan ──▶ port ──▶ samples ──compare──▶ differences ──explain──▶ report
+//! recording ──lower──▶ plan ──▶ port ──▶ samples ──compare──▶ differences ──diagnose──▶ causes ──▶ report
 //! ```
-//!
-//! The modules that these pages leave out are the insides of single `obone` commands, and may change in any release.
 
+mod awkward;
+pub mod bench;
 pub mod check;
 pub mod compare;
+pub mod conditioning;
+mod diagnose;
 mod explain;
 pub mod feature;
+pub mod fuzz_port;
 pub mod generate;
+pub mod hunt;
 mod json;
+mod judge;
 pub mod plan;
 pub mod port;
 pub mod record;
 pub mod recording;
 pub mod report;
+mod result;
 pub mod suite;
+pub mod vectors;
 
 pub use openbone_validate as validate;
-
-#[doc(hidden)]
-mod awkward;
-pub mod bench;
-#[doc(hidden)]
-pub mod conditioning;
-#[doc(hidden)]
-pub mod fuzz_port;
-#[doc(hidden)]
-pub mod hunt;
-#[doc(hidden)]
-pub mod vectors;

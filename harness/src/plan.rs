@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use openbone_words::printable_json;
 use serde_json::Value;
 
 use crate::port::{Load, Port, PortError};
-use crate::recording::{Action, Call, CaseKind, DT, Sample, Step};
+use crate::recording::{Action, Call, CaseKind, DT, Sample, Step, step_count};
 
 /// The calls of a case, and the time of each sample among them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -103,46 +104,52 @@ impl Plan {
         self.times.push(t);
     }
 
+    /// Whether it takes no sample, and checks only that the port refuses a document or a call.
+    pub fn only_refuses(&self) -> bool {
+        self.times.is_empty() && (self.invalid || self.steps.iter().any(|step| step.fails))
+    }
+
     /// Loads a document into a port, makes the calls and returns the samples.
     ///
     /// It is an error when the port refuses what it should do, or does what it should refuse.
     pub fn play(&self, port: &mut dyn Port, load: &Load<'_>) -> Result<Vec<Sample>, PlayError> {
         let mut samples = Vec::with_capacity(self.times.len());
-        if let Err(error) = expect(port.load(load), self.invalid) {
-            return Err(PlayError {
-                step: None,
-                request: "loading the document".into(),
-                error,
-                samples,
-            });
-        }
-        let mut voices = HashMap::new();
-        for (index, step) in self.steps.iter().enumerate() {
-            let result = match &step.call {
-                Call::Sample => port.sample().map(|mut sample| {
-                    sample.stamp(self.times.get(samples.len()).copied().unwrap_or(f64::NAN));
-                    renumber_voices(&mut sample, &mut voices);
-                    samples.push(sample);
-                }),
-                call => port.call(call),
-            };
-            if let Err(error) = expect(result, step.fails) {
-                let call = serde_json::to_string(&step.call).unwrap_or_default();
-                return Err(PlayError {
-                    step: Some(index),
-                    request: format!("call {} {call}", index + 1),
-                    error,
-                    samples,
-                });
+        for sample in self.samples(port, load)? {
+            match sample {
+                Ok(sample) => samples.push(sample),
+                Err(stop) => return Err(PlayError { samples, ..stop }),
             }
         }
         Ok(samples)
     }
-}
 
-/// How many steps of [`DT`] a case of upstream's kinds takes.
-pub(crate) fn step_count(duration: f64) -> usize {
-    (duration * 60.0).round() as usize
+    /// As [`Self::play`], but makes the calls as the samples are asked for. An error holds none of them.
+    pub fn samples(
+        &self,
+        port: &mut dyn Port,
+        load: &Load<'_>,
+    ) -> Result<impl Iterator<Item = Result<Sample, PlayError>>, PlayError> {
+        let stop = |step, request, error| PlayError { step, request, error, samples: Vec::new() };
+        expect(port.load(load), self.invalid)
+            .map_err(|error| stop(None, "loading the document".into(), error))?;
+        let (mut voices, mut times) = (HashMap::new(), self.times.iter().copied());
+        Ok(self.steps.iter().enumerate().filter_map(move |(index, step)| {
+            let mut taken = None;
+            let result = match &step.call {
+                Call::Sample => port.sample().map(|mut sample| {
+                    sample.stamp(times.next().unwrap_or(f64::NAN));
+                    renumber_voices(&mut sample, &mut voices);
+                    taken = Some(sample);
+                }),
+                call => port.call(call),
+            };
+            let result = expect(result, step.fails).map_err(|error| {
+                let call = printable_json(&serde_json::to_string(&step.call).unwrap_or_default());
+                stop(Some(index), format!("call {} {call}", index + 1), error)
+            });
+            result.map(|()| taken).transpose()
+        }))
+    }
 }
 
 fn lower_action(action: &Action) -> Call {
@@ -155,10 +162,8 @@ fn lower_action(action: &Action) -> Call {
 
 fn expect(result: Result<(), PortError>, refusal: bool) -> Result<(), PortError> {
     match result {
-        Ok(()) if refusal => {
-            Err(PortError::Failed("the port accepted what it has to refuse".into()))
-        }
-        Err(PortError::Refused(_)) if refusal => Ok(()),
+        Ok(()) if refusal => Err(PortError::NotRefused),
+        Err(PortError::Refused(_) | PortError::OverLimit(_)) if refusal => Ok(()),
         other => other,
     }
 }

@@ -21,9 +21,9 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn run(suite: &Suite) -> Result<(), Box<dyn Error>> {
     for path in suite.recordings() {
         for case in suite.cases_of(path)? {
-            let samples = case.plan().play(&mut Builtin::new(), &case.load()?);
+            let samples = case.plan().play(&mut Builtin::new(), &case.open().load()?);
             let samples = samples.map_err(|error| format!("{}: {error}", case.id()))?;
-            if !compare(&case.expected()?, &samples, Level::Exact).agrees() {
+            if !compare(&case.open().expected()?, &samples, Level::Exact).agrees() {
                 return Err(format!("{} differs", case.id()).into());
             }
         }

@@ -3,11 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use openbone_harness::check;
 use openbone_harness::compare::Level;
-use openbone_harness::hunt::{Hunt, Outcome};
+use openbone_harness::hunt::{self, Finding, Keeper};
 use openbone_harness::plan::Plan;
-use openbone_harness::port::{Builtin, Load, Port, PortError, ProcessPort, ProcessSpec};
+use openbone_harness::port::{Load, Port, PortError, PortSpec, ProcessPort, ProcessSpec};
 use openbone_harness::recording::{Call, Queries, Sample};
+use openbone_harness::suite::FileError;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -162,10 +164,15 @@ fn live_reference_agrees_on_generated_documents() {
     let folder = PathBuf::from(
         std::env::var_os("OPENBONE_REFERENCE").expect("OPENBONE_REFERENCE is not set"),
     );
-    let (mut reference, mut builtin) = (start(&folder), Builtin::new());
-    let mut hunt = Hunt::new(&mut reference, &mut builtin, 0, Level::Exact);
-    for number in 1..=200 {
-        let outcome = hunt.try_document(number, &mut |_| {});
-        assert!(matches!(outcome, Outcome::Agreed), "document {number}: {outcome:?}");
+    struct Unwanted;
+    impl Keeper for Unwanted {
+        fn keep(&self, finding: &Finding) -> Result<PathBuf, FileError> {
+            panic!("{}: {}\n{:?}", finding.name, finding.failure.describe(), finding.scenario)
+        }
     }
+    let mut options = hunt::Options::new(check::Options::new(Level::Exact));
+    options.count = 200.try_into().unwrap();
+    let reference = PortSpec::Process(ProcessSpec::reference(&folder).unwrap());
+    let report = hunt::run(&reference, &PortSpec::Builtin, &options, &Unwanted).unwrap();
+    assert_eq!(report.documents.unwrap().agreed, 200);
 }

@@ -24,8 +24,12 @@ fn marked(path: &Path) -> Vec<String> {
 /// Also checks that the markers change no sample.
 fn sites(case: &SuiteCase) -> Vec<Site> {
     let mut port = Probed::new();
-    let samples = case.plan().play(&mut port, &case.load().unwrap()).unwrap();
-    assert!(compare(&case.expected().unwrap(), &samples, Level::Exact).agrees(), "{}", case.id());
+    let samples = case.plan().play(&mut port, &case.open().load().unwrap()).unwrap();
+    assert!(
+        compare(&case.open().expected().unwrap(), &samples, Level::Exact).agrees(),
+        "{}",
+        case.id()
+    );
     port.take_sites()
 }
 
@@ -62,7 +66,7 @@ fn sites_are_those_since_the_last_take() {
     let named = |file| cases.iter().find(|case| case.id().file == file).unwrap();
     let mut port = Probed::new();
     for case in [named("ik.two-bone.softness"), named("shape.ellipse")] {
-        case.plan().play(&mut port, &case.load().unwrap()).unwrap();
+        case.plan().play(&mut port, &case.open().load().unwrap()).unwrap();
         assert_eq!(port.take_sites(), sites(case));
     }
     assert_eq!(port.take_sites(), []);

@@ -145,7 +145,7 @@ fn play(cases: &[SuiteCase], name: &str) -> Value {
         .iter()
         .find(|case| format!("{} {}", case.id().file, case.id().case) == name)
         .expect(name);
-    let samples = case.plan().play(&mut Builtin::new(), &case.load().unwrap()).unwrap();
+    let samples = case.plan().play(&mut Builtin::new(), &case.open().load().unwrap()).unwrap();
     json!({ "samples": samples.into_iter().map(|sample| sample.0).collect::<Value>() })
 }
 

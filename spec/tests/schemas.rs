@@ -83,8 +83,9 @@ fn the_protocols_traffic_is_valid() {
         matches!(case.case().kind, CaseKind::Calls { .. } | CaseKind::Invalid { .. })
             || case.recording().queries.is_some()
     });
-    let plans = Vec::from_iter(cases.iter().map(|case| case.plan()));
-    let requests = port::requests(cases.iter().map(|case| case.load().unwrap()).zip(&plans));
+    let requests =
+        cases.iter().map(|it| port::requests(&it.open().load().unwrap(), &it.plan().steps));
+    let requests = port::hello() + &requests.collect::<String>();
     let mut replies = Vec::new();
     port::serve(&mut Builtin::new(), requests.as_bytes(), &mut replies).unwrap();
     let replies = String::from_utf8(replies).unwrap();

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use openbone_harness::plan::Plan;
-use openbone_harness::port::{Load, requests};
+use openbone_harness::port::{Load, hello, requests};
 use openbone_harness::recording::Recording;
 use openbone_runtime::{Document, Precision};
 use serde_json::{Value, json};
@@ -116,7 +116,7 @@ pub(crate) fn protocol() -> Vec<Vec<u8>> {
             .iter()
             .map(|sample| format!("{}\n", json!({ "sample": sample.0 })))
             .collect();
-        Some((requests([(load, &plan)]) + REPLIES + &samples).into())
+        Some((hello() + &requests(&load, &plan.steps) + REPLIES + &samples).into())
     };
     short_recordings().filter_map(conversation).collect()
 }

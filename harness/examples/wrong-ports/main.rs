@@ -15,17 +15,18 @@ use std::path::{Path, PathBuf};
 
 use openbone_harness::check::{self, Options, Status, Subject};
 use openbone_harness::compare::Level;
-use openbone_harness::hunt::{Finding, Hunt, Outcome};
-use openbone_harness::port::{Builtin, PortSpec, ProcessSpec};
-use openbone_harness::report::{Report, describe};
-use openbone_harness::suite::{Suite, SuiteCase};
+use openbone_harness::hunt::{self, Finding, Keeper};
+use openbone_harness::port::{PortSpec, ProcessSpec};
+use openbone_harness::report::Report;
+use openbone_harness::suite::{FileError, Suite, SuiteCase};
 
 use mistakes::{ANOTHER_SINE, MISTAKES, Mistake};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// How many documents a hunt may take to find a mistake.
-const DOCUMENTS: u64 = 3_000;
+/// How many documents are hunted in each wrong port, and in the honest one.
+const DOCUMENTS: u64 = 1_000;
+const HONEST_DOCUMENTS: u64 = 20_000;
 
 struct Trials {
     program: PathBuf,
@@ -53,10 +54,10 @@ fn main() -> Result<()> {
         return Err("the copy fails with no mistake switched on".into());
     }
     println!(
-        "| Mistake | Level | Cases failed, of {} | Naming the rule | Place in the summary | Found in document | Bones |",
+        "| Mistake | Level | Cases failed, of {} | Causes | First cause | Hunted causes | First hunted cause |",
         trials.cases.len()
     );
-    println!("|---|---|--:|--:|--:|--:|--:|");
+    println!("|---|---|--:|--:|---|--:|---|");
     let mut shortfalls = Vec::new();
     for mistake in MISTAKES.iter().filter(is_chosen) {
         shortfalls
@@ -68,16 +69,31 @@ fn main() -> Result<()> {
     if shortfalls.is_empty() { Ok(()) } else { Err(shortfalls.join("; ").into()) }
 }
 
-/// Whether a report's own diagnosis has one of `rules`. The rules that its case is tagged with do not count.
-fn points_at(report: &str, rules: &[&str]) -> bool {
-    let likely = report.lines().filter_map(|line| line.trim_start().strip_prefix("likely rules: "));
-    likely.flat_map(|line| line.split([' ', ','])).any(|word| rules.contains(&word))
+/// Saves findings beside the reports.
+struct Folder(PathBuf);
+
+impl Keeper for Folder {
+    fn keep(&self, finding: &Finding) -> std::result::Result<PathBuf, FileError> {
+        let mut recording = PathBuf::new();
+        for (path, bytes) in finding.files(&finding.name) {
+            recording = self.0.join(path);
+            let folder = fs::create_dir_all(recording.parent().unwrap_or(Path::new(".")));
+            folder
+                .and_then(|()| fs::write(&recording, bytes))
+                .map_err(|it| FileError::new(&recording, it))?;
+        }
+        Ok(recording)
+    }
 }
 
-/// Where the first of `rules` stands among those that most of a report's failures point at, from 1.
-fn place_in_summary(report: &str, rules: &[&str]) -> Option<usize> {
-    let summary = report.split("\n\n").find(|it| it.starts_with("The rules that most failures"))?;
-    summary.lines().position(|line| line.split(' ').any(|word| rules.contains(&word)))
+fn first_cause(report: &Report) -> &'static str {
+    report.causes().first().and_then(|cause| cause.rule()).map_or("none", |rule| rule.id)
+}
+
+fn options(level: Level) -> Result<Options> {
+    let mut options = Options::new(level);
+    options.jobs = std::thread::available_parallelism()?;
+    Ok(options)
 }
 
 impl Trials {
@@ -88,11 +104,10 @@ impl Trials {
     }
 
     fn check(&self, mistake: &str, level: Level) -> Result<Report> {
-        let mut options = Options::new(level);
-        options.jobs = std::thread::available_parallelism()?;
+        let options = options(level)?;
         let report =
             check::run(&self.cases, &Subject::Port(self.port(mistake)), &options, &|_| {})?;
-        fs::write(self.reports.join(format!("{mistake}.txt")), report.to_text())?;
+        fs::write(self.reports.join(format!("{mistake}.txt")), report.to_text(false))?;
         Ok(report)
     }
 
@@ -102,43 +117,28 @@ impl Trials {
         if report.is_success() {
             report = self.check(mistake.name, Level::Exact)?;
         }
-        let failures =
-            report.results.iter().filter(|result| result.status.is_failure()).map(describe);
-        let pointing = failures.filter(|text| points_at(text, mistake.rules)).count();
-        let place = place_in_summary(&report.to_text(), mistake.rules)
-            .map_or("none".into(), |place| place.to_string());
-        let found = self.hunt(mistake.name, report.level)?;
-        let hunted = found.as_ref().map_or("none |".into(), |(number, finding)| {
-            format!("{number} | {} → {}", finding.original_bones, finding.scenario.bone_count())
-        });
+        let hunted = self.hunt(mistake.name, report.level, DOCUMENTS)?;
         let level = if report.level == Level::Exact { "`--exact`" } else { "default" };
-        println!(
-            "| `{}` | {level} | {} | {pointing} | {place} | {hunted} |",
-            mistake.name,
-            report.failed()
-        );
-        Ok(match found {
-            _ if report.is_success() => Some("no case catches it"),
-            _ if 2 * pointing <= report.failed() => Some("most reports point elsewhere"),
-            None => Some("the hunt does not find it"),
-            Some(_) => None,
+        let [checked, found] =
+            [&report, &hunted].map(|it| format!("{} | `{}`", it.causes().len(), first_cause(it)));
+        println!("| `{}` | {level} | {} | {checked} | {found} |", mistake.name, report.failed());
+        Ok(match () {
+            () if report.is_success() => Some("no case catches it"),
+            () if !mistake.rules.contains(&first_cause(&report)) => {
+                Some("the first cause is another rule")
+            }
+            () if hunted.is_success() => Some("the hunt does not find it"),
+            () => None,
         })
     }
 
-    /// The first disagreement, which is also saved beside the reports.
-    fn hunt(&self, mistake: &str, level: Level) -> Result<Option<(u64, Finding)>> {
-        let (mut builtin, mut port) = (Builtin::new(), self.port(mistake).open()?);
-        let mut hunt = Hunt::new(&mut builtin, port.as_mut(), 0, level);
-        for number in 1..=DOCUMENTS {
-            let Outcome::Found(finding) = hunt.try_document(number, &mut |_| {}) else { continue };
-            for (path, bytes) in finding.files() {
-                let path = self.reports.join(mistake).join(path);
-                fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
-                fs::write(path, bytes)?;
-            }
-            return Ok(Some((number, *finding)));
-        }
-        Ok(None)
+    fn hunt(&self, mistake: &str, level: Level, count: u64) -> Result<Report> {
+        let mut options = hunt::Options::new(options(level)?);
+        (options.count, options.witnesses) = (count.try_into()?, self.cases.clone());
+        let folder = Folder(self.reports.join(mistake));
+        let report = hunt::run(&PortSpec::Builtin, &self.port(mistake), &options, &folder)?;
+        fs::write(self.reports.join(format!("{mistake}-hunt.txt")), report.to_text(false))?;
+        Ok(report)
     }
 
     fn honest_port(&self) -> Result<Option<&'static str>> {
@@ -152,7 +152,14 @@ impl Trials {
             default.failed(),
             default.count(Status::IllConditioned)
         );
-        Ok(match (exact.is_success(), default.is_success()) {
+        let hunted = self.hunt(ANOTHER_SINE.name, Level::Tolerance, HONEST_DOCUMENTS)?;
+        if let Some(it) = &hunted.documents {
+            println!(
+                "Of {HONEST_DOCUMENTS} hunted documents, {} agree, {} are ill-conditioned and {} disagree.",
+                it.agreed, it.ill_conditioned, it.disagreed
+            );
+        }
+        Ok(match (exact.is_success(), default.is_success() && hunted.is_success()) {
             (true, _) => Some("it passes by bits, so it shows nothing"),
             (_, false) => Some("an honest port fails at the tolerances"),
             _ => None,

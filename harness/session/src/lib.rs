@@ -24,6 +24,15 @@ pub trait Play {
     /// The pose and the draw list, with the events, audio commands and reports since the last sample.
     fn sample(&mut self) -> Value;
 
+    /// A new instance of the same document. The arguments are those of the protocol's `load`.
+    #[cfg(feature = "scripting")]
+    fn reopen(
+        &self,
+        detail: bool,
+        scripts: bool,
+        queries: Option<Queries>,
+    ) -> Result<Box<dyn Play>, CallError>;
+
     /// Does the work that the protocol's `bench` times.
     fn play_frames(&mut self, dt: f64, frames: usize) -> Result<(), CallError>;
 }
@@ -35,6 +44,9 @@ pub enum CallError {
     /// The runtime refused it.
     #[error("{0}")]
     Refused(String),
+    /// The runtime has reached one of its limits.
+    #[error("{0}")]
+    OverLimit(String),
     /// The protocol does not allow it, or the case runs away.
     #[error("{0}")]
     Failed(String),

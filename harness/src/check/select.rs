@@ -1,46 +1,86 @@
-//! Picks cases: by pattern, by shard, and as known failures.
+//! Picks cases: by pattern, and by shard.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::str::FromStr;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use openbone_words::printable;
 
-use super::{CaseResult, Status};
-use crate::json;
 use crate::suite::SuiteCase;
 
-/// A glob, or a text to be taken literally, that names cases.
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+/// Names and globs that pick cases.
 ///
-/// It is tried on `suite::file::case`, on every run of those three parts, and on the ids of the case's rules.
-#[derive(Clone, Debug)]
-pub struct Pattern {
-    text: String,
-    /// `None` for a text that is no glob, such as a name with a lone `[`.
-    glob: Option<GlobMatcher>,
+/// Each is tried on `suite::file::case`, on every run of those three parts, and on the ids of the case's rules.
+#[derive(Clone, Debug, Default)]
+pub struct Patterns {
+    /// The patterns that name one text, by that text.
+    literals: HashMap<String, Vec<usize>>,
+    globs: GlobSet,
+    /// Which pattern each glob is.
+    glob_indices: Vec<usize>,
 }
 
-impl Pattern {
-    /// Any text is a pattern.
-    pub fn new(text: &str) -> Self {
-        let glob = text
-            .contains(['*', '?', '[', '{'])
-            .then(|| GlobBuilder::new(text).backslash_escape(true).build());
-        Self {
-            text: text.to_owned(),
-            glob: glob.and_then(Result::ok).map(|glob| glob.compile_matcher()),
-        }
+impl Patterns {
+    /// Any text is a pattern. One that is the very name of one of `cases`, such as `hit[1]`, is no glob.
+    pub fn new<'a>(texts: impl IntoIterator<Item = &'a str>, cases: &[SuiteCase]) -> Self {
+        Self::sparse(texts.into_iter().map(Some), cases)
     }
 
-    /// Whether it names this case.
-    pub fn matches(&self, case: &SuiteCase) -> bool {
-        let id = case.id();
-        let parts = [id.suite.as_str(), &id.file, &id.case];
-        let runs = [0..3, 0..2, 1..3, 0..1, 1..2, 2..3].map(|run| parts[run].join("::"));
-        let mut names = runs.iter().chain(&case.case().rules);
-        names.any(|name| {
-            *name == self.text || self.glob.as_ref().is_some_and(|glob| glob.is_match(name))
-        })
+    /// The same, from a list with gaps.
+    pub(super) fn sparse<'a>(
+        texts: impl Iterator<Item = Option<&'a str>>,
+        cases: &[SuiteCase],
+    ) -> Self {
+        let odd_names: HashSet<String> =
+            cases.iter().flat_map(names).filter(|name| name.contains(WILDCARDS)).collect();
+        let (mut patterns, mut globs) = (Self::default(), GlobSetBuilder::new());
+        for (index, text) in texts.enumerate() {
+            let Some(text) = text.map(printable) else { continue };
+            if text.contains(WILDCARDS) && !odd_names.contains(&text) {
+                if let Some(name) = unescaped(&text) {
+                    patterns.literals.entry(name).or_default().push(index);
+                } else if let Ok(glob) = GlobBuilder::new(&text).backslash_escape(true).build() {
+                    globs.add(glob);
+                    patterns.glob_indices.push(index);
+                }
+            }
+            patterns.literals.entry(text).or_default().push(index);
+        }
+        // Only a glob of absurd size fails here, and then names no case, which its user is told.
+        Self { globs: globs.build().unwrap_or_default(), ..patterns }
     }
+
+    /// The patterns that name this case, by their places in the list. One may come more than once.
+    pub fn matching<'a>(&'a self, case: &'a SuiteCase) -> impl Iterator<Item = usize> + 'a {
+        names(case).flat_map(|name| self.matching_name(&name))
+    }
+
+    pub(super) fn matching_name(&self, name: &str) -> Vec<usize> {
+        let globs = self.globs.matches(name).into_iter().map(|glob| self.glob_indices[glob]);
+        self.literals.get(name).into_iter().flatten().copied().chain(globs).collect()
+    }
+}
+
+fn names(case: &SuiteCase) -> impl Iterator<Item = String> {
+    let id = case.id();
+    let parts = [id.suite.as_str(), &id.file, &id.case];
+    let runs = [0..3, 0..2, 1..3, 0..1, 1..2, 2..3].map(|run| parts[run].join("::"));
+    runs.into_iter().chain(case.case().rules.iter().cloned())
+}
+
+/// The one text that a glob matches, if all of its wildcards are escaped.
+fn unescaped(glob: &str) -> Option<String> {
+    let (mut characters, mut name) = (glob.chars(), String::new());
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' => name.push(characters.next()?),
+            _ if WILDCARDS.contains(&character) => return None,
+            _ => name.push(character),
+        }
+    }
+    Some(name)
 }
 
 /// One of several equal parts of a run, written `I/N` with `I` from 1.
@@ -68,78 +108,5 @@ impl FromStr for Shard {
             Some((index, count)) if (1..=count).contains(&index) => Ok(Self { index, count }),
             _ => Err("a shard is I/N with I from 1 to N, such as 2/4"),
         }
-    }
-}
-
-/// A list of the cases that a port is known to fail: a [`Pattern`] a line, and `#` before a comment line.
-#[derive(Clone, Debug, Default)]
-pub struct KnownFailures {
-    /// Every line, with its pattern unless it is blank or a comment.
-    lines: Vec<(String, Option<Pattern>)>,
-}
-
-impl KnownFailures {
-    /// Reads a list, in any encoding that an editor saves.
-    pub fn from_bytes(bytes: &[u8]) -> Self {
-        let text = json::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
-        let line = |line: &str| {
-            let entry = line.trim_start_matches('\u{feff}').trim();
-            (
-                line.to_owned(),
-                (!entry.is_empty() && !entry.starts_with('#')).then(|| Pattern::new(entry)),
-            )
-        };
-        Self { lines: text.lines().map(line).collect() }
-    }
-
-    /// Sets a result's status by whether its case is listed.
-    pub fn judge(&self, result: &mut CaseResult) {
-        result.status = match (result.status, self.contains(&result.case)) {
-            (Status::Passed | Status::UnexpectedPass, true) => Status::UnexpectedPass,
-            (Status::Passed | Status::UnexpectedPass, false) => Status::Passed,
-            (Status::Failed | Status::KnownFailure, true) => Status::KnownFailure,
-            (Status::Failed | Status::KnownFailure, false) => Status::Failed,
-            (other, _) => other,
-        };
-    }
-
-    fn contains(&self, case: &SuiteCase) -> bool {
-        self.patterns().any(|pattern| pattern.matches(case))
-    }
-
-    /// The entries that name none of these cases.
-    pub fn unmatched<'a>(&'a self, cases: &'a [SuiteCase]) -> impl Iterator<Item = &'a str> {
-        let unmatched =
-            self.patterns().filter(|pattern| !cases.iter().any(|case| pattern.matches(case)));
-        unmatched.map(|pattern| pattern.text.as_str())
-    }
-
-    /// The list's text after a run: without the entries that name a case that passed, and with every case that
-    /// failed. Comments stay, and so do the entries for cases that did not run.
-    pub fn updated(&self, results: &[CaseResult]) -> String {
-        let passed = || {
-            results
-                .iter()
-                .filter(|result| matches!(result.status, Status::Passed | Status::UnexpectedPass))
-        };
-        let stale = |pattern: &Pattern| passed().any(|result| pattern.matches(&result.case));
-        let mut kept = self.clone();
-        kept.lines.retain(|(_, pattern)| !pattern.as_ref().is_some_and(stale));
-
-        let failed = results
-            .iter()
-            .filter(|result| matches!(result.status, Status::Failed | Status::KnownFailure));
-        let mut seen = HashSet::new();
-        let added =
-            failed.filter(|result| !kept.contains(&result.case) && seen.insert(result.case.id()));
-        let lines = kept.lines.iter().map(|(line, _)| line.clone());
-        lines
-            .chain(added.map(|result| result.case.id().to_string()))
-            .map(|line| line + "\n")
-            .collect()
-    }
-
-    fn patterns(&self) -> impl Iterator<Item = &Pattern> {
-        self.lines.iter().filter_map(|(_, pattern)| pattern.as_ref())
     }
 }

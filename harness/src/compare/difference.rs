@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use openbone_words::{self as words, printable};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::Quantity;
-use crate::recording::number;
+use crate::json::{self, LOCALE_HINT};
+use crate::recording::{Sample, number};
 
 /// One step of a path into a sample.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -41,8 +43,8 @@ pub enum Mismatch {
     Value { expected: Value, actual: Value },
     /// Two lists differ in length. The items that both have are compared as well.
     Length { expected: usize, actual: usize },
-    /// A list of numbers is too long, as it would be if they were written with decimal commas.
-    DecimalComma,
+    /// A list of numbers is too long, and is right if some of its commas are read as decimal points.
+    DecimalComma { expected: usize, actual: usize },
     /// The port gave no such field or sample.
     Missing,
     /// The port gave a field or sample too many.
@@ -50,13 +52,21 @@ pub enum Mismatch {
 }
 
 impl Difference {
+    /// What some samples hold in this place.
+    pub(crate) fn value_in<'a>(&self, samples: &'a [Sample]) -> Option<&'a Value> {
+        self.path.iter().try_fold(&samples.get(self.sample)?.0, |value, segment| match segment {
+            Segment::Key(key) => value.get(key),
+            Segment::Index(index) => value.get(index),
+        })
+    }
+
     /// The path as in JavaScript, such as `bones[3][4]`.
     pub fn place(&self) -> String {
         let mut place = String::new();
         for segment in &self.path {
             match segment {
-                Segment::Key(key) if place.is_empty() => place.extend(key.escape_debug()),
-                Segment::Key(key) => place += &format!(".{}", key.escape_debug()),
+                Segment::Key(key) if place.is_empty() => place = printable(key),
+                Segment::Key(key) => place += &format!(".{}", printable(key)),
                 Segment::Index(index) => place += &format!("[{index}]"),
             }
         }
@@ -85,15 +95,17 @@ impl fmt::Display for Mismatch {
             }
             Self::Value { expected, actual } => {
                 write!(f, "expected {}, got {}", excerpt(expected), excerpt(actual))?;
-                if actual.as_str().is_some_and(is_decimal_comma) {
-                    write!(f, " ({})", crate::json::LOCALE_HINT)?;
+                if has_decimal_comma(expected, actual) {
+                    write!(f, " ({LOCALE_HINT})")?;
                 }
                 Ok(())
             }
             Self::Length { expected, actual } => {
                 write!(f, "expected a list of {expected}, got one of {actual}")
             }
-            Self::DecimalComma => write!(f, "too many numbers ({})", crate::json::LOCALE_HINT),
+            Self::DecimalComma { expected, actual } => {
+                write!(f, "expected a list of {expected}, got one of {actual} ({LOCALE_HINT})")
+            }
             Self::Missing => f.write_str("missing"),
             Self::Extra => f.write_str("not expected, but present"),
         }
@@ -105,9 +117,12 @@ fn show(number: f64) -> String {
 }
 
 fn excerpt(value: &Value) -> String {
-    crate::json::excerpt(&crate::json::to_string(value), 100)
+    words::excerpt(&json::to_string(value), 100)
 }
 
-fn is_decimal_comma(text: &str) -> bool {
-    text.contains(',') && text.replacen(',', ".", 1).parse::<f64>().is_ok()
+/// Whether a text would be the expected text or number, with a point for its comma.
+fn has_decimal_comma(expected: &Value, actual: &Value) -> bool {
+    let Some(text) = actual.as_str().filter(|text| text.contains(',')) else { return false };
+    let pointed = text.replace(',', ".");
+    *expected == pointed || pointed.parse().is_ok_and(|it: f64| expected.as_f64() == Some(it))
 }

@@ -3,7 +3,6 @@
 //! The comparer walks both sides in full, so a field that it does not know is compared all the same.
 
 mod difference;
-mod field;
 
 use std::collections::BTreeMap;
 
@@ -11,10 +10,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use difference::{Difference, Mismatch, Segment};
-pub(crate) use field::Field;
-pub use field::Quantity;
 
-use crate::recording::{Sample, number};
+pub use crate::recording::Quantity;
+use crate::recording::{Field, Sample, number};
 
 /// How many differences a comparison keeps of each top-level field in the first sample that differs. Later samples
 /// get what room is left.
@@ -23,11 +21,16 @@ const KEPT_DIFFERENCES: usize = 20_000;
 /// Decimals are not exact in binary: 0.3001 - 0.3 is a little over 1e-4, and has to count as 1e-4.
 const DECIMAL_SLACK: f64 = 1e-9;
 
+/// How many values of its type may lie between two numbers that are too large for their tolerance to leave any room.
+/// The numbers in upstream's cases are not that large.
+const FLOAT32_ULPS: u64 = 4;
+const FLOAT64_ULPS: u64 = 16;
+
 /// How closely numbers have to agree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Level {
-    /// Within each [`Quantity`]'s tolerance.
+    /// Within each [`Quantity`]'s tolerance, or a few units in the last place.
     Tolerance,
     /// The same bits, except that 0 equals -0 and NaN equals NaN.
     Exact,
@@ -54,13 +57,18 @@ impl Comparison {
 
 /// Compares a port's samples with those expected.
 pub fn compare(expected: &[Sample], actual: &[Sample], level: Level) -> Comparison {
-    let mut walk = Walk {
-        level,
-        sample: 0,
-        path: Vec::new(),
-        room: KEPT_DIFFERENCES,
-        result: Comparison::default(),
-    };
+    compare_keeping(KEPT_DIFFERENCES, expected, actual, level)
+}
+
+/// The same, with another limit than [`KEPT_DIFFERENCES`].
+pub(crate) fn compare_keeping(
+    kept: usize,
+    expected: &[Sample],
+    actual: &[Sample],
+    level: Level,
+) -> Comparison {
+    let (path, result) = (Vec::new(), Comparison::default());
+    let mut walk = Walk { level, sample: 0, path, kept, room: kept, result };
     for index in 0..expected.len().max(actual.len()) {
         walk.sample = index;
         match (expected.get(index), actual.get(index)) {
@@ -82,7 +90,8 @@ struct Walk<'a> {
     level: Level,
     sample: usize,
     path: Vec<Turn<'a>>,
-    /// How many more differences to keep.
+    /// How many differences to keep, and how many more.
+    kept: usize,
     room: usize,
     result: Comparison,
 }
@@ -126,17 +135,18 @@ impl<'a> Walk<'a> {
         let first_to_differ =
             || self.result.differences.first().is_none_or(|first| first.sample == self.sample);
         if field == Field::Sample && first_to_differ() {
-            self.room = KEPT_DIFFERENCES;
+            self.room = self.kept;
         }
         self.path.push(Turn::Key(key));
     }
 
     fn list(&mut self, field: Field, expected: &'a [Value], actual: &'a [Value]) {
         if expected.len() != actual.len() {
-            if split_at_decimal_commas(expected, actual) {
-                return self.differ(|| Mismatch::DecimalComma);
+            let (wanted, given) = (expected.len(), actual.len());
+            if is_split_at_decimal_commas(expected, actual) {
+                return self.differ(|| Mismatch::DecimalComma { expected: wanted, actual: given });
             }
-            self.differ(|| Mismatch::Length { expected: expected.len(), actual: actual.len() });
+            self.differ(|| Mismatch::Length { expected: wanted, actual: given });
         }
         for (index, (expected, actual)) in expected.iter().zip(actual).enumerate() {
             self.path.push(Turn::Index(index));
@@ -152,15 +162,16 @@ impl<'a> Walk<'a> {
             Some(_) => (expected - actual).abs(),
             None => f64::INFINITY,
         };
+        let is_tolerant = self.level == Level::Tolerance;
+        let is_near = error <= quantity.tolerance() + DECIMAL_SLACK;
+        let few = if quantity.is_float32() { FLOAT32_ULPS } else { FLOAT64_ULPS };
+        if is_tolerant && !is_near && error.is_finite() && ulps.is_some_and(|ulps| ulps <= few) {
+            // This error is no share of the tolerance, and so is not among the worst.
+            return;
+        }
         let worst = self.result.worst.entry(quantity).or_default();
         *worst = worst.max(error);
-        let tolerated = self.level == Level::Tolerance
-            && approx::abs_diff_eq!(
-                expected,
-                actual,
-                epsilon = quantity.tolerance() + DECIMAL_SLACK
-            );
-        if ulps != Some(0) && !tolerated {
+        if ulps != Some(0) && !(is_tolerant && is_near) {
             self.differ(|| Mismatch::Number { quantity, expected, actual, error, ulps });
         }
     }
@@ -181,20 +192,28 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// Whether a list is what `[0,5,1,2e-7]` parses to when `[0.5,1.2e-7]` was meant: longer, and with no fractions but
-/// those that an exponent makes, after its one leading digit.
-fn split_at_decimal_commas(expected: &[Value], actual: &[Value]) -> bool {
-    let is_fraction = |value: &Value| value.as_f64().is_some_and(|number| number.fract() != 0.0);
-    let is_digit = |value: &Value| {
-        value.as_i64().is_some_and(|number| (1..10).contains(&number.unsigned_abs()))
+/// Whether a list gives the expected numbers when its commas are read as decimal points: `[0,5,3]` for `[0.5,3]`.
+fn is_split_at_decimal_commas(expected: &[Value], actual: &[Value]) -> bool {
+    let numbers = |list: &[Value]| list.iter().map(Value::as_f64).collect::<Option<Vec<f64>>>();
+    let (Some(expected), Some(actual)) = (numbers(expected), numbers(actual)) else { return false };
+    // Some writers give a whole number its point too, as in `3,0`.
+    let rejoins = |always_split: bool| {
+        let mut parts = actual.iter().copied();
+        let mut rejoin = |wanted: f64| {
+            let whole = parts.next()?;
+            if !always_split && wanted.fract() == 0.0 {
+                return (whole == wanted).then_some(());
+            }
+            let digits = parts.next()?;
+            // The digits of `6,1e-17` parse with their exponent.
+            let is_tiny = digits.fract() != 0.0 && wanted.abs() < 1e-3;
+            let joined: f64 =
+                if is_tiny { 0.0 } else { format!("{whole}.{digits}").parse().ok()? };
+            ((joined - wanted).abs() < 1e-3).then_some(())
+        };
+        expected.iter().all(|&wanted| rejoin(wanted).is_some()) && parts.next().is_none()
     };
-    let has_exponent = |at: usize| at > 0 && is_digit(&actual[at - 1]);
-    (expected.len() + 1..=expected.len() * 2).contains(&actual.len())
-        && expected.iter().any(is_fraction)
-        && actual
-            .iter()
-            .enumerate()
-            .all(|(at, value)| value.is_number() && (!is_fraction(value) || has_exponent(at)))
+    expected.iter().any(|number| number.fract() != 0.0) && (rejoins(false) || rejoins(true))
 }
 
 /// How many steps of the quantity's float type lie between two numbers. `None` when only one is NaN.

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde_json::Value;
 
 use super::outline::Constraint;
-use super::{Cause, Culprit, Scene, index_at, rules, words};
+use super::scene::{Scene, index_at};
+use super::{Culprit, Origin, values};
 use crate::compare::{Difference, Level, compare};
 use crate::json::items;
 use crate::recording::Sample;
@@ -13,8 +14,6 @@ use crate::recording::Sample;
 const COMPONENTS: [&str; 6] = ["a", "b", "c", "d", "x", "y"];
 /// A bone that is within the tolerances is still to blame for an error of which it makes at least this share.
 const BLAMED_SHARE: f64 = 0.25;
-/// An error of the axes that is plain to the eye.
-const GROSS_TURN: f64 = 0.02;
 /// What rounding both sides to four decimals can do.
 const ROUNDING: f64 = 1.0001e-4;
 
@@ -147,106 +146,75 @@ impl<'s, 'a> Pose<'s, 'a> {
     }
 
     /// The culprits, in the document's order.
-    pub fn causes(&self) -> Vec<Cause> {
-        self.culprits.iter().map(|&bone| self.cause(bone)).collect()
+    pub fn origins(&self) -> Vec<Origin> {
+        self.culprits.iter().map(|&bone| self.origin(bone)).collect()
     }
 
-    fn cause(&self, bone: usize) -> Cause {
-        let (scene, outline) = (self.scene, self.scene.outline);
+    fn origin(&self, bone: usize) -> Origin {
+        let outline = self.scene.outline;
         let mut headline = format!("bone {} is off", outline.bone_name(bone));
         if let Some(parent) = outline.parent(bone).filter(|it| !self.off.contains_key(it)) {
             headline += &format!(", while its parent {} is right", outline.bone_name(parent));
         }
-        let mut cause = Cause {
-            culprit: Culprit::Bone(bone),
-            headline,
-            details: Vec::new(),
-            rules: Vec::new(),
-        };
+        let mut origin = Origin::new(Culprit::Bone(bone), "bones", headline);
         let slight =
             if self.off.contains_key(&bone) { Vec::new() } else { self.slight_differences(bone) };
         let differences = self.off.get(&bone).cloned().unwrap_or_else(|| slight.iter().collect());
         // The worst of the axes and the worst of the position say it all.
         let (axes, position): (Vec<_>, Vec<_>) =
             differences.iter().partition(|it| index_at(it, 2).is_none_or(|index| index < 4));
-        for difference in [&axes, &position].into_iter().filter_map(|group| words::worst(group)) {
+        for difference in [&axes, &position].into_iter().filter_map(|group| values::worst(group)) {
             let component = index_at(difference, 2).and_then(|index| COMPONENTS.get(index));
-            cause.details.push(format!(
+            origin.details.push(format!(
                 "{}: {}",
                 component.unwrap_or(&"matrix"),
                 difference.mismatch
             ));
         }
         if !slight.is_empty() {
-            cause
+            origin
                 .details
                 .push("that is within the tolerances, but what hangs on this bone is not".into());
         }
-        cause
+        origin
             .details
             .extend(self.matrices(bone).and_then(|(expected, actual)| in_words(expected, actual)));
-        rules::suspect_numerics(&mut cause, &differences);
-        self.add_influences(&mut cause, bone, !axes.is_empty(), !position.is_empty());
-        if outline.parent(bone).is_none() && scene.playing.is_placed {
-            cause.suspect(["bone.placement"]);
-        }
-        if cause.rules.iter().all(|rule| rule.split('.').next() == Some("number")) {
-            cause.suspect(
-                (!axes.is_empty()).then_some("bone.local").into_iter().chain(["bone.world"]),
-            );
-        }
-        cause
+        origin.add_numerics(&differences);
+        self.add_influences(&mut origin, bone, !axes.is_empty(), !position.is_empty());
+        origin
     }
 
-    fn add_influences(&self, cause: &mut Cause, bone: usize, axes: bool, position: bool) {
+    fn add_influences(&self, origin: &mut Origin, bone: usize, axes: bool, position: bool) {
         let (scene, outline) = (self.scene, self.scene.outline);
         let (fields, constraints) = (outline.bone(bone), self.constraints_on(bone));
-        let targets = constraints.iter().flat_map(|&it| outline.targets(it));
-        let is_moved_again = constraints.len() > 1
-            || outline.ancestors(bone).chain(targets).any(|it| !self.constraints_on(it).is_empty());
         for &constraint in constraints {
-            cause.add_constraint(scene, constraint);
-            if is_moved_again {
-                cause.suspect(["constraint.sync", "constraint.order"]);
-            }
+            origin.add_constraint(scene, constraint);
         }
-        // A wrong mode of inheritance makes a gross error at once, where a wrong curve or clock creeps in.
-        let inherit = inherit_rule(&fields["inherit"]).filter(|_| axes);
-        let is_gross = self.drift(bone).is_some_and(|it| it.turn > GROSS_TURN);
-        cause.suspect(inherit.filter(|_| is_gross));
-        cause.add_bindings(scene, fields, "binding.range");
-        cause.add_scripts(scene, fields, "script.set-bone");
+        origin.add_bindings(scene, fields);
+        origin.add_scripts(scene, fields);
         // Unless a constraint mixes them up, x and y move only the position, and the other values only the axes.
         let can_cause = |property: &Value| {
             !constraints.is_empty()
                 || if property == "x" || property == "y" { position } else { axes }
         };
-        cause.add_timelines(scene, "", |it| {
+        origin.add_timelines(scene, "", |it| {
             it["target"] == "bone" && it["id"] == fields["id"] && can_cause(&it["property"])
         });
         for Constraint { kind, fields } in constraints {
-            let what = format!("{} is ", words::name(fields));
-            cause.add_timelines(scene, &what, |it| {
+            let what = format!("{} is ", values::name(fields));
+            origin.add_timelines(scene, &what, |it| {
                 it["target"] == *kind && it["id"] == fields["id"]
             });
-            cause.add_bindings(scene, fields, "binding.constraint");
-            cause.add_timelines(scene, "its path is ", |it| {
+            origin.add_bindings(scene, fields);
+            origin.add_timelines(scene, "its path is ", |it| {
                 *kind == "path" && it["target"] == "deform" && it["id"] == fields["target"]
             });
-            // A mix of two angles that goes the long way round is far off.
-            cause.suspect((*kind == "transform" && is_gross).then_some("number.wrap"));
         }
-        if inherit.is_some() {
-            cause.details.push(format!("inherits as {}", words::text(&fields["inherit"])));
-            cause.suspect(inherit);
-            // These modes measure the parent's axes.
-            if cause.rules[0] == "number.sin-cos" && fields["inherit"] != "onlyTranslation" {
-                cause.suspect(["number.hypot"]);
-            }
+        if axes && fields["inherit"].as_str().is_some_and(|mode| mode != "normal") {
+            origin.details.push(format!("inherits as {}", values::text(&fields["inherit"])));
         }
         if outline.list("skins").iter().any(|skin| items(&skin["bones"]).contains(&fields["id"])) {
-            cause.details.push("belongs to a skin".into());
-            cause.suspect(["skin.bones.inactive"]);
+            origin.details.push("belongs to a skin".into());
         }
     }
 
@@ -255,15 +223,6 @@ impl<'s, 'a> Pose<'s, 'a> {
         let alone =
             |sample: &Sample| [Sample(serde_json::json!({ "bones": [sample.0["bones"][bone]] }))];
         compare(&alone(self.scene.expected), &alone(self.scene.actual), Level::Exact).differences
-    }
-}
-
-fn inherit_rule(mode: &Value) -> Option<&'static str> {
-    match mode.as_str()? {
-        "onlyTranslation" => Some("bone.inherit.only-translation"),
-        "noRotation" => Some("bone.inherit.no-rotation"),
-        "noScale" => Some("bone.inherit.no-scale"),
-        _ => None,
     }
 }
 

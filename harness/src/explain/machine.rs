@@ -3,13 +3,14 @@
 use serde_json::Value;
 
 use super::outline::find;
-use super::words::{self, listed, name, quoted};
-use super::{Cause, Culprit, Scene, index_at, key_at};
+use super::scene::{Scene, index_at, key_at, plain};
+use super::values::{self, listed, name, quoted};
+use super::{Culprit, Origin};
 use crate::compare::Difference;
 use crate::json::items;
 
 /// A wrong input, or else the wrong states. Whatever else differs may follow from them.
-pub(super) fn causes(scene: &Scene<'_>) -> Vec<Cause> {
+pub(super) fn origins(scene: &Scene<'_>) -> Vec<Origin> {
     let is_about = |kind: &str| {
         let of_kind = |report: &&Value| report["type"] == kind;
         let [expected, actual] = first_items(scene, "reports")?;
@@ -18,68 +19,49 @@ pub(super) fn causes(scene: &Scene<'_>) -> Vec<Cause> {
     };
     if let Some(report) = is_about("inputChange") {
         let headline = format!("input {} changes wrongly", quoted(&report["name"]));
-        let mut cause = list_cause(scene, "reports", headline, &["input.set", "input.trigger"]);
+        let mut origin = list_origin(scene, "reports", "inputs", headline);
         if let Some(machine) = scene.playing.machine {
             add_listeners(
-                &mut cause,
+                &mut origin,
                 machine,
                 find(items(&machine["inputs"]), "name", &report["name"]),
             );
         }
-        cause.add_scripts(scene, report, "script.inputs");
-        cause.suspect(["state.enter"]);
-        return vec![cause];
+        origin.add_scripts(scene, report);
+        return vec![origin];
     }
-    let states: Vec<Cause> = scene.within("states").map(|it| state(scene, it)).collect();
+    let states: Vec<Origin> = scene.within("states").map(|it| state(scene, it)).collect();
     match is_about("stateChange").filter(|_| states.is_empty()) {
         Some(report) => {
             let headline =
                 format!("layer {} reports the wrong change of state", quoted(&report["layer"]));
-            vec![list_cause(
-                scene,
-                "reports",
-                headline,
-                &["transition.exit-time", "transition.hops", "transition.self"],
-            )]
+            vec![list_origin(scene, "reports", "states", headline)]
         }
         None => states,
     }
 }
 
 /// Events, sounds, logs and query results. The last two read the pose, so they count only if that is right.
-pub(super) fn outputs(scene: &Scene<'_>, is_pose_right: bool) -> Vec<Cause> {
-    let mut causes = Vec::new();
+pub(super) fn outputs(scene: &Scene<'_>, is_pose_right: bool) -> Vec<Origin> {
+    let mut origins = Vec::new();
     if let Some([expected, actual]) = first_items(scene, "events") {
-        let (headline, rules): (_, &[_]) = match (expected, actual) {
-            (Value::Null, extra) => (
-                format!("event {} fires, and should not", name(extra)),
-                &["event.crossing", "event.loop"],
-            ),
-            _ if expected["name"] == actual["name"] => {
-                (format!("event {} is wrong", name(expected)), &["event.payload"])
-            }
-            _ => (
-                format!("event {} does not fire in its turn", name(expected)),
-                &["event.crossing", "event.loop"],
-            ),
+        let headline = match (expected, actual) {
+            (Value::Null, extra) => format!("event {} fires, and should not", name(extra)),
+            _ if expected["name"] == actual["name"] => format!("event {} is wrong", name(expected)),
+            _ => format!("event {} does not fire in its turn", name(expected)),
         };
-        causes.push(list_cause(scene, "events", headline, rules));
+        origins.push(list_origin(scene, "events", "events", headline));
     } else if let Some([expected, actual]) = first_items(scene, "audio") {
         let command = if expected.is_null() { actual } else { expected };
-        let headline = format!("an audio command `{}` is wrong", words::text(&command["type"]));
-        causes.push(list_cause(scene, "audio", headline, audio_rules(command)));
+        let headline = format!("an audio command `{}` is wrong", values::text(&command["type"]));
+        origins.push(list_origin(scene, "audio", "audio", headline));
     }
     if is_pose_right && scene.differs_in("reports") {
         let headline = "a script reports something else".into();
-        causes.push(list_cause(
-            scene,
-            "reports",
-            headline,
-            &["script.hooks", "script.values", "script.errors"],
-        ));
+        origins.push(list_origin(scene, "reports", "reports", headline));
     }
-    causes.extend(scene.within("bounds").next().filter(|_| is_pose_right).map(bounds));
-    causes
+    origins.extend(scene.within("bounds").next().filter(|_| is_pose_right).map(plain));
+    origins
 }
 
 /// Both sides of the first item in which a list differs. One that is absent is null.
@@ -91,46 +73,41 @@ fn first_items<'a>(scene: &Scene<'a>, field: &'a str) -> Option<[&'a Value; 2]> 
     Some(sides.map(|sample| &sample.0[field][index]))
 }
 
-fn list_cause(
-    scene: &Scene<'_>,
-    field: &'static str,
-    headline: String,
-    rules: &[&'static str],
-) -> Cause {
-    let show = |item: &Value| if item.is_null() { "nothing".into() } else { words::excerpt(item) };
+fn list_origin(scene: &Scene<'_>, field: &'static str, place: &str, headline: String) -> Origin {
+    let show = |item: &Value| if item.is_null() { "nothing".into() } else { values::excerpt(item) };
     let [expected, actual] = first_items(scene, field).unwrap_or([&Value::Null; 2]);
     let mut details = vec![format!("expected {}", show(expected)), format!("got {}", show(actual))];
     let first = scene.by_item(field).into_iter().next();
     if let Some((_, differences)) = first.filter(|(_, it)| it.len() == 1 && it[0].path.len() > 2) {
         details.push(format!(
             "{}: {}",
-            words::place_below(differences[0], 2),
+            values::place_below(differences[0], 2),
             differences[0].mismatch
         ));
     }
-    Cause { culprit: Culprit::Field(field.into()), headline, details, rules: rules.to_vec() }
+    Origin { details, ..Origin::new(Culprit::Field(field.into()), place, headline) }
 }
 
-fn add_listeners(cause: &mut Cause, machine: &Value, input: &Value) {
+fn add_listeners(origin: &mut Origin, machine: &Value, input: &Value) {
     let sets_it = |listener: &&Value| {
         !input.is_null()
             && items(&listener["actions"]).iter().any(|action| action["input"] == input["id"])
     };
     for listener in items(&machine["listeners"]).iter().filter(sets_it).take(3) {
-        cause.details.push(format!(
+        origin.details.push(format!(
             "set by listener {} on {}",
             name(listener),
-            words::text(&listener["event"])
+            values::text(&listener["event"])
         ));
-        cause.suspect(["listener.pointer", "bounds.hit"]);
     }
 }
 
-fn state(scene: &Scene<'_>, difference: &Difference) -> Cause {
+fn state(scene: &Scene<'_>, difference: &Difference) -> Origin {
     let layer_name = key_at(difference, 1).unwrap_or_default();
-    let mut cause = Cause {
+    let mut origin = Origin {
         headline: format!("layer {} is in the wrong state", quoted(&layer_name.into())),
-        ..super::plain(difference)
+        place: Some("states".into()),
+        ..plain(difference)
     };
     let machine = scene.playing.machine.unwrap_or(&Value::Null);
     let layer = find(items(&machine["layers"]), "name", &layer_name.into());
@@ -144,26 +121,15 @@ fn state(scene: &Scene<'_>, difference: &Difference) -> Cause {
             .filter(|it| it["to"] == expected["id"] || it["to"] == actual["id"]),
     );
     transitions.sort_by_key(|it| it["from"] != expected["id"] && it["from"] != actual["id"]);
-    for transition in transitions.iter().take(3) {
-        cause.details.push(transition_line(machine, states, transition));
-        cause.suspect(
-            (!items(&transition["conditions"]).is_empty()).then_some("transition.conditions"),
-        );
-        cause.suspect(transition["exitTime"].is_number().then_some("transition.exit-time"));
-    }
-    let completes = [expected, actual].iter().any(|state| state["onComplete"].is_string());
-    cause.suspect(completes.then_some("transition.on-complete"));
-    cause.suspect([if scene.playing.has_stepped {
-        "transition.priority"
-    } else {
-        "machine.start"
-    }]);
-    cause
+    origin
+        .details
+        .extend(transitions.iter().take(3).map(|it| transition_line(machine, states, it)));
+    origin
 }
 
 fn transition_line(machine: &Value, states: &[Value], transition: &Value) -> String {
     let end = |key: &str| match find(states, "id", &transition[key]) {
-        Value::Null => words::text(&transition[key]),
+        Value::Null => values::text(&transition[key]),
         state => name(state),
     };
     let conditions = items(&transition["conditions"]).iter().map(|condition| {
@@ -173,8 +139,8 @@ fn transition_line(machine: &Value, states: &[Value], transition: &Value) -> Str
             false => format!(
                 "{} {} {}",
                 name(input),
-                words::text(&condition["op"]),
-                words::excerpt(&condition["value"])
+                values::text(&condition["op"]),
+                values::excerpt(&condition["value"])
             ),
         }
     });
@@ -186,28 +152,4 @@ fn transition_line(machine: &Value, states: &[Value], transition: &Value) -> Str
         end("to"),
         if conditions.is_empty() { "always" } else { &conditions }
     )
-}
-
-fn audio_rules(command: &Value) -> &'static [&'static str] {
-    let source = command["source"].as_str().unwrap_or_default();
-    match (command["type"].as_str(), source.split(':').next()) {
-        (Some("mix"), _) => &["audio.mute", "audio.mute.input"],
-        (Some("stop" | "fade"), _) => &["audio.owner.track", "audio.owner.state", "audio.lifetime"],
-        (_, Some("key")) => &["event.crossing", "audio.play", "audio.loop", "audio.resolve"],
-        (_, Some("event")) => &["audio.event", "audio.resolve"],
-        (_, Some("state")) => &["audio.state", "audio.resolve"],
-        (_, Some("listener")) => &["audio.listener", "audio.resolve"],
-        _ => &["audio.play", "audio.loop", "audio.resolve"],
-    }
-}
-
-fn bounds(difference: &Difference) -> Cause {
-    let rule = match key_at(difference, 1) {
-        Some("points") => "bounds.point",
-        Some("segments") => "bounds.segment",
-        Some("aabb" | "aabbs") => "bounds.aabb",
-        Some("others") => "bounds.overlap",
-        _ => "bounds.boxes",
-    };
-    Cause { rules: vec![rule], ..super::plain(difference) }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::slice;
 
-use crate::check::{CaseResult, load_for};
+use super::Disagreement;
 use crate::compare::{Difference, Level, compare};
 use crate::plan::Plan;
 use crate::port::{Builtin, Load, Port};
@@ -16,7 +16,7 @@ const CLOCK_RATES: [f64; 2] = [1.0 - 1e-11, 1.0 + 1e-11];
 
 /// What a replay showed.
 #[derive(Clone, Debug)]
-pub(crate) enum Replay {
+pub(super) enum Replay {
     /// The port differed again.
     Found(Box<Probe>),
     /// This time the port was right.
@@ -25,9 +25,9 @@ pub(crate) enum Replay {
 
 /// The earliest point of a replay at which the port differed from our runtime.
 #[derive(Clone, Debug)]
-pub(crate) struct Probe {
-    /// The calls that lead there, without samples.
-    pub calls: Vec<Step>,
+pub(super) struct Probe {
+    /// The calls that lead there, with a sample at the last point that was right and one here.
+    pub steps: Vec<Step>,
     pub expected: Sample,
     pub actual: Sample,
     pub differences: Vec<Difference>,
@@ -37,40 +37,36 @@ pub(crate) struct Probe {
     pub is_on_the_tick: bool,
 }
 
-/// Replays a failed case up to its first wrong sample. Nothing is concluded if the port breaks down, or if our runtime
-/// does not match the recording itself. The verdict never changes.
-pub(crate) fn narrow(result: &mut CaseResult, port: &mut dyn Port) {
-    let replay = replay(result, port);
-    if let Some(divergence) = &mut result.divergence {
-        divergence.replay = replay;
+impl Disagreement<'_> {
+    /// Replays the run up to its first wrong sample. Nothing is concluded if the port breaks down, or if our runtime
+    /// does not give the expected samples itself. The verdict never changes.
+    pub(crate) fn narrow(&mut self, port: &mut dyn Port, load: &Load<'_>) {
+        self.replay = replay(self, port, load);
     }
 }
 
-fn replay(result: &CaseResult, port: &mut dyn Port) -> Option<Replay> {
-    let divergence = result.divergence.as_ref()?;
-    let sample = divergence.differences.first()?.sample;
-    let (plan, load) = (result.case.plan(), load_for(&result.case, port.info()).ok()?);
-    let ours = plan.play(&mut Builtin::new(), &load).ok()?;
-    compare(divergence.expected.get(..=sample)?, ours.get(..=sample)?, result.level)
-        .agrees()
-        .then_some(())?;
+fn replay(run: &Disagreement<'_>, port: &mut dyn Port, load: &Load<'_>) -> Option<Replay> {
+    let sample = run.first_sample();
+    let ours = run.plan.play(&mut Builtin::new(), load).ok()?;
+    compare(run.expected.get(..=sample)?, ours.get(..=sample)?, run.level).agrees().then_some(())?;
 
-    let calls = calls_before(&plan, sample);
+    let calls = without_samples(through_sample(&run.plan.steps, sample));
     // A point is a number of ticks: of calls, with each step of an advance counted as one.
     let end: usize = calls.iter().map(ticks_in).sum();
     let (mut right, mut wrong, mut found) = (0, end, Replay::Agreed);
     loop {
         let stride = (wrong - right).div_ceil(PROBES).max(1);
         let points = probe_points(&calls, (right..wrong).step_by(stride).skip(1), wrong);
-        let Some((at, mut probe)) = first_wrong(&calls, &points, port, &load, result.level)? else {
+        let Some((at, mut probe)) = first_wrong(&calls, &points, port, load, run.level)? else {
             return Some(found);
         };
         probe.is_recorded = points[at] == end;
         let next = (at.checked_sub(1).map_or(right, |before| points[before]), points[at]);
+        probe.steps = with_samples(&calls, &[next.0, next.1][usize::from(next.0 == 0)..]);
         if stride == 1 || next == (right, wrong) {
             let steps = with_samples(&calls, &points[..=at]);
             probe.is_on_the_tick =
-                CLOCK_RATES.iter().any(|&rate| errs_alike(&probe, &steps, rate, &load));
+                CLOCK_RATES.iter().any(|&rate| errs_alike(&probe, &steps, rate, load));
             return Some(Replay::Found(Box::new(probe)));
         }
         found = Replay::Found(Box::new(probe));
@@ -126,18 +122,8 @@ fn first_wrong(
     Some(differences.first().map(|first| first.sample).map(|at| {
         differences.retain(|it| it.sample == at);
         let (expected, actual) = (expected.swap_remove(at), actual.swap_remove(at));
-        let calls = calls_before(&plan, at);
-        (
-            at,
-            Probe {
-                calls,
-                expected,
-                actual,
-                differences,
-                is_recorded: false,
-                is_on_the_tick: false,
-            },
-        )
+        let (steps, is_recorded, is_on_the_tick) = (Vec::new(), false, false);
+        (at, Probe { steps, expected, actual, differences, is_recorded, is_on_the_tick })
     }))
 }
 
@@ -164,10 +150,14 @@ fn with_samples(calls: &[Step], points: &[usize]) -> Vec<Step> {
     steps
 }
 
-/// The calls that come before a sample of a plan, without the earlier samples.
-pub(super) fn calls_before(plan: &Plan, sample: usize) -> Vec<Step> {
-    let stretches = plan.steps.split(|step| step.call == Call::Sample);
-    stretches.take(sample + 1).flatten().cloned().collect()
+/// The calls up to and including a sample, or all if there is no such sample.
+pub(super) fn through_sample(steps: &[Step], sample: usize) -> &[Step] {
+    let stretches = steps.split_inclusive(|step| step.call == Call::Sample);
+    &steps[..stretches.take(sample + 1).map(<[Step]>::len).sum()]
+}
+
+pub(super) fn without_samples(steps: &[Step]) -> Vec<Step> {
+    steps.iter().filter(|step| step.call != Call::Sample).cloned().collect()
 }
 
 fn ticks_in(step: &Step) -> usize {

@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, HashMap};
 use openbone_runtime::Document;
 use serde_json::Value;
 
-use super::words::name;
-use crate::check::CaseResult;
+use super::values::name;
 use crate::json::items;
+use crate::recording::Sample;
 
 /// A case's document, or nothing where it is missing or does not fit the recording.
-pub(crate) struct Outline {
+pub(super) struct Outline {
     pub(super) document: Value,
     bone_ids: HashMap<String, usize>,
     parents: Vec<Option<usize>>,
@@ -24,13 +24,12 @@ pub(super) struct Constraint<'a> {
 }
 
 impl Outline {
-    pub(crate) fn of(result: &CaseResult) -> Self {
-        let recorded = result.divergence.as_ref().and_then(|it| it.expected.first());
+    pub(super) fn new(document: Option<&[u8]>, recorded: Option<&Sample>) -> Self {
         let fits = |document: &Value| {
             let bones = items(&document["skeleton"]["bones"]);
             recorded.is_none_or(|sample| sample.list("bones").len() == bones.len())
         };
-        let document = result.case.document().ok().and_then(|it| Document::from_bytes(it).ok());
+        let document = document.and_then(|it| Document::from_bytes(it).ok());
         let document = document.map(|it| it.to_value()).filter(fits).unwrap_or_default();
         let (mut bone_ids, mut parents) = (HashMap::new(), Vec::new());
         for (index, bone) in items(&document["skeleton"]["bones"]).iter().enumerate() {
@@ -45,7 +44,7 @@ impl Outline {
     }
 
     /// One of the skeleton's lists, such as `bones`.
-    pub(crate) fn list(&self, key: &str) -> &[Value] {
+    pub(super) fn list(&self, key: &str) -> &[Value] {
         items(&self.document["skeleton"][key])
     }
 
@@ -58,7 +57,7 @@ impl Outline {
     }
 
     /// A parent always comes before its child.
-    pub(crate) fn parent(&self, bone: usize) -> Option<usize> {
+    pub(super) fn parent(&self, bone: usize) -> Option<usize> {
         self.parents.get(bone).copied().flatten()
     }
 

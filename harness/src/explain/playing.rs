@@ -11,8 +11,6 @@ pub(super) struct Clip<'a> {
     pub animation: &'a Value,
     /// The time within it, where that is certain.
     pub time: Option<f64>,
-    /// The rule by which it gets its time or its weight.
-    pub rule: &'static str,
     /// The slider that plays it.
     pub slider: Option<&'a Value>,
 }
@@ -22,10 +20,6 @@ pub(super) struct Playing<'a> {
     pub clips: Vec<Clip<'a>>,
     /// The state machine that runs.
     pub machine: Option<&'a Value>,
-    /// The host has placed the skeleton.
-    pub is_placed: bool,
-    /// The time has moved.
-    pub has_stepped: bool,
 }
 
 impl<'a> Playing<'a> {
@@ -37,12 +31,7 @@ impl<'a> Playing<'a> {
             .filter(|step| !step.fails)
             .for_each(|step| playing.follow(document, &step.call));
         let animations = items(&document["animations"]);
-        let clip = |id, rule, slider| Clip {
-            animation: find(animations, "id", id),
-            time: None,
-            rule,
-            slider,
-        };
+        let clip = |id, slider| Clip { animation: find(animations, "id", id), time: None, slider };
         for layer in playing.machine.iter().flat_map(|machine| items(&machine["layers"])) {
             let states = items(&layer["states"]);
             let active = find(
@@ -51,31 +40,29 @@ impl<'a> Playing<'a> {
                 &expected.0["states"][layer["name"].as_str().unwrap_or_default()],
             );
             let blended = items(&active["blend"]).iter();
-            playing.clips.extend(blended.map(|it| clip(&it["animation"], "state.blend", None)));
-            playing.clips.push(clip(&active["animation"], "state.time", None));
+            playing.clips.extend(blended.map(|it| clip(&it["animation"], None)));
+            playing.clips.push(clip(&active["animation"], None));
             let fading = items(&layer["transitions"]).iter().filter(|it| {
                 it["to"] == active["id"]
                     && it["duration"].as_f64().is_some_and(|duration| duration > 0.0)
             });
             let left = fading.map(|it| &find(states, "id", &it["from"])["animation"]);
-            playing.clips.extend(left.map(|id| clip(id, "state.mix", None)));
+            playing.clips.extend(left.map(|id| clip(id, None)));
         }
         let sliders = outline.list("sliders").iter();
-        playing.clips.extend(sliders.map(|it| clip(&it["animation"], "slider.range", Some(it))));
+        playing.clips.extend(sliders.map(|it| clip(&it["animation"], Some(it))));
         playing.clips.retain(|clip| !clip.animation.is_null());
         playing
     }
 
     fn follow(&mut self, document: &'a Value, call: &Call) {
-        let clip = |name: &str, time, rule| Clip {
+        let clip = |name: &str, time| Clip {
             animation: find_named(&document["animations"], name),
             time,
-            rule,
             slider: None,
         };
         match call {
             &Call::Advance { dt, steps } => {
-                self.has_stepped |= dt != 0.0 && steps > 0;
                 for clip in &mut self.clips {
                     let duration = clip.animation["duration"].as_f64().unwrap_or_default();
                     let time = clip.time.map(|time| time + dt * steps as f64);
@@ -84,18 +71,10 @@ impl<'a> Playing<'a> {
             }
             Call::Play { animation, looping } => {
                 self.machine = None;
-                self.clips.push(clip(animation, looping.then_some(0.0), "track.time"));
+                self.clips.push(clip(animation, looping.then_some(0.0)));
             }
-            Call::SetAnimation { animation, mix, track, alpha, .. } => {
-                let rule = match () {
-                    () if *mix > 0.0 && !self.clips.is_empty() => "track.mix",
-                    () if *track > 0 || alpha.is_some() => "track.layers",
-                    () => "track.time",
-                };
-                self.clips.push(clip(animation, None, rule));
-            }
-            Call::AddAnimation { animation, .. } => {
-                self.clips.push(clip(animation, None, "track.queue"))
+            Call::SetAnimation { animation, .. } | Call::AddAnimation { animation, .. } => {
+                self.clips.push(clip(animation, None))
             }
             Call::ClearTracks => self.clips.clear(),
             Call::UseStateMachine { name } => {
@@ -104,7 +83,6 @@ impl<'a> Playing<'a> {
                     Some(if name.is_empty() { &machines[0] } else { find_named(machines, name) });
                 self.clips.clear();
             }
-            Call::Place { .. } => self.is_placed = true,
             _ => {}
         }
     }

@@ -1,4 +1,4 @@
-//! Each test gives a port one known mistake, and checks that the explanation points at it.
+//! Each test gives a port one known mistake, and checks that the explanation finds its place.
 
 use std::fs;
 use std::time::Duration;
@@ -6,13 +6,13 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{Culprit, Explanation, narrow};
-use crate::check::{CaseResult, check_case};
+use super::{Culprit, Explanation};
 use crate::compare::Level;
+use crate::judge::{self, Inquiry};
 use crate::port::{Builtin, Load, Port, PortError, PortInfo};
 use crate::record::record;
 use crate::recording::{Call, Recording, Sample};
-use crate::suite::Suite;
+use crate::suite::{OpenCase, Suite};
 
 const SHOULDER: usize = 1;
 const HAND: usize = 2;
@@ -116,26 +116,31 @@ impl Port for Wrong {
     }
 }
 
-fn failure(case: Value, port: &mut dyn Port, level: Level) -> CaseResult {
+/// Runs `work` on a case that our runtime has recorded.
+fn with_case<T>(case: Value, work: impl FnOnce(&OpenCase<'_>) -> T) -> T {
     let header = json!({ "document": "doll.obone", "precision": "exact", "detail": true, "sampleEvery": 30, "cases": [case] });
-    let mut recording = Recording::from_bytes(header.to_string().as_bytes()).unwrap();
+    let recording = Recording::from_bytes(header.to_string().as_bytes()).unwrap();
     let (folder, document) = (TempDir::new().unwrap(), document().to_string());
-    record(&mut recording, document.as_bytes(), &mut Builtin::new()).unwrap();
+    let file = fs::File::create(folder.path().join("doll.json")).unwrap();
+    record(recording, document.as_bytes(), &mut Builtin::new(), file).unwrap();
     fs::write(folder.path().join("doll.obone"), document).unwrap();
-    fs::write(folder.path().join("doll.json"), recording.to_json()).unwrap();
-    check_case(&Suite::open(folder.path()).unwrap().cases().unwrap()[0], port, level).unwrap()
+    work(&Suite::open(folder.path()).unwrap().cases().unwrap()[0].open())
 }
 
-fn explain(case: Value, mut port: Wrong) -> Explanation {
-    let mut result = failure(case, &mut port, Level::Tolerance);
-    narrow(&mut result, &mut port);
-    Explanation::of(&result).unwrap()
+fn explain_at(level: Level, narrow: bool, case: Value, mut port: Wrong) -> Explanation {
+    let inquiry = Inquiry { narrow, poses: None };
+    let result = with_case(case, |case| judge::on_port(case, &mut port, level, inquiry).unwrap());
+    result.divergence().unwrap().explanation.clone()
+}
+
+fn explain(case: Value, port: Wrong) -> Explanation {
+    explain_at(Level::Tolerance, true, case, port)
 }
 
 #[track_caller]
-fn assert_sole_cause(explanation: &Explanation, culprit: Culprit, rule: &str) {
-    let causes = explanation.causes.iter().map(|it| (&it.culprit, it.rules.first().copied()));
-    assert_eq!(Vec::from_iter(causes), [(&culprit, Some(rule))], "{:#?}", explanation.lines());
+fn assert_sole_origin(explanation: &Explanation, culprit: Culprit, place: &str) {
+    let origins = explanation.origins.iter().map(|it| (&it.culprit, it.place.as_deref()));
+    assert_eq!(Vec::from_iter(origins), [(&culprit, Some(place))], "{:#?}", explanation.lines());
 }
 
 #[test]
@@ -144,42 +149,42 @@ fn a_wrong_curve_is_narrowed_to_its_step_and_bone() {
         explain(waving(), misreading("/animations/0/timelines/0/keys/1/curve", "linear"));
     // The key at 3.11 s is passed in step 187; the samples around it are those of steps 180 and 210.
     assert_eq!(explanation.step, 187);
-    assert_sole_cause(&explanation, Culprit::Bone(SHOULDER), "timeline.bezier");
+    assert_sole_origin(&explanation, Culprit::Bone(SHOULDER), "bones");
     insta::assert_snapshot!(explanation.lines().join("\n"));
 }
 
 #[test]
 fn without_a_replay_the_step_is_that_of_the_sample() {
-    let mut port = misreading("/animations/0/timelines/0/keys/1/curve", "linear");
-    let explanation = Explanation::of(&failure(waving(), &mut port, Level::Tolerance)).unwrap();
+    let port = misreading("/animations/0/timelines/0/keys/1/curve", "linear");
+    let explanation = explain_at(Level::Tolerance, false, waving(), port);
     assert_eq!(explanation.step, 210);
-    assert_sole_cause(&explanation, Culprit::Bone(SHOULDER), "timeline.bezier");
+    assert_sole_origin(&explanation, Culprit::Bone(SHOULDER), "bones");
 }
 
 #[test]
 fn a_bone_within_the_tolerances_is_blamed_for_what_it_levers() {
     let explanation = explain(waving(), misreading("/skeleton/bones/1/shearX", 0.001));
-    assert_eq!(explanation.causes.len(), 1);
-    assert_eq!(explanation.causes[0].culprit, Culprit::Bone(SHOULDER));
+    assert_eq!(explanation.origins.len(), 1);
+    assert_eq!(explanation.origins[0].culprit, Culprit::Bone(SHOULDER));
     assert!(explanation.lines().iter().any(|line| line.contains("within the tolerances")));
 }
 
 #[test]
 fn a_child_of_a_right_parent_is_blamed_itself() {
     let explanation = explain(waving(), misreading("/skeleton/bones/2/x", 301));
-    assert_sole_cause(&explanation, Culprit::Bone(HAND), "bone.world");
+    assert_sole_origin(&explanation, Culprit::Bone(HAND), "bones");
 }
 
 #[test]
 fn a_wrong_target_is_blamed_before_the_bone_that_follows_it() {
     let explanation = explain(waving(), misreading("/skeleton/bones/4/y", 20));
-    assert_sole_cause(&explanation, Culprit::Bone(GAZE), "bone.world");
+    assert_sole_origin(&explanation, Culprit::Bone(GAZE), "bones");
 }
 
 #[test]
 fn a_constraint_with_a_right_target_is_blamed() {
     let explanation = explain(waving(), misreading("/skeleton/ik/0/mix", 0.5));
-    assert_sole_cause(&explanation, Culprit::Bone(EYE), "ik.one-bone.aim");
+    assert_sole_origin(&explanation, Culprit::Bone(EYE), "bones");
 }
 
 #[test]
@@ -188,7 +193,7 @@ fn a_wrong_state_comes_before_its_pose() {
         moody(),
         misreading("/stateMachines/0/layers/0/transitions/0/conditions/0/op", "<"),
     );
-    assert_sole_cause(&explanation, Culprit::Field("states.arm".into()), "transition.conditions");
+    assert_sole_origin(&explanation, Culprit::Field("states.arm".into()), "states");
     assert!(explanation.lines().contains(&r#"  transition "wave" → "point": "mood" > 1"#.into()));
 }
 
@@ -201,24 +206,24 @@ fn a_wrong_input_comes_before_its_state() {
 #[test]
 fn a_slot_comes_before_what_it_draws() {
     let glove = || Culprit::Slot("glove".into());
-    assert_sole_cause(
+    assert_sole_origin(
         &explain(waving(), misreading("/skeleton/slots/0/color", "#f00")),
         glove(),
-        "document.color",
+        "slots.color",
     );
     let hidden = misreading("/skeleton/slots/0/attachment", Value::Null);
-    assert_sole_cause(&explain(waving(), hidden), glove(), "slot.setup");
+    assert_sole_origin(&explain(waving(), hidden), glove(), "slots.attachment");
     let wide = misreading("/skeleton/skins/0/attachments/glove/part/width", 9);
-    assert_sole_cause(&explain(waving(), wide), glove(), "region.quad");
+    assert_sole_origin(&explain(waving(), wide), glove(), "draw.region.vertices");
     let reversed = miswriting(|sample| sample["draw"].as_array_mut().unwrap().reverse());
-    assert_sole_cause(&explain(waving(), reversed), glove(), "draw.order");
+    assert_sole_origin(&explain(waving(), reversed), glove(), "draw.items");
 }
 
 #[test]
 fn a_late_event_is_found_though_no_pose_differs() {
     let explanation = explain(waving(), misreading("/animations/0/events/0/time", 0.7));
     assert_eq!(explanation.step, 25);
-    assert_sole_cause(&explanation, Culprit::Field("events".into()), "event.crossing");
+    assert_sole_origin(&explanation, Culprit::Field("events".into()), "events");
 }
 
 #[test]
@@ -227,32 +232,21 @@ fn a_key_missed_by_the_last_bit_is_laid_on_the_clock() {
         { "call": "advance", "dt": 0.41, "steps": 1 }, { "call": "sample" }]);
     let case = json!({ "name": "case", "kind": "calls", "calls": calls });
     let late = explain(case.clone(), misreading("/animations/0/events/0/time", 0.41_f64.next_up()));
-    assert_sole_cause(&late, Culprit::Field("events".into()), "track.time");
-    let moved = explain(case, misreading("/skeleton/bones/2/x", 301));
-    assert_sole_cause(&moved, Culprit::Bone(HAND), "bone.world");
+    assert!(late.origins[0].signs.contains(&"track.time"));
+    assert!(explain(case, misreading("/skeleton/bones/2/x", 301)).origins[0].signs.is_empty());
 }
 
 #[test]
 fn errors_of_arithmetic_are_told_from_those_of_formulas() {
-    let rule_for = |miswrite| {
-        let result = failure(waving(), &mut miswriting(miswrite), Level::Exact);
-        Explanation::of(&result).unwrap().causes[0].rules[0]
+    let signs = |miswrite| {
+        explain_at(Level::Exact, false, waving(), miswriting(miswrite)).origins[0].signs.clone()
     };
     fn change(sample: &mut Value, by: fn(f64) -> Value) {
         sample["bones"][1][0] = by(sample["bones"][1][0].as_f64().unwrap());
     }
-    assert_eq!(rule_for(|it| change(it, |a| a.next_up().into())), "number.sin-cos");
-    assert_eq!(rule_for(|it| change(it, |a| f64::from(a as f32).into())), "number.double");
-    assert_eq!(rule_for(|it| change(it, |_| "NaN".into())), "number.non-finite");
-}
-
-#[test]
-fn a_port_that_is_right_the_second_time_is_told_so() {
-    let mut result =
-        failure(waving(), &mut misreading("/skeleton/bones/2/x", 301), Level::Tolerance);
-    narrow(&mut result, &mut Builtin::new());
-    let lines = Explanation::of(&result).unwrap().lines();
-    assert!(lines.iter().any(|line| line.contains("keeps state between cases")), "{lines:#?}");
+    assert!(signs(|it| change(it, |a| a.next_up().into())).contains(&"number.sin-cos"));
+    assert_eq!(signs(|it| change(it, |a| f64::from(a as f32).into())), ["number.double"]);
+    assert!(signs(|it| change(it, |a| (a + 0.1).into())).is_empty());
 }
 
 #[test]
@@ -269,48 +263,19 @@ fn any_misshapen_sample_is_explained_and_drawn() {
         }
         all.push(at);
     }
-    let result = failure(moody(), &mut misreading("/skeleton/bones/2/x", 301), Level::Exact);
-    let (expected, mut all) = (result.divergence.clone().unwrap().expected, Vec::new());
-    pointers(&expected[1].0, String::new(), &mut all);
-    for pointer in all {
-        for wrong in [json!("\u{1b}"), json!([[1]]), json!({ "a": 1 }), json!(1e308)] {
-            let mut result = result.clone();
-            let divergence = result.divergence.as_mut().unwrap();
-            divergence.actual.clone_from(&expected);
-            *divergence.actual[1].0.pointer_mut(&pointer).unwrap() = wrong;
-            divergence.differences =
-                crate::compare::compare(&expected, &divergence.actual, Level::Exact).differences;
-            let explanation = Explanation::of(&result).unwrap();
-            assert!(
-                !explanation.causes.is_empty() && !explanation.lines().concat().contains('\u{1b}')
-            );
-            let report = crate::report::Report::new(
-                PortInfo::new("port"),
-                Level::Exact,
-                vec![result],
-                Duration::ZERO,
-            );
-            assert!(report.to_html().contains("\"frames\":[{"), "{pointer}");
+    with_case(moody(), |case| {
+        let (expected, mut all) = (case.expected().unwrap(), Vec::new());
+        pointers(&expected[1].0, String::new(), &mut all);
+        for pointer in all {
+            for wrong in [json!("\u{1b}"), json!([[1]]), json!({ "a": 1 }), json!(1e308)] {
+                let mut actual = expected.clone();
+                *actual[1].0.pointer_mut(&pointer).unwrap() = wrong;
+                let inquiry = Inquiry { narrow: false, poses: Some(1000) };
+                let result = judge::in_dump(case, actual, true, Level::Exact, inquiry).unwrap();
+                let divergence = result.divergence().unwrap();
+                assert!(!divergence.explanation.lines().concat().contains('\u{1b}'));
+                assert!(divergence.poses.is_some(), "{pointer}");
+            }
         }
-    }
-}
-
-#[test]
-fn every_rule_that_can_be_named_exists() {
-    let sources = [
-        include_str!("bones.rs"),
-        include_str!("influence.rs"),
-        include_str!("machine.rs"),
-        include_str!("playing.rs"),
-        include_str!("rules.rs"),
-        include_str!("slots.rs"),
-    ];
-    let is_id = |text: &&str| {
-        text.starts_with(char::is_lowercase)
-            && text.contains('.')
-            && text.chars().all(|it| it.is_ascii_alphanumeric() || it == '.' || it == '-')
-    };
-    let ids = Vec::from_iter(sources.iter().flat_map(|source| source.split('"')).filter(is_id));
-    let unknown = Vec::from_iter(ids.iter().filter(|id| openbone_spec::rule(id).is_none()));
-    assert!(ids.len() > 100 && unknown.is_empty(), "{unknown:?} of {}", ids.len());
+    });
 }

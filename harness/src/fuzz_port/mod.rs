@@ -208,11 +208,13 @@ fn judge(result: Result<Outcome, PortError>, is_sound: bool) -> Result<Outcome, 
             Verdict::DifferentReading,
             format_args!("the port refuses a sound document: {why}"),
         )),
-        PortError::Refused(why) => Ok(Outcome::new(Verdict::Rejected, why)),
+        PortError::Refused(why) | PortError::OverLimit(why) => {
+            Ok(Outcome::new(Verdict::Rejected, why))
+        }
         PortError::Unsupported(why) => Ok(Outcome::new(Verdict::Unsupported, why)),
-        PortError::Failed(why) | PortError::Crashed(why) => Ok(Outcome::new(Verdict::Crash, why)),
         PortError::TimedOut(why) => Ok(Outcome::new(Verdict::Hang, why)),
         PortError::Unavailable(_) => Err(error),
+        other => Ok(Outcome::new(Verdict::Crash, other)),
     })
 }
 

@@ -45,8 +45,9 @@ fn write_whole_numbers_plainly(value: &mut Value) {
 /// Such an action makes the reference throw in the middle of a step.
 fn drop_actions_on_missing_inputs(machine: &mut Value) {
     let inputs = machine["inputs"].clone();
-    for listener in machine["listeners"].as_array_mut().into_iter().flatten() {
-        if let Some(actions) = listener["actions"].as_array_mut() {
+    for listener in machine.get_mut("listeners").and_then(Value::as_array_mut).into_iter().flatten()
+    {
+        if let Some(actions) = listener.get_mut("actions").and_then(Value::as_array_mut) {
             actions.retain(|action| {
                 action.get("input").is_none_or(|input| find(&inputs, input).is_some())
             });

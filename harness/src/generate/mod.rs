@@ -36,14 +36,15 @@ mod tests;
 
 use std::fmt;
 
-use proptest::strategy::{NewTree, Strategy};
+use openbone_words::counted;
+use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::plan::{Plan, PlayError};
 use crate::port::{Load, Port, PortInfo};
-use crate::recording::{Queries, Sample, Step};
+use crate::recording::{Call, Queries, Sample, Step};
 use cast::Cast;
 use dice::Dice;
 use shrink::Shrinker;
@@ -56,6 +57,25 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    /// A case's document and calls as a scenario, unless the document cannot be read. It ends with a sample.
+    pub(crate) fn new(load: &Load<'_>, steps: &[Step]) -> Option<Self> {
+        let mut steps = steps.to_vec();
+        steps.extend(
+            steps.last().is_none_or(|last| last.call != Call::Sample).then(|| Call::Sample.into()),
+        );
+        let document = openbone_runtime::Document::from_bytes(load.document).ok()?.to_value();
+        let mut tree = json!({"document": document, "calls": steps});
+        if let Some(queries) = load.queries {
+            tree["queries"] = json!(queries);
+        }
+        Some(Self { tree })
+    }
+
+    /// Offers ever smaller scenarios.
+    pub(crate) fn shrinker(self) -> impl ValueTree<Value = Self> {
+        Shrinker::new(self)
+    }
+
     /// The document, as an `.obone` file holds it.
     pub fn document(&self) -> &Value {
         &self.tree["document"]
@@ -80,13 +100,20 @@ impl Scenario {
 
     /// Plays the scenario on a port, and returns its samples, with all their detail if the port has that.
     pub fn play(&self, port: &mut dyn Port) -> Result<Vec<Sample>, PlayError> {
+        let detail = port.info().has_feature("detail");
+        self.with_load(detail, |load| Plan::from_calls(self.calls()).play(port, load))
+    }
+
+    /// Lends what a port is asked to load.
+    pub(crate) fn with_load<T>(&self, detail: bool, work: impl FnOnce(&Load<'_>) -> T) -> T {
         let (document, queries) = (self.document().to_string(), self.queries());
-        let load = Load {
-            detail: port.info().has_feature("detail"),
-            queries: queries.as_ref(),
-            ..Load::new(document.as_bytes())
-        };
-        Plan::from_calls(self.calls()).play(port, &load)
+        work(&Load { detail, queries: queries.as_ref(), ..Load::new(document.as_bytes()) })
+    }
+
+    /// Its size in words, such as `2 bones and 1 call`.
+    pub fn size(&self) -> String {
+        let calls = list(&self.tree["calls"]).len();
+        format!("{} and {}", counted(self.bone_count(), "bone"), counted(calls, "call"))
     }
 
     /// How many bones the document has.

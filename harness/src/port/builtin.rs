@@ -4,8 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use openbone_session::{CallError, Play};
+use serde_json::Value;
 
-use super::{Load, Port, PortError, PortInfo};
+use super::{Load, Port, PortError, PortInfo, primitives};
 use crate::recording::{Call, Queries, Sample};
 
 /// How a build of the runtime loads a document.
@@ -16,6 +17,8 @@ pub struct Builtin {
     info: PortInfo,
     open: Open,
     session: Option<Box<dyn Play>>,
+    /// The session's document, which needs no compiling if it is loaded again.
+    document: Vec<u8>,
 }
 
 impl Builtin {
@@ -28,7 +31,9 @@ impl Builtin {
     }
 
     pub(super) fn on(open: Open) -> Self {
-        Self { info: PortInfo::new(Self::NAME), open, session: None }
+        let vectors = primitives::names().map(str::to_owned).collect();
+        let info = PortInfo { vectors, ..PortInfo::new(Self::NAME) };
+        Self { info, open, session: None, document: Vec::new() }
     }
 
     fn with_session<T>(
@@ -55,9 +60,13 @@ impl Port for Builtin {
     }
 
     fn load(&mut self, load: &Load<'_>) -> Result<(), PortError> {
-        self.session = None;
+        let same = self.session.take().filter(|_| self.document == load.document);
         let (open, queries) = (self.open, load.queries.cloned());
-        self.session = Some(guarded(|| open(load.document, load.detail, load.scripts, queries))?);
+        self.session = Some(guarded(|| match same {
+            Some(session) => session.reopen(load.detail, load.scripts, queries),
+            None => open(load.document, load.detail, load.scripts, queries),
+        })?);
+        load.document.clone_into(&mut self.document);
         Ok(())
     }
 
@@ -73,6 +82,11 @@ impl Port for Builtin {
         let start = Instant::now();
         self.with_session(|session| session.play_frames(dt, frames).map(|()| start.elapsed()))
     }
+
+    fn vector(&mut self, name: &str, input: &[Value]) -> Result<Value, PortError> {
+        let failed = || PortError::Failed(format!("no test vector `{name}` takes that input"));
+        primitives::evaluate(name, input).ok_or_else(failed)
+    }
 }
 
 /// Turns a panic into the failure of one case, as the crash of any other port is.
@@ -86,6 +100,7 @@ fn guarded<T>(work: impl FnOnce() -> Result<T, CallError>) -> Result<T, PortErro
     })?;
     result.map_err(|error| match error {
         CallError::Refused(why) => PortError::Refused(why),
+        CallError::OverLimit(why) => PortError::OverLimit(why),
         other => PortError::Failed(other.to_string()),
     })
 }

@@ -1,6 +1,8 @@
 //! Ports: the runtimes that the harness drives.
 
 mod builtin;
+mod pool;
+mod primitives;
 mod probed;
 mod process;
 mod protocol;
@@ -9,13 +11,15 @@ mod reference;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 pub use builtin::Builtin;
 pub use openbone_probe::Site;
 pub(crate) use openbone_session::script_host;
+pub(crate) use pool::{Launcher, in_parallel};
 pub use probed::Probed;
 pub use process::{ProcessPort, ProcessSpec, kill_ports_and_exit};
-pub use protocol::{PROTOCOL, requests, serve};
+pub use protocol::{PROTOCOL, hello, requests, serve};
 // For the fuzz targets.
 #[doc(hidden)]
 pub use protocol::{read_handshake, read_reply};
@@ -39,6 +43,11 @@ pub trait Port {
     /// The time that it takes to advance by `dt` and build the draw list, `frames` times.
     fn bench(&mut self, dt: f64, frames: usize) -> Result<Duration, PortError>;
 
+    /// The result of the primitive of this name, for one [test vector](crate::vectors). The handshake says which it has.
+    fn vector(&mut self, name: &str, _input: &[Value]) -> Result<Value, PortError> {
+        Err(PortError::Unsupported(format!("no test vector `{name}`")))
+    }
+
     /// False once it was ended for misbehaving, until [`Self::load`] starts it anew.
     fn is_running(&self) -> bool {
         true
@@ -53,6 +62,8 @@ pub enum PortSpec {
     Builtin,
     /// A child process that speaks the port protocol.
     Process(ProcessSpec),
+    /// A port in this process, which this function makes.
+    Linked(fn() -> Box<dyn Port>),
 }
 
 impl PortSpec {
@@ -60,6 +71,7 @@ impl PortSpec {
     pub fn open(&self) -> Result<Box<dyn Port>, PortError> {
         Ok(match self {
             Self::Builtin => Box::new(Builtin::new()),
+            Self::Linked(open) => open(),
             Self::Process(spec) => Box::new(ProcessPort::start(spec.clone())?),
         })
     }
@@ -98,23 +110,43 @@ pub struct PortInfo {
     /// The features that it supports; `None` for all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub features: Option<Vec<String>>,
+    /// Calls and features that it lacks, whatever those lists say.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub without: Vec<String>,
+    /// The test vectors that it can answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub vectors: Vec<String>,
 }
 
 impl PortInfo {
-    /// A port that supports everything.
+    /// A port that supports every call and feature, and no test vector.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), calls: None, features: None }
+        Self {
+            name: name.into(),
+            calls: None,
+            features: None,
+            without: Vec::new(),
+            vectors: Vec::new(),
+        }
     }
 
     /// Whether it supports the call of this name.
     pub fn has_call(&self, call: &str) -> bool {
-        call == "sample"
-            || self.calls.as_ref().is_none_or(|calls| calls.iter().any(|name| name == call))
+        call == "sample" || self.has(self.calls.as_deref(), call)
     }
 
     /// Whether it supports the feature of this name.
     pub fn has_feature(&self, feature: &str) -> bool {
-        self.features.as_ref().is_none_or(|features| features.iter().any(|name| name == feature))
+        self.has(self.features.as_deref(), feature)
+    }
+
+    fn has(&self, list: Option<&[String]>, name: &str) -> bool {
+        let is_in = |list: &[String]| list.iter().any(|listed| listed == name);
+        list.is_none_or(is_in) && !is_in(&self.without)
+    }
+
+    pub(crate) fn lacks_a_feature(&self) -> bool {
+        self.features.is_some() || !self.without.is_empty()
     }
 }
 
@@ -125,12 +157,21 @@ pub enum PortError {
     /// It rejected the document or the call, in good order.
     #[error("refused: {0}")]
     Refused(String),
-    /// It does not implement what is needed.
+    /// It did what it has to refuse.
+    #[error("the port accepted what it has to refuse")]
+    NotRefused,
+    /// The built-in runtime has reached one of its limits, which the format does not have.
+    #[error("refused: {0}")]
+    OverLimit(String),
+    /// It does not implement what is needed, whatever its handshake says.
     #[error("unsupported: {0}")]
     Unsupported(String),
-    /// It reported a failure of its own, or broke the protocol.
+    /// It reported a failure of its own.
     #[error("{0}")]
     Failed(String),
+    /// It broke the protocol.
+    #[error("{0}")]
+    Garbled(String),
     /// It ended or panicked. The text has the tail of its standard error.
     #[error("{0}")]
     Crashed(String),
@@ -144,13 +185,17 @@ pub enum PortError {
 
 impl PortError {
     fn followed_by(mut self, more: &str) -> Self {
-        let (Self::Refused(text)
-        | Self::Unsupported(text)
-        | Self::Failed(text)
-        | Self::Crashed(text)
-        | Self::TimedOut(text)
-        | Self::Unavailable(text)) = &mut self;
-        text.push_str(more);
+        match &mut self {
+            Self::NotRefused => {}
+            Self::Refused(text)
+            | Self::OverLimit(text)
+            | Self::Unsupported(text)
+            | Self::Failed(text)
+            | Self::Garbled(text)
+            | Self::Crashed(text)
+            | Self::TimedOut(text)
+            | Self::Unavailable(text) => text.push_str(more),
+        }
         self
     }
 }

@@ -48,6 +48,8 @@ impl Port for Probed {
     }
 
     fn load(&mut self, load: &Load<'_>) -> Result<(), PortError> {
+        // A new port compiles the document again, which has markers too.
+        self.port = Builtin::on(openbone_probe::open);
         self.watch(|port| port.load(load))
     }
 

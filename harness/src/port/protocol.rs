@@ -9,8 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Load, Port, PortError, PortInfo};
 use crate::json;
-use crate::plan::Plan;
-use crate::recording::{Call, Queries, number};
+use crate::recording::{Call, Queries, Step, number};
 
 /// The version of the port protocol.
 pub const PROTOCOL: usize = 1;
@@ -37,6 +36,11 @@ pub(super) enum Request {
         dt: f64,
         #[serde(deserialize_with = "number::whole")]
         frames: usize,
+    },
+    Vector {
+        name: String,
+        #[serde(rename = "in")]
+        input: Vec<Value>,
     },
 }
 
@@ -67,21 +71,24 @@ pub(super) fn request_line(request: &impl Serialize) -> String {
     text.encode_utf16().map(escape).collect::<String>() + "\n"
 }
 
-/// The lines that a port is sent for these cases, from the handshake on.
-pub fn requests<'a>(cases: impl IntoIterator<Item = (Load<'a>, &'a Plan)>) -> String {
-    let mut lines = request_line(&Request::HELLO);
-    for (load, plan) in cases {
-        lines += &request_line(&Request::load(&load));
-        lines.extend(plan.steps.iter().map(|step| request_line(&step.call)));
-    }
-    lines
+/// The line of the handshake.
+pub fn hello() -> String {
+    request_line(&Request::HELLO)
+}
+
+/// The lines that a port is sent for one case.
+pub fn requests(load: &Load<'_>, steps: &[Step]) -> String {
+    let calls = steps.iter().map(|step| request_line(&step.call));
+    [request_line(&Request::load(load))].into_iter().chain(calls).collect()
 }
 
 /// Reads a reply. The outer error says how the line breaks the protocol; the inner one is what the port reports.
 pub fn read_reply(line: &[u8]) -> Result<Result<Map<String, Value>, PortError>, String> {
     let garbage = |why: String| {
-        let start =
-            json::excerpt(String::from_utf8_lossy(&line[..line.len().min(1000)]).trim_end(), 120);
+        let start = openbone_words::excerpt(
+            String::from_utf8_lossy(&line[..line.len().min(1000)]).trim_end(),
+            120,
+        );
         let advice = match start.trim_start().as_bytes() {
             b"{" => "\nwrite each reply on one line, without indentation",
             [b'{', ..] => "",
@@ -95,8 +102,8 @@ pub fn read_reply(line: &[u8]) -> Result<Result<Map<String, Value>, PortError>, 
         json::decode(line).and_then(|text| json::parse(&text)).map_err(garbage)?;
     let why = |key| match reply.get(key)? {
         Value::Null | Value::Bool(false) => None,
-        Value::String(text) => Some(json::excerpt(text, 2000)),
-        other => Some(json::excerpt(&other.to_string(), 2000)),
+        Value::String(text) => Some(openbone_words::excerpt(text, 2000)),
+        other => Some(openbone_words::excerpt(&other.to_string(), 2000)),
     };
     let error = (why("error")
         .map(|why| PortError::Failed(format!("the port reports an error: {why}"))))
@@ -118,7 +125,9 @@ pub fn read_handshake(line: &[u8]) -> Option<Result<PortInfo, PortError>> {
     let reply = objects.find(|object| is_version(&object["protocol"]))?;
     let protocol = &reply["protocol"];
     Some(if let Some(why) = reply["error"].as_str() {
-        Err(PortError::Unavailable(why.lines().map(json::printable).collect::<Vec<_>>().join("\n")))
+        Err(PortError::Unavailable(
+            why.lines().map(openbone_words::printable).collect::<Vec<_>>().join("\n"),
+        ))
     } else if protocol.as_f64() == Some(PROTOCOL as f64) {
         PortInfo::deserialize(&reply)
             .map_err(|error| PortError::Failed(format!("the handshake is wrong: {error}")))
@@ -137,7 +146,7 @@ pub fn serve(port: &mut dyn Port, input: impl BufRead, mut output: impl Write) -
             continue;
         }
         let reply = answer(port, &line).unwrap_or_else(|error| match error {
-            PortError::Refused(why) => json!({ "refused": why }),
+            PortError::Refused(why) | PortError::OverLimit(why) => json!({ "refused": why }),
             PortError::Unsupported(why) => json!({ "unsupported": why }),
             other => json!({ "error": other.to_string() }),
         });
@@ -151,7 +160,7 @@ fn answer(port: &mut dyn Port, line: &[u8]) -> Result<Value, PortError> {
     let malformed = |why: String| PortError::Failed(format!("malformed request: {why}"));
     let request: Value =
         json::decode(line).and_then(|text| json::parse(&text)).map_err(malformed)?;
-    if !matches!(request["call"].as_str(), Some("hello" | "load" | "bench")) {
+    if !matches!(request["call"].as_str(), Some("hello" | "load" | "bench" | "vector")) {
         return match Call::deserialize(&request).map_err(|error| malformed(error.to_string()))? {
             Call::Sample => Ok(json::object([("sample", port.sample()?.0)])),
             call => port.call(&call).map(|()| json!({})),
@@ -171,6 +180,7 @@ fn answer(port: &mut dyn Port, line: &[u8]) -> Result<Value, PortError> {
             port.load(&Load { document: &document, detail, scripts, queries: queries.as_ref() })
                 .map(|()| json!({}))
         }
+        Request::Vector { name, input } => Ok(json!({ "out": port.vector(&name, &input)? })),
         Request::Bench { dt, frames } => {
             Ok(json!({ "nanoseconds": port.bench(dt, frames)?.as_nanos() as f64 }))
         }

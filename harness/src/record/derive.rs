@@ -11,7 +11,7 @@ use crate::recording::{Action, Case, CaseKind, DT, PointerKind, number};
 /// The cases that upstream's generator gives a document: the setup pose in each skin, each animation in each skin,
 /// and a run of each state machine that changes every input and presses every listener.
 pub fn derive_cases(document: &Document) -> Result<Vec<Case>, RecordError> {
-    let rig = Rig::new(document).map_err(|error| RecordError(error.to_string()))?;
+    let rig = Rig::new(document).map_err(|error| RecordError::Play(error.to_string()))?;
     let mut skins: Vec<Option<String>> = rig.skins().map(|name| Some(name.to_owned())).collect();
     if skins.is_empty() {
         skins.push(None);

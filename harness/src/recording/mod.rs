@@ -1,6 +1,7 @@
 //! Recordings: a document's cases, and the samples that a runtime gave for them.
 
 mod case;
+mod field;
 mod read;
 mod sample;
 mod write;
@@ -8,12 +9,20 @@ mod write;
 use serde_json::{Map, Value};
 
 pub use case::{Action, Case, CaseKind};
+pub(crate) use field::Field;
+pub use field::Quantity;
 pub use openbone_session::{Call, Muted, PointerKind, Queries, Step, number};
 pub use read::ReadError;
 pub use sample::Sample;
+pub(crate) use write::Writer;
 
 /// The step of upstream's kinds of case, in seconds. Recordings show it as 0.0167.
 pub const DT: f64 = 1.0 / 60.0;
+
+/// How many steps of [`DT`] a case of upstream's kinds takes.
+pub(crate) fn step_count(duration: f64) -> usize {
+    (duration * 60.0).round() as usize
+}
 
 /// The version of the recording format.
 pub const FORMAT: usize = 1;

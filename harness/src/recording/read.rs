@@ -1,20 +1,19 @@
 //! Reads recordings.
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Map, Value};
 
-use super::{Call, Case, CaseKind, DT, FORMAT, Queries, Recording, Sample, number};
+use super::{Call, Case, CaseKind, DT, FORMAT, Queries, Recording, Sample, number, step_count};
 use crate::json;
-use crate::plan::step_count;
 
 /// The steps that one case may take: four and a half hours at 60 a second.
 const MAX_STEPS: usize = 1_000_000;
 
-/// A file is not a recording that this version can run. The text gives the place and the cause.
+/// A file is not a recording or a list that this version can use. The text gives the place and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct ReadError(String);
+#[error("{}", openbone_words::printable(.0))]
+pub struct ReadError(pub(crate) String);
 
 /// A file as JSON has it. `S` is a case's samples, which may be left unparsed.
 #[derive(Deserialize)]
@@ -36,19 +35,24 @@ struct FileCase<S> {
 impl Recording {
     /// Reads a recording, whose cases need not have samples yet.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
-        let (mut recording, samples) = Self::read_apart::<Vec<Sample>>(bytes)?;
+        let text = json::decode(bytes).map_err(ReadError)?;
+        let (mut recording, samples) = Self::read_apart::<Vec<Sample>>(&text)?;
         for (case, samples) in recording.cases.iter_mut().zip(samples) {
             case.samples = samples.unwrap_or_default();
         }
         Ok(recording)
     }
 
+    /// Reads a recording's header and cases, and passes over its samples.
+    pub fn without_samples(bytes: &[u8]) -> Result<Self, ReadError> {
+        Ok(Self::read_apart::<IgnoredAny>(&json::decode(bytes).map_err(ReadError)?)?.0)
+    }
+
     /// Reads a recording without samples, and each case's samples as an `S`.
-    pub(crate) fn read_apart<S: DeserializeOwned>(
-        bytes: &[u8],
+    pub(crate) fn read_apart<'a, S: Deserialize<'a>>(
+        text: &'a str,
     ) -> Result<(Self, Vec<Option<S>>), ReadError> {
-        let file: File<S> =
-            json::decode(bytes).and_then(|text| json::parse(&text)).map_err(ReadError)?;
+        let file: File<S> = json::parse(text).map_err(ReadError)?;
         let mut recording = read_header(file.header).map_err(ReadError)?;
         let cases = file.cases.ok_or_else(|| ReadError("`cases` is missing".into()))?;
         let mut samples = Vec::with_capacity(cases.len());

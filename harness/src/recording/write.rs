@@ -1,57 +1,89 @@
 //! Writes recordings, with the bytes that upstream's generator would.
 
+use std::io::{self, Write};
+
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Case, DT, FORMAT, Recording, number};
-use crate::compare::{Field, Quantity};
+use super::{Case, DT, FORMAT, Field, Quantity, Recording, Sample, number};
 use crate::json;
 
 impl Recording {
     /// The file: one line of JSON and a line feed. Samples are rounded to four decimals unless it is `exact`.
     pub fn to_json(&self) -> String {
-        let mut out = String::from("{");
-        write_field(&mut out, "format", FORMAT);
-        write_field(&mut out, "fixture", &self.fixture);
-        write_field(&mut out, "document", &self.document);
-        if let Some(port) = &self.recorded_by {
-            write_field(&mut out, "recordedBy", port);
-        }
-        if self.exact {
-            write_field(&mut out, "precision", "exact");
-        }
-        if self.detail {
-            write_field(&mut out, "detail", true);
-        }
-        write_field(&mut out, "dt", number::round(DT));
-        write_field(&mut out, "sampleEvery", self.sample_every);
-        write_fields(&mut out, &self.extra);
-        if let Some(queries) = &self.queries {
-            write_field(&mut out, "queries", queries);
-        }
-        json::write_key(&mut out, "cases");
-        json::write_list(&mut out, '[', &self.cases, ']', |out, case| {
-            write_case(out, case, self.exact)
-        });
-        out + "}\n"
+        let write = || {
+            let mut writer = Writer::new(Vec::new(), self)?;
+            for case in &self.cases {
+                writer.start_case(case)?;
+                case.samples.iter().try_for_each(|sample| writer.sample(sample))?;
+            }
+            writer.finish()
+        };
+        String::from_utf8(write().expect("writing to memory cannot fail")).expect("JSON is text")
     }
 }
 
-fn write_case(out: &mut String, case: &Case, exact: bool) {
-    out.push('{');
-    write_field(out, "name", &case.name);
-    if !case.rules.is_empty() {
-        write_field(out, "rules", &case.rules);
+/// Writes a recording one sample at a time, so that none has to be kept.
+pub(crate) struct Writer<W> {
+    out: W,
+    exact: bool,
+    /// How many samples the open case has. `None` before the first case.
+    samples: Option<usize>,
+}
+
+impl<W: Write> Writer<W> {
+    /// Writes the header of a recording, and none of its cases.
+    pub(crate) fn new(mut out: W, recording: &Recording) -> io::Result<Self> {
+        let mut text = String::from("{");
+        write_field(&mut text, "format", FORMAT);
+        write_field(&mut text, "fixture", &recording.fixture);
+        write_field(&mut text, "document", &recording.document);
+        if let Some(port) = &recording.recorded_by {
+            write_field(&mut text, "recordedBy", port);
+        }
+        if recording.exact {
+            write_field(&mut text, "precision", "exact");
+        }
+        if recording.detail {
+            write_field(&mut text, "detail", true);
+        }
+        write_field(&mut text, "dt", number::round(DT));
+        write_field(&mut text, "sampleEvery", recording.sample_every);
+        write_fields(&mut text, &recording.extra);
+        if let Some(queries) = &recording.queries {
+            write_field(&mut text, "queries", queries);
+        }
+        write!(out, "{text}\"cases\":[")?;
+        Ok(Self { out, exact: recording.exact, samples: None })
     }
-    write_fields(out, &case.extra);
-    if let Value::Object(kind) = to_value(&case.kind) {
-        write_fields(out, &kind);
+
+    /// Ends the open case, and writes all of the next one but its samples.
+    pub(crate) fn start_case(&mut self, case: &Case) -> io::Result<()> {
+        let mut text = String::from(if self.samples.replace(0).is_some() { "]},{" } else { "{" });
+        write_field(&mut text, "name", &case.name);
+        if !case.rules.is_empty() {
+            write_field(&mut text, "rules", &case.rules);
+        }
+        write_fields(&mut text, &case.extra);
+        if let Value::Object(kind) = to_value(&case.kind) {
+            write_fields(&mut text, &kind);
+        }
+        write!(self.out, "{text}\"samples\":[")
     }
-    json::write_key(out, "samples");
-    json::write_list(out, '[', &case.samples, ']', |out, sample| {
-        write_part(out, Field::Sample, &sample.0, exact)
-    });
-    out.push('}');
+
+    /// Adds a sample to the open case.
+    pub(crate) fn sample(&mut self, sample: &Sample) -> io::Result<()> {
+        let count = self.samples.as_mut().expect("a case is open");
+        let mut text = String::from(if *count > 0 { "," } else { "" });
+        *count += 1;
+        write_part(&mut text, Field::Sample, &sample.0, self.exact);
+        self.out.write_all(text.as_bytes())
+    }
+
+    pub(crate) fn finish(mut self) -> io::Result<W> {
+        writeln!(self.out, "{}]}}", if self.samples.is_some() { "]}" } else { "" })?;
+        Ok(self.out)
+    }
 }
 
 /// Appends a field and the comma after it.
@@ -119,7 +151,7 @@ mod tests {
 
     use super::*;
     use crate::compare::{Level, compare};
-    use crate::recording::{CaseKind, Sample};
+    use crate::recording::CaseKind;
 
     fn survives(double: f64, float: f32, level: Level) -> bool {
         let mut recording = Recording::new("test", "test.obone");

@@ -2,16 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::{Report, describe};
-use crate::check::{CaseResult, Status};
+use super::{Report, Verdict, describe};
 use crate::compare::{Difference, Mismatch};
 use crate::explain::Explanation;
 use crate::recording::number;
+use crate::result::{Blame, CaseResult, Cause, Status, Tier};
 
 /// The version of the JSON report.
-const VERSION: usize = 1;
-/// How many differences are listed of one case.
-const LISTED_DIFFERENCES: usize = 20;
+pub(super) const VERSION: usize = 1;
 
 impl Report {
     /// The report for programs.
@@ -25,28 +23,57 @@ impl Report {
                 "case": result.case.id().to_string(),
             })
         });
+        let tier = |tier| {
+            let [passed, failed] = self.tier_counts(tier);
+            json!({ "passed": passed, "failed": failed })
+        };
+        let cases = self.results.iter().zip(self.causes_by_result());
+        let Verdict { success, reason } = self.verdict();
         json!({
             "version": VERSION,
             "port": self.port,
+            "name": self.name(),
             "level": self.level,
-            "success": self.is_success(),
+            "success": success,
+            "reason": reason,
             "passed": self.count(Status::Passed),
             "failed": self.failed(),
             "unsupported": self.count(Status::Unsupported),
             "illConditioned": self.count(Status::IllConditioned),
             "knownFailures": self.count(Status::KnownFailure),
+            "outsideGate": self.spared(),
+            "tiers": { "ordinary": tier(Tier::Ordinary), "degenerate": tier(Tier::Degenerate) },
+            "rulesHeld": self.held(),
+            "rulesTotal": openbone_spec::rules().len(),
+            "causes": Value::from_iter(self.causes().iter().map(|cause| self.cause_json(cause))),
+            "unexplained": Value::from_iter(self.unexplained().map(|it| it.case.id().to_string())),
             "seconds": self.duration.as_secs_f64(),
             "notes": self.notes(),
             "worst": worst.collect::<Value>(),
             "rules": self.rules_json(),
-            "cases": self.results.iter().map(|result| self.case_json(result)).collect::<Value>(),
+            "cases": cases.map(|(result, cause)| self.case_json(result, cause)).collect::<Value>(),
         })
     }
 
-    fn case_json(&self, result: &CaseResult) -> Value {
+    fn cause_json(&self, cause: &Cause) -> Value {
+        let results = || cause.cases.iter().map(|&index| &self.results[index]);
+        json!({
+            "rule": cause.rule().map(|rule| rule.id),
+            "breach": if let Blame::Breach(breach) = cause.blame { Some(breach) } else { None },
+            "summary": cause.words().1,
+            "tier": results().filter_map(|result| result.tier).min(),
+            "cases": Value::from_iter(results().map(|result| result.case.id().to_string())),
+            "alternatives": Value::from_iter(cause.alternatives.iter().map(|rule| rule.id)),
+            "evidence": cause.evidence,
+        })
+    }
+
+    fn case_json(&self, result: &CaseResult, cause: Option<&Cause>) -> Value {
         let mut case = json!({
             "id": result.case.id().to_string(),
             "status": result.status,
+            "failsRun": self.counts_against(result),
+            "tier": result.tier,
             "level": result.level,
             "rules": result.case.case().rules,
             "withoutDetail": result.without_detail,
@@ -56,14 +83,23 @@ impl Report {
             case["message"] = describe(result).into();
             case["rerun"] = self.rerun(result).into();
         }
-        if let Some(divergence) = &result.divergence {
-            case["explanation"] = Explanation::of(result).map(|it| it.to_json()).into();
+        if let Some(divergence) = result.divergence() {
+            case["explanation"] = explanation(&divergence.explanation, cause);
             case["differenceCount"] = divergence.count.into();
-            case["differences"] =
-                divergence.differences.iter().take(LISTED_DIFFERENCES).map(difference).collect();
+            case["differences"] = divergence.differences.iter().map(difference).collect();
         }
         case
     }
+}
+
+fn explanation(explanation: &Explanation, cause: Option<&Cause>) -> Value {
+    let rules =
+        cause.iter().flat_map(|cause| cause.rule().into_iter().chain(cause.alternatives.clone()));
+    let rules = Vec::from_iter(rules.map(|rule| rule.id));
+    let origins = explanation.origins.iter().map(|it| {
+        json!({ "culprit": it.culprit, "summary": it.headline, "details": it.details, "rules": rules })
+    });
+    json!({ "step": explanation.step, "t": explanation.t.map(number::to_value), "causes": Value::from_iter(origins) })
 }
 
 fn difference(difference: &Difference) -> Value {
@@ -82,7 +118,9 @@ fn difference(difference: &Difference) -> Value {
         Mismatch::Length { expected, actual } => {
             json!({ "kind": "length", "expected": expected, "actual": actual })
         }
-        Mismatch::DecimalComma => json!({ "kind": "decimalComma" }),
+        Mismatch::DecimalComma { expected, actual } => {
+            json!({ "kind": "decimalComma", "expected": expected, "actual": actual })
+        }
         Mismatch::Missing => json!({ "kind": "missing" }),
         Mismatch::Extra => json!({ "kind": "extra" }),
     };

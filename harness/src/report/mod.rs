@@ -1,22 +1,27 @@
 //! The results of a run, for people and for CI.
 
+mod documents;
 mod html;
 mod json;
 mod junit;
+mod ports;
 mod rules;
 mod text;
+mod verdict;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-pub use text::describe;
+pub use documents::Documents;
+pub use ports::Reports;
+pub use verdict::{Policy, Verdict};
 
-use crate::check::{CaseResult, Status};
+use openbone_words::{command_line, counted, printable};
+
 use crate::compare::{Level, Quantity};
-use crate::feature::FEATURES;
+use crate::feature::{CALLS, FEATURES};
 use crate::port::PortInfo;
-
-const ILL_CONDITIONED: &str = "ill-conditioned, and so required at --exact only";
+use crate::result::{Breach, CaseResult, Cause, Status};
 
 /// The results of a run.
 #[derive(Clone, Debug)]
@@ -24,15 +29,23 @@ const ILL_CONDITIONED: &str = "ill-conditioned, and so required at --exact only"
 pub struct Report {
     /// What was checked.
     pub port: PortInfo,
+    /// What the user calls it, where there are several.
+    pub label: Option<String>,
     /// How closely exact recordings were compared.
     pub level: Level,
     /// Each case's result.
     pub results: Vec<CaseResult>,
+    /// What the run asks of them.
+    pub policy: Policy,
+    /// What came of the documents, if the run was a hunt. Its results are then the findings.
+    pub documents: Option<Documents>,
     /// How long the run took.
     pub duration: Duration,
     /// The words of the command that made the run, without those that pick cases. Without them, a report gives no
     /// command to rerun a case.
     pub command: Vec<String>,
+    /// The causes of all failures, known or not.
+    causes: Vec<Cause>,
 }
 
 impl Report {
@@ -40,9 +53,16 @@ impl Report {
         port: PortInfo,
         level: Level,
         results: Vec<CaseResult>,
+        causes: Vec<Cause>,
         duration: Duration,
     ) -> Self {
-        Self { port, level, results, duration, command: Vec::new() }
+        let (label, policy, documents, command) = Default::default();
+        Self { port, label, level, results, policy, documents, duration, command, causes }
+    }
+
+    /// What to call the port.
+    pub fn name(&self) -> String {
+        printable(self.label.as_ref().unwrap_or(&self.port.name))
     }
 
     /// How many cases have this status.
@@ -50,26 +70,39 @@ impl Report {
         self.results.iter().filter(|result| result.status == status).count()
     }
 
-    /// How many cases make the run fail.
-    pub fn failed(&self) -> usize {
-        self.results.iter().filter(|result| result.status.is_failure()).count()
+    /// The causes of the failures that were not known, in the order to fix them.
+    pub fn causes(&self) -> Vec<Cause> {
+        let mut causes = self.causes.clone();
+        for cause in &mut causes {
+            cause.cases.retain(|&index| self.results[index].status == Status::Failed);
+        }
+        causes.retain(|cause| !cause.cases.is_empty());
+        causes
     }
 
-    /// Whether no case failed. A run in which every case is unsupported has checked nothing, and is no success.
-    pub fn is_success(&self) -> bool {
-        self.failed() == 0 && !self.checked_nothing()
+    /// For each result, the cause of its failure, known or not.
+    fn causes_by_result(&self) -> Vec<Option<&Cause>> {
+        let mut causes = vec![None; self.results.len()];
+        for cause in &self.causes {
+            cause.cases.iter().for_each(|&index| causes[index] = Some(cause));
+        }
+        causes
     }
 
-    fn checked_nothing(&self) -> bool {
-        !self.results.is_empty() && self.count(Status::Unsupported) == self.results.len()
+    /// The failures that were not known, and fit no cause.
+    pub fn unexplained(&self) -> impl Iterator<Item = &CaseResult> {
+        let results = self.results.iter().zip(self.causes_by_result());
+        results
+            .filter(|(it, cause)| it.status == Status::Failed && cause.is_none())
+            .map(|(it, _)| it)
     }
 
-    /// The largest error of each quantity, and the first case that has it. Ill-conditioned cases that differ are left
+    /// The largest error of each quantity, and the first case that has it. Cases with ill-conditioned numbers are left
     /// out.
     pub fn worst(&self) -> BTreeMap<Quantity, (f64, &CaseResult)> {
         let mut worst = BTreeMap::new();
-        for result in self.results.iter().filter(|result| result.status != Status::IllConditioned) {
-            for (&quantity, &error) in &result.worst {
+        for result in self.results.iter().filter(|result| result.measures.excused == 0) {
+            for (&quantity, &error) in &result.measures.worst {
                 let entry = worst.entry(quantity).or_insert((error, result));
                 if error > entry.0 {
                     *entry = (error, result);
@@ -81,62 +114,77 @@ impl Report {
 
     /// The command line that runs one case alone.
     pub fn rerun(&self, result: &CaseResult) -> Option<String> {
-        let id = result.case.id();
-        let suite = result.case.suite().path().map(|path| path.display().to_string());
-        let picks =
-            suite.into_iter().chain(["--filter".into(), format!("{}::{}", id.file, id.case)]);
-        let words: Vec<String> =
-            self.command.iter().cloned().chain(picks).map(|word| quote(&word)).collect();
-        (!self.command.is_empty()).then(|| words.join(" "))
+        let suite = result.case.suite().path().map(|path| match path.display().to_string() {
+            path if path.starts_with('-') => format!("./{path}"),
+            path => path,
+        });
+        let picks = Vec::from_iter(
+            suite.into_iter().chain(["--filter".into(), result.case.id().pattern(false)]),
+        );
+        (!self.command.is_empty()).then(|| command_line(self.command.iter().chain(&picks)))
+    }
+
+    /// The first line of the report.
+    fn headline(&self) -> String {
+        let level = if self.level == Level::Exact { "by bits" } else { "at the tolerances" };
+        match &self.documents {
+            Some(Documents { authority, seed, .. }) => {
+                format!(
+                    "Hunted in {} against {} {level}, with seed {seed}",
+                    self.name(),
+                    printable(authority)
+                )
+            }
+            None => format!("Checked {} {level}{}", self.name(), self.rules_held()),
+        }
     }
 
     /// What a reader has to know about all that was not compared in full.
     pub fn notes(&self) -> Vec<String> {
-        let compared = || self.results.iter().filter(|result| result.problem.is_none());
+        let compared = || self.results.iter().filter(|result| result.measures.samples > 0);
         let without_detail = compared().filter(|result| result.without_detail).count();
-        let rounded = compared()
-            .filter(|result| result.level != self.level && !result.worst.is_empty())
-            .count();
-        let unknown =
-            self.port.features.iter().flatten().filter(|name| !FEATURES.contains(&name.as_str()));
+        let rounded = compared().filter(|result| result.level != self.level).count();
+        let PortInfo { calls, features, without, .. } = &self.port;
+        let listed = calls.iter().chain(features).flatten().chain(without);
+        let unknown = listed.filter(|name| {
+            let protocol = ["hello", "load", "vector"];
+            !FEATURES.iter().chain(&CALLS).chain(&protocol).any(|known| known == name)
+        });
         let mut notes: Vec<String> = unknown
-            .map(|name| format!("the handshake lists the feature {name:?}, which does not exist"))
+            .map(|name| {
+                format!("the handshake lists \"{}\", which is no call or feature", printable(name))
+            })
             .collect();
         if without_detail > 0 {
-            let cases = cases(without_detail);
+            let cases = counted(without_detail, "case");
             notes.push(format!("{cases} compared without the detail fields (masks, reports, stroke, style): the port has none"));
         }
         if rounded > 0 {
+            let cases = counted(rounded, "case");
             notes.push(format!(
-                "{} compared at the tolerances, not by bits: the recording is rounded",
-                cases(rounded)
+                "{cases} compared at the tolerances, not by bits: the recording is rounded"
             ));
         }
-        let exempt = self.results.iter().filter(|result| result.status == Status::IllConditioned);
-        notes.extend(
-            exempt.map(|result| format!("{} differs, but is {ILL_CONDITIONED}", result.case.id())),
-        );
-        if self.checked_nothing() {
-            notes.push("the port supports none of these cases, so nothing was checked".into());
-        }
+        let excused = self.results.iter().filter(|result| result.status == Status::IllConditioned);
+        notes.extend(excused.map(|result| format!("{}: {}", result.case.id(), describe(result))));
+        notes.extend(self.documents.iter().flat_map(Documents::notes));
         notes
     }
 }
 
-fn cases(count: usize) -> String {
-    format!("{count} case{}", if count == 1 { "" } else { "s" })
-}
-
-/// A word as this platform's shell needs it.
-fn quote(word: &str) -> String {
-    let plain = |c: char| {
-        c.is_ascii_alphanumeric() || "-_./:=+".contains(c) || (cfg!(windows) && c == '\\')
-    };
-    if !word.is_empty() && word.chars().all(plain) {
-        word.to_owned()
-    } else if cfg!(windows) {
-        format!("\"{}\"", word.replace('"', "\"\""))
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
+/// Why a case did not pass, in lines without indentation. Empty for one that did.
+pub fn describe(result: &CaseResult) -> String {
+    let mut lines = Vec::from_iter(result.lacking.clone());
+    lines.extend(result.failure.as_ref().map(|failure| failure.describe()));
+    if result.breach() == Some(Breach::Unrepeatable) {
+        lines.push("it passed when it was played again".into());
     }
+    if result.measures.excused > 0 {
+        let places = counted(result.measures.excused, "ill-conditioned place");
+        lines.push(format!("differs in {places}, which only --exact compares"));
+    }
+    if result.status == Status::UnexpectedPass {
+        lines.push("passes, but is listed as a known failure: take it off the list".into());
+    }
+    lines.join("\n")
 }

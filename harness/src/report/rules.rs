@@ -1,35 +1,31 @@
 //! Results by rule of the specification.
 
+use std::collections::HashMap;
+
 use openbone_spec::Rule;
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::check::Status;
-use crate::json;
+use crate::result::Status;
 
 /// How many failing rules are named in a page's row.
 const NAMED_RULES: usize = 3;
 
-/// The line that points a failing case at its rule.
-pub(super) fn cite(id: &str) -> String {
-    match openbone_spec::rule(id) {
-        Some(rule) => format!("rule {id} (spec/{}): {}", rule.page.file, rule.summary()),
-        None => format!("rule {}", json::printable(id)),
-    }
-}
-
-/// How the cases of one rule went.
-struct Tally {
-    rule: &'static Rule,
+/// How the cases that were written for one rule went.
+pub(super) struct Tally {
+    pub rule: &'static Rule,
     passed: usize,
     failed: usize,
+    /// With those that passed without the detail fields, if the rule shows in those.
     unsupported: usize,
+    /// It is among the causes. A rule's cases can also fail for the sake of another.
+    pub is_cause: bool,
 }
 
 impl Tally {
-    /// A rule passes only if all its cases ran and passed.
-    fn status(&self) -> Status {
-        match (self.failed, self.unsupported) {
+    /// A rule passes only if all its cases ran in full and passed.
+    pub fn status(&self) -> Status {
+        match (self.failed + usize::from(self.is_cause), self.unsupported) {
             (0, 0) => Status::Passed,
             (0, _) => Status::Unsupported,
             _ => Status::Failed,
@@ -39,24 +35,49 @@ impl Tally {
 
 impl Report {
     /// The rules that have a verdict in this run, in the specification's order.
-    fn tallies(&self) -> Vec<Tally> {
-        let tally = |rule: &'static Rule| {
-            let mut tally = Tally { rule, passed: 0, failed: 0, unsupported: 0 };
-            for result in self
-                .results
-                .iter()
-                .filter(|result| result.case.case().rules.iter().any(|id| id == rule.id))
-            {
+    pub(super) fn tallies(&self) -> Vec<Tally> {
+        let rules = openbone_spec::rules();
+        let new = |rule| Tally { rule, passed: 0, failed: 0, unsupported: 0, is_cause: false };
+        let mut tallies: HashMap<&str, Tally> =
+            rules.iter().map(|rule| (rule.id, new(rule))).collect();
+        for result in &self.results {
+            for id in &result.case.case().rules {
+                let Some(tally) = tallies.get_mut(id.as_str()) else { continue };
                 match result.status {
-                    Status::Passed | Status::UnexpectedPass => tally.passed += 1,
                     Status::Failed | Status::KnownFailure => tally.failed += 1,
                     Status::Unsupported => tally.unsupported += 1,
+                    _ if result.without_detail && tally.rule.needs_detail() => {
+                        tally.unsupported += 1
+                    }
+                    Status::Passed | Status::UnexpectedPass => tally.passed += 1,
                     Status::IllConditioned => {}
                 }
             }
-            (tally.passed + tally.failed + tally.unsupported > 0).then_some(tally)
-        };
-        openbone_spec::rules().iter().filter_map(tally).collect()
+        }
+        for rule in self.causes.iter().filter_map(|cause| cause.rule()) {
+            tallies.entry(rule.id).and_modify(|tally| tally.is_cause = true);
+        }
+        let tallies = rules.iter().filter_map(|rule| tallies.remove(rule.id));
+        tallies.filter(|it| it.passed + it.failed + it.unsupported > 0 || it.is_cause).collect()
+    }
+
+    /// Whether any case was written for a rule. Upstream's are not.
+    fn has_rules(&self) -> bool {
+        self.results.iter().any(|result| !result.case.case().rules.is_empty())
+    }
+
+    /// How many rules have been passed or failed.
+    pub(super) fn held(&self) -> usize {
+        self.tallies().iter().filter(|tally| tally.status() != Status::Unsupported).count()
+    }
+
+    /// The end of the headline.
+    pub(super) fn rules_held(&self) -> String {
+        match (self.has_rules(), self.held(), openbone_spec::rules().len()) {
+            (false, ..) => String::new(),
+            (true, held, all) if held == all => format!(", and held it to all {all} rules"),
+            (true, held, all) => format!(", and held it to {held} of the {all} rules"),
+        }
     }
 
     pub(super) fn rules_json(&self) -> Value {
@@ -73,48 +94,46 @@ impl Report {
         self.tallies().iter().map(rule).collect()
     }
 
-    /// One line if every rule passes, and otherwise a row for each page and the rule to work on: the first of
-    /// `suspects` that fails, or else the first in the specification.
-    pub(super) fn rules_text<'a>(&self, mut suspects: impl Iterator<Item = &'a str>) -> String {
+    /// The rule to work on when nothing new fails: the first that is known to, or else the first that is unsupported.
+    pub(super) fn next_rule(&self) -> Option<&'static Rule> {
+        let unsupported =
+            || self.tallies().into_iter().find(|it| it.status() == Status::Unsupported);
+        self.causes.iter().find_map(|cause| cause.rule()).or_else(|| Some(unsupported()?.rule))
+    }
+
+    /// One line if every rule passes, and otherwise a row for each page on which one does not.
+    pub(super) fn rules_text(&self) -> String {
+        if !self.has_rules() || !self.has_evidence() {
+            return String::new();
+        }
         let tallies = self.tallies();
-        let first = |status| tallies.iter().find(|tally| tally.status() == status);
-        let suspect = suspects.find_map(|id| {
-            tallies.iter().find(|tally| tally.rule.id == id && tally.status() == Status::Failed)
-        });
-        let Some(next) =
-            suspect.or_else(|| first(Status::Failed)).or_else(|| first(Status::Unsupported))
-        else {
-            return match tallies.len() {
-                0 => String::new(),
-                count => format!("Rules: {count} of {count} pass\n"),
-            };
-        };
-        let rows: String =
-            tallies.chunk_by(|a, b| a.rule.page.file == b.rule.page.file).map(page_row).collect();
-        format!(
-            "{:<22}{:>12}\n{rows}next: obone explain {}\n",
-            "Page", "Rules passed", next.rule.id
-        )
+        let passed = tallies.iter().filter(|tally| tally.status() == Status::Passed).count();
+        let pages = tallies.chunk_by(|a, b| a.rule.page.file == b.rule.page.file);
+        let rows =
+            pages.filter(|page| page.iter().any(|it| it.status() != Status::Passed)).map(page_row);
+        format!("Rules: {passed} of {} pass\n{}", tallies.len(), rows.collect::<String>())
     }
 }
 
 fn page_row(tallies: &[Tally]) -> String {
     let with = |status| tallies.iter().filter(move |tally| tally.status() == status);
-    let mut remarks = Vec::from_iter(
-        with(Status::Failed).take(NAMED_RULES).map(|tally| tally.rule.id.to_owned()),
-    );
-    if let more @ 1.. = with(Status::Failed).skip(NAMED_RULES).count() {
-        remarks.push(format!("{more} more"));
-    }
+    let causes = Vec::from_iter(with(Status::Failed).filter(|it| it.is_cause).map(|it| it.rule.id));
+    let mut remarks = Vec::from_iter(causes.iter().take(NAMED_RULES).map(|&id| id.to_owned()));
+    remarks
+        .extend(causes.len().checked_sub(NAMED_RULES + 1).map(|more| format!("{} more", more + 1)));
     if let Some(first) = remarks.first_mut() {
         first.insert_str(0, "failing: ");
     }
-    if let unsupported @ 1.. = with(Status::Unsupported).count() {
-        remarks.push(format!("{unsupported} unsupported"));
-    }
+    let others = [
+        (with(Status::Failed).count() - causes.len(), "held back by other causes"),
+        (with(Status::Unsupported).count(), "unsupported"),
+    ];
+    remarks.extend(
+        others
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, label)| format!("{count} {label}")),
+    );
     let score = format!("{} of {}", with(Status::Passed).count(), tallies.len());
-    format!("{:<22}{score:>12}  {}", tallies[0].rule.page.title(), remarks.join(", "))
-        .trim_end()
-        .to_owned()
-        + "\n"
+    format!("   {:<22}{score:>8}  {}\n", tallies[0].rule.page.title(), remarks.join(", "))
 }

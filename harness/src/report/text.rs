@@ -3,106 +3,126 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{ILL_CONDITIONED, Report, cases};
-use crate::check::{CaseResult, Status};
-use crate::compare::Level;
-use crate::explain::{Explanation, cite};
-use crate::json;
+use openbone_words::{counted, excerpt, indented};
 
-/// From this many explained failures on, the report sums up their rules.
-const MANY_FAILURES: usize = 4;
-/// How many rules it names then.
-const COMMON_RULES: usize = 5;
+use super::{Report, describe};
+use crate::compare::Level;
+use crate::result::{Blame, Breach, CaseResult, Cause, Status, Tier};
+
 /// How many of the reasons for which cases are unsupported it names.
 const SHOWN_REASONS: usize = 10;
+/// How many characters of a failure are shown where it gets one line.
+const BRIEF: usize = 140;
 
-/// Why a case did not pass, in lines without indentation. Empty for one that did.
-pub fn describe(result: &CaseResult) -> String {
-    let mut lines: Vec<String> = result.problem.iter().cloned().collect();
-    if result.status == Status::IllConditioned {
-        lines.push(ILL_CONDITIONED.into());
+impl Cause {
+    /// Its name, and its sentence.
+    pub(super) fn words(&self) -> (String, String) {
+        match self.blame {
+            Blame::Rule(rule) => (format!("{} (spec/{})", rule.id, rule.page.file), rule.summary()),
+            Blame::Breach(breach) => (breach.summary().0.into(), breach.summary().1.into()),
+        }
     }
-    if result.status == Status::UnexpectedPass {
-        lines.push("passes, but is listed as a known failure: take it off the list".into());
-    }
-    lines.extend(Explanation::of(result).iter().flat_map(Explanation::lines));
-    if matches!(result.status, Status::Failed | Status::KnownFailure) {
-        lines.extend(result.case.case().rules.iter().map(|id| super::rules::cite(id)));
-    }
-    lines.join("\n")
-}
-
-fn common_rules_text(rules: &[(&str, usize)]) -> String {
-    let heading = (!rules.is_empty()).then(|| "The rules that most failures point at\n".to_owned());
-    let rows =
-        rules.iter().map(|&(rule, count)| format!("{:>11}  {}\n", cases(count), cite(&[rule])));
-    heading.into_iter().chain(rows).collect()
 }
 
 impl Report {
-    /// The report for a terminal. Its last line is `N passed, N failed`.
-    pub fn to_text(&self) -> String {
-        let level = if self.level == Level::Exact { "by bits" } else { "at the tolerances" };
-        let title = format!("Checked {} {level}\n", json::printable(&self.port.name));
-        let notes = self.notes().iter().map(|note| format!("note: {note}\n")).collect();
-        let common = self.common_rules();
-        let sections = [
-            title,
-            self.failures(),
-            common_rules_text(&common),
+    /// The report for a terminal. It tells one failure of each cause in full, and the others too if `verbose`. Its last
+    /// line is `N passed, N failed`, or for a hunt `N agreed, N disagreed`.
+    pub fn to_text(&self, verbose: bool) -> String {
+        let causes = self.causes();
+        let title = match causes.len() {
+            0 => String::new(),
+            1 => "1 cause\n".into(),
+            count => format!("{count} causes, in the order to fix them\n"),
+        };
+        let mut sections = vec![self.headline() + "\n", title];
+        sections.extend(causes.iter().zip(1..).map(|(cause, number)| self.cause(cause, number)));
+        for (cause, number) in causes.iter().zip(1..) {
+            // Without a port, no case has anything of its own to tell.
+            let others =
+                cause.cases[1..].iter().filter(|_| cause.blame != Blame::Breach(Breach::NoStart));
+            let title = format!("The other failures of cause {number}");
+            sections.push(self.listed(&title, others.map(|&index| &self.results[index]), verbose));
+        }
+        let unexplained = Vec::from_iter(self.unexplained());
+        let in_full = verbose || unexplained.len() <= 3;
+        let stale = self.results.iter().filter(|result| result.status == Status::UnexpectedPass);
+        sections.extend([
+            self.listed("Failures that fit no cause", unexplained.into_iter(), in_full),
+            self.listed("Known failures that now pass", stale, verbose),
             self.unsupported(),
             self.worst_errors(),
-            self.rules_text(common.iter().map(|&(rule, _)| rule)),
-            notes,
-            self.totals(),
-        ];
+            self.rules_text(),
+            self.notes().iter().map(|note| format!("note: {note}\n")).collect(),
+            self.totals(&causes),
+        ]);
         Vec::from_iter(sections.into_iter().filter(|section| !section.is_empty())).join("\n")
     }
 
-    fn failures(&self) -> String {
-        let failed: Vec<&CaseResult> =
-            self.results.iter().filter(|result| result.status.is_failure()).collect();
-        // A port that cannot start fails every case in the same words, which need saying once.
-        let groups =
-            failed.chunk_by(|a, b| a.problem.is_some() && a.problem == b.problem).map(|group| {
-                let heads: String =
-                    group.iter().map(|result| format!("FAIL {}\n", result.case.id())).collect();
-                let rerun = self.rerun(group[0]).map(|command| format!("rerun: {command}"));
-                let body = describe(group[0]);
-                heads
-                    + &body
-                        .lines()
-                        .chain(rerun.as_deref())
-                        .map(|line| format!("  {line}\n"))
-                        .collect::<String>()
-            });
-        Vec::from_iter(groups).join("\n")
+    /// How much a cause accounts for.
+    pub(super) fn extent(&self, cause: &Cause) -> String {
+        let is_degenerate = |&&index: &&usize| self.results[index].tier == Some(Tier::Degenerate);
+        let degenerate = cause.cases.iter().filter(is_degenerate).count();
+        let tier = match (cause.documents, degenerate) {
+            _ if cause.rule().is_none() => String::new(),
+            (_, 0) => String::new(),
+            (Some(_), _) => ", with a degenerate finding".into(),
+            (None, 1) if cause.cases.len() == 1 => ", degenerate".into(),
+            (None, count) if count == cause.cases.len() => ", all degenerate".into(),
+            (None, count) => format!(", {count} of them degenerate"),
+        };
+        cause.documents.map_or(counted(cause.cases.len(), "case"), |it| counted(it, "document"))
+            + &tier
     }
 
-    /// The rules that most failures point at, each with the number of those. One mistake fails many cases, so the
-    /// first is where to start.
-    fn common_rules(&self) -> Vec<(&'static str, usize)> {
-        let failed = self.results.iter().filter(|result| result.status == Status::Failed);
-        let explanations = Vec::from_iter(failed.filter_map(Explanation::of));
-        if explanations.len() < MANY_FAILURES {
-            return Vec::new();
+    fn cause(&self, cause: &Cause, number: usize) -> String {
+        let (name, sentence) = cause.words();
+        let mut lines = vec![sentence];
+        lines.extend(cause.evidence.iter().cloned());
+        if !cause.alternatives.is_empty() {
+            let rules = Vec::from_iter(cause.alternatives.iter().map(|rule| rule.id));
+            lines.push(format!("The evidence fits these nearly as well: {}.", rules.join(", ")));
         }
-        // For each rule, its place among the likely ones of each failure that names it.
-        let mut named: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        for rules in explanations.iter().map(|it| &it.causes[0].rules) {
-            for (place, rule) in rules.iter().enumerate() {
-                named.entry(rule).or_default().push(place);
+        lines.push(self.in_full(&self.results[cause.cases[0]]));
+        format!("{number}. {name}: {}\n{}", self.extent(cause), indented(&lines.join("\n"), 3))
+    }
+
+    fn in_full(&self, result: &CaseResult) -> String {
+        let case = &result.case;
+        let document = self
+            .documents
+            .as_ref()
+            .and(case.suite().path())
+            .and_then(|path| path.ancestors().nth(3));
+        let document =
+            document.map(|root| format!("document: {}", root.join(case.document_path()).display()));
+        let rerun = self.rerun(result).map(|command| format!("rerun: {command}"));
+        let lines = Vec::from_iter([Some(describe(result)), document, rerun].into_iter().flatten());
+        format!("FAIL {}\n{}", case.id(), indented(&lines.join("\n"), 2))
+    }
+
+    fn listed<'a>(
+        &self,
+        title: &str,
+        results: impl Iterator<Item = &'a CaseResult>,
+        in_full: bool,
+    ) -> String {
+        let entry = |result: &CaseResult| match in_full {
+            true => self.in_full(result),
+            false => {
+                let brief = excerpt(describe(result).lines().next().unwrap_or_default(), BRIEF);
+                format!("FAIL {}: {brief}\n", result.case.id())
             }
+        };
+        match results.map(entry).collect::<String>() {
+            entries if entries.is_empty() => entries,
+            entries => format!("{title}\n{}", indented(&entries, 3)),
         }
-        let mut named = Vec::from_iter(named.into_iter().filter(|(_, places)| places.len() > 1));
-        named.sort_by_key(|(_, places)| (Reverse(places.len()), places.iter().sum::<usize>()));
-        named.iter().take(COMMON_RULES).map(|(rule, places)| (*rule, places.len())).collect()
     }
 
     fn unsupported(&self) -> String {
         let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
-        for result in self.results.iter().filter(|result| result.status == Status::Unsupported) {
-            *reasons.entry(result.problem.as_deref().unwrap_or_default()).or_default() += 1;
+        for reason in self.results.iter().filter_map(|result| result.lacking.as_deref()) {
+            *reasons.entry(reason).or_default() += 1;
         }
         let mut reasons = Vec::from_iter(reasons);
         reasons.sort_by_key(|&(_, count)| Reverse(count));
@@ -112,16 +132,23 @@ impl Report {
         reasons.extend((rest > 0).then_some(("other reasons, which --format json lists", rest)));
         reasons
             .iter()
-            .map(|&(reason, count)| format!("unsupported, {}: {reason}\n", cases(count)))
+            .map(|&(reason, count)| format!("unsupported, {}: {reason}\n", counted(count, "case")))
             .collect()
     }
 
+    /// How much room a port has left. Beside a failure this would only repeat it.
     fn worst_errors(&self) -> String {
         let worst = self.worst();
+        if worst.is_empty() || self.results.iter().any(|result| result.failure.is_some()) {
+            return String::new();
+        }
         if worst.values().all(|&(error, _)| error == 0.0) {
-            // Beside a failure in something other than a number, this would mislead.
-            let telling = !worst.is_empty() && self.failed() == 0;
-            return if telling { "Worst error: 0 in every quantity\n" } else { "" }.into();
+            let how = if self.level == Level::Exact {
+                "Every number has the same bits"
+            } else {
+                "Worst error: 0 in every quantity"
+            };
+            return format!("{how}\n");
         }
         let row = |[a, b, c, d, e]: [&str; 5]| {
             format!("{a:<20}{b:>11}{c:>11}{d:>9}  {e}").trim_end().to_owned() + "\n"
@@ -133,8 +160,7 @@ impl Report {
             }
             let used = match 100.0 * error / quantity.tolerance() {
                 ..1.0 => "<1%".into(),
-                percent @ ..1e5 => format!("{percent:.0}%"),
-                _ => ">99999%".into(),
+                percent => format!("{percent:.0}%"),
             };
             row([
                 quantity.label(),
@@ -147,17 +173,52 @@ impl Report {
         row(["Quantity", "Worst error", "Tolerance", "Used", "In"]) + &rows.collect::<String>()
     }
 
-    fn totals(&self) -> String {
-        let others = [
-            (Status::Unsupported, "unsupported"),
-            (Status::IllConditioned, "ill-conditioned"),
-            (Status::KnownFailure, "known to fail"),
-        ];
-        let others = others
-            .map(|(status, label)| (self.count(status), label))
-            .into_iter()
-            .filter(|&(n, _)| n > 0);
-        let others: String = others.map(|(count, label)| format!("{count} {label}\n")).collect();
-        format!("{others}{} passed, {} failed\n", self.count(Status::Passed), self.failed())
+    /// How many cases of a tier passed, and how many failed.
+    pub(super) fn tier_counts(&self, tier: Tier) -> [usize; 2] {
+        let of_tier = || self.results.iter().filter(move |result| result.tier == Some(tier));
+        [
+            of_tier().filter(|it| it.status == Status::Passed).count(),
+            of_tier().filter(|it| self.is_wanting(it)).count(),
+        ]
+    }
+
+    fn totals(&self, causes: &[Cause]) -> String {
+        let (others, last) = match &self.documents {
+            Some(it) => (it.others(), format!("{} agreed, {} disagreed", it.agreed, it.disagreed)),
+            None => {
+                let unsupported =
+                    if self.policy.deny_unsupported { 0 } else { self.count(Status::Unsupported) };
+                let others = [
+                    (unsupported, "unsupported"),
+                    (self.count(Status::IllConditioned), "ill-conditioned"),
+                    (self.count(Status::KnownFailure), "known to fail"),
+                    (self.spared(), "failed outside the gate"),
+                ];
+                (others.map(|(count, label)| (count, label.into())).into(), self.last_line())
+            }
+        };
+        let next = causes.first().map_or_else(|| self.next_rule(), Cause::rule);
+        let mut lines = Vec::from_iter(next.map(|rule| format!("next: obone explain {}", rule.id)));
+        lines.push(self.verdict().to_string());
+        let [ordinary, degenerate] =
+            [Tier::Ordinary, Tier::Degenerate].map(|tier| self.tier_counts(tier));
+        if self.documents.is_none() && degenerate != [0; 2] && ordinary[1] + degenerate[1] > 0 {
+            let tiers = [("ordinary", ordinary), ("degenerate", degenerate)];
+            lines.extend(tiers.map(|(tier, [passed, failed])| {
+                format!("{tier} cases: {passed} pass, {failed} do not")
+            }));
+        }
+        lines.extend(
+            others
+                .iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(count, label)| format!("{count} {label}")),
+        );
+        lines.push(last);
+        indented(&lines.join("\n"), 0)
+    }
+
+    pub(super) fn last_line(&self) -> String {
+        format!("{} passed, {} failed", self.count(Status::Passed), self.failed())
     }
 }

@@ -3,6 +3,7 @@
 mod commands;
 mod io;
 mod port_args;
+mod report_args;
 mod stage_args;
 
 use std::process::ExitCode;
@@ -29,6 +30,7 @@ enum Command {
     Explain(explain::Args),
     Diff(diff::Args),
     Hunt(hunt::Args),
+    Vectors(vectors::Args),
     Record(record::Args),
     Serve(serve::Args),
     Suite(suite::Args),
@@ -49,6 +51,7 @@ fn main() -> ExitCode {
         Command::Explain(args) => explain::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Hunt(args) => hunt::run(args),
+        Command::Vectors(args) => vectors::run(args),
         Command::Record(args) => record::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Suite(args) => suite::run(args),

@@ -5,17 +5,17 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use openbone_harness::port::{Port, PortSpec, ProcessSpec};
 
 use crate::io;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Port")]
 pub struct PortArgs {
     /// Use the port that this shell command starts, instead of the built-in runtime
     #[arg(long, value_name = "COMMAND", group = "subject")]
-    port: Option<String>,
+    port: Vec<String>,
 
     /// Use the TypeScript reference, from the folder in which its npm packages are installed
     #[arg(long, value_name = "DIR", group = "subject")]
@@ -36,11 +36,31 @@ impl PortArgs {
         if let Some(folder) = &self.reference {
             return Ok(self.process(ProcessSpec::reference(folder)?));
         }
-        let Some(command) = &self.port else { return Ok(PortSpec::Builtin) };
-        anyhow::ensure!(!command.trim().is_empty(), "--port needs a command");
+        let Some(command) = self.port.first() else { return Ok(PortSpec::Builtin) };
+        ensure!(self.port.len() == 1, "only `obone check` takes more than one --port");
+        ensure!(!command.trim().is_empty(), "--port needs a command");
         let mut spec = ProcessSpec::shell(command);
         spec.env.extend(path_with_obone().map(|path| ("PATH".into(), path)));
         Ok(self.process(spec))
+    }
+
+    /// The options of each port alone. Where there are several, each has a name.
+    pub fn each(&self) -> Result<Vec<(Option<String>, Self)>> {
+        if self.port.len() < 2 {
+            return Ok(vec![(None, self.clone())]);
+        }
+        let mut ports: Vec<(Option<String>, Self)> = Vec::new();
+        for (given, number) in self.port.iter().zip(1..) {
+            let named = given.split_once('=').filter(|(name, _)| is_name(name));
+            let name = Some(named.map_or(format!("port-{number}"), |(name, _)| name.to_owned()));
+            ensure!(
+                ports.iter().all(|(other, _)| *other != name),
+                "--port {given}: another port has that name"
+            );
+            let command = named.map_or(given.as_str(), |(_, command)| command);
+            ports.push((name, Self { port: vec![command.to_owned()], ..self.clone() }));
+        }
+        Ok(ports)
     }
 
     /// Whether the port is the TypeScript reference.
@@ -78,6 +98,15 @@ impl PortArgs {
             .unwrap_or(self.timeout.saturating_mul(4).max(Duration::from_secs(15)));
         PortSpec::Process(spec)
     }
+}
+
+/// Whether the word before a `=` is a port's name, and not a part of its command. `JAVA_HOME=… java` sets a variable.
+fn is_name(word: &str) -> bool {
+    let is_variable =
+        word.len() > 1 && word.chars().all(|it| matches!(it, 'A'..='Z' | '0'..='9' | '_'));
+    !word.is_empty()
+        && !is_variable
+        && word.chars().all(|it| it.is_alphanumeric() || "+#._-".contains(it))
 }
 
 /// The search path with this program's folder last, so that `--port "obone serve"` works before it is installed.

@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use openbone_assets::{AssetError, Assets, Kind};
+use openbone_words::excerpt;
 
 use super::Code;
 use super::cursor::At;
 use super::index::{Ids, Index};
-use crate::json::{excerpt, items};
+use crate::json::items;
 
 const FILTERS: &[&str] = &[
     "nearest",

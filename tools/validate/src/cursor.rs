@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::fmt::{self, Display};
 
+use openbone_words::excerpt;
 use serde_json::Value;
 
 use super::{Code, Problem, Severity, Validation};
-use crate::json::excerpt;
 
 /// A value, or the lack of one. Reading what is lacking gives `None` and reports nothing more, so that one mistake
 /// makes one problem.

@@ -20,9 +20,9 @@ use std::path::Path;
 
 pub use openbone_assets::Assets;
 use openbone_runtime::{Document, LoadError, QuickJs, Rig};
+use openbone_words::excerpt;
 use serde::Serialize;
 
-use crate::json::excerpt;
 use cursor::At;
 use index::Index;
 pub use summary::Summary;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::feature::{self, Features};
-use crate::json::{self, items};
+use crate::json::items;
 
 /// The names and counts of a document. It displays as a short table, and serializes with every name.
 #[derive(Clone, Debug, Serialize)]
@@ -115,7 +115,7 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut row = |label: &str, value: String| match value.is_empty() {
             true => Ok(()),
-            false => writeln!(f, "{label:<15}{}", json::printable(&value)),
+            false => writeln!(f, "{label:<15}{}", openbone_words::printable(&value)),
         };
         let counts = |counts: &BTreeMap<String, usize>| {
             Vec::from_iter(counts.iter().map(|(kind, count)| format!("{count} {kind}"))).join(", ")

@@ -24,10 +24,20 @@ pub fn open(
     queries: Option<Queries>,
 ) -> Result<Box<dyn Play>, CallError> {
     let rig = Rig::from_bytes(document).map_err(|why| CallError::Refused(why.to_string()))?;
+    start(&rig, detail, scripts, queries)
+}
+
+#[cfg(feature = "scripting")]
+fn start(
+    rig: &Rig,
+    detail: bool,
+    scripts: bool,
+    queries: Option<Queries>,
+) -> Result<Box<dyn Play>, CallError> {
     Ok(if scripts && rig.has_scripts() {
-        Box::new(Session::new(Instance::with_scripts(&rig, script_host()), detail, queries)?)
+        Box::new(Session::new(Instance::with_scripts(rig, script_host()), detail, queries)?)
     } else {
-        Box::new(Session::new(Instance::new(&rig), detail, queries)?)
+        Box::new(Session::new(Instance::new(rig), detail, queries)?)
     })
 }
 
@@ -132,6 +142,16 @@ impl<H: ScriptHost> Play for Session<H> {
         sample::take(&mut self.instance, std::mem::take(&mut self.heard), self.detail, queries)
     }
 
+    #[cfg(feature = "scripting")]
+    fn reopen(
+        &self,
+        detail: bool,
+        scripts: bool,
+        queries: Option<Queries>,
+    ) -> Result<Box<dyn Play>, CallError> {
+        start(self.instance.rig(), detail, scripts, queries)
+    }
+
     fn play_frames(&mut self, dt: f64, frames: usize) -> Result<(), CallError> {
         let instance = &mut self.instance;
         for _ in 0..frames {
@@ -158,7 +178,10 @@ pub fn input_value(value: &Value) -> Result<InputValue, CallError> {
 
 impl From<Error> for CallError {
     fn from(why: Error) -> Self {
-        Self::Refused(why.to_string())
+        match why {
+            Error::Limit(_) => Self::OverLimit(why.to_string()),
+            _ => Self::Refused(why.to_string()),
+        }
     }
 }
 

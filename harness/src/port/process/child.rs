@@ -10,8 +10,6 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use crate::json;
-
 /// The longest line that is read, in bytes. A sample of 3,000 bones with their attachments has about 2 MB.
 pub(super) const MAX_LINE: usize = 64 << 20;
 const STDERR_BYTES: usize = 8192;
@@ -126,7 +124,7 @@ impl Child {
         let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
         lines[lines.len().saturating_sub(STDERR_LINES)..]
             .iter()
-            .map(|line| json::excerpt(line, 300))
+            .map(|line| openbone_words::excerpt(line, 300))
             .collect()
     }
 

@@ -15,7 +15,6 @@ use child::{Child, MAX_LINE, Silence};
 
 use super::protocol::{self, Request};
 use super::{Load, Port, PortError, PortInfo};
-use crate::json;
 use crate::recording::{Call, Sample};
 
 /// How many lines may come before the handshake.
@@ -118,8 +117,10 @@ impl ProcessSpec {
         };
         let error = match String::from_utf8_lossy(last_line.trim_ascii()) {
             line if line.is_empty() => error,
-            line => error
-                .followed_by(&format!("\nits last line of output: {}", json::excerpt(&line, 200))),
+            line => error.followed_by(&format!(
+                "\nits last line of output: {}",
+                openbone_words::excerpt(&line, 200)
+            )),
         };
         Err(with_stderr(error, child))
     }
@@ -156,6 +157,14 @@ impl ProcessPort {
         Ok(Self { spec, info, child: Some(child), case_start: Instant::now() })
     }
 
+    fn begin_case(&mut self) -> Result<(), PortError> {
+        if self.child.is_none() {
+            self.child = Some(self.spec.start()?.0);
+        }
+        self.case_start = Instant::now();
+        Ok(())
+    }
+
     /// Sends a request and reads the reply with `read`, whose error says how the reply breaks the protocol.
     fn exchange<T>(
         &mut self,
@@ -167,7 +176,7 @@ impl ProcessPort {
         child.send(protocol::request_line(request));
         let result = self
             .reply(&child)
-            .and_then(|reply| read(reply).map_err(|why| PortError::Failed(why.into())));
+            .and_then(|reply| read(reply).map_err(|why| PortError::Garbled(why.into())));
         match result {
             Ok(_) | Err(PortError::Refused(_) | PortError::Unsupported(_)) => {
                 self.child = Some(child);
@@ -184,7 +193,7 @@ impl ProcessPort {
                 .receive(self.case_start, timeout)
                 .map_err(|why| describe(why, "its reply", timeout))?;
             if !line.trim_ascii().is_empty() {
-                return protocol::read_reply(&line).map_err(PortError::Failed)?;
+                return protocol::read_reply(&line).map_err(PortError::Garbled)?;
             }
         }
     }
@@ -207,10 +216,7 @@ impl Port for ProcessPort {
     }
 
     fn load(&mut self, load: &Load<'_>) -> Result<(), PortError> {
-        if self.child.is_none() {
-            self.child = Some(self.spec.start()?.0);
-        }
-        self.case_start = Instant::now();
+        self.begin_case()?;
         self.acknowledged(&Request::load(load))
     }
 
@@ -237,6 +243,14 @@ impl Port for ProcessPort {
             time.ok_or("the port's reply has no number `nanoseconds`")
         })
     }
+
+    fn vector(&mut self, name: &str, input: &[Value]) -> Result<Value, PortError> {
+        self.begin_case()?;
+        let request = Request::Vector { name: name.to_owned(), input: input.to_vec() };
+        self.exchange(&request, |mut reply| {
+            reply.swap_remove("out").ok_or("the port's reply has no `out`")
+        })
+    }
 }
 
 fn describe(silence: Silence, awaited: &str, timeout: Duration) -> PortError {
@@ -251,7 +265,7 @@ fn describe(silence: Silence, awaited: &str, timeout: Duration) -> PortError {
             "the port timed out: {awaited} did not come within {} s (does it flush after each line?)",
             timeout.as_secs_f64()
         )),
-        Silence::TooLong => PortError::Failed(format!(
+        Silence::TooLong => PortError::Garbled(format!(
             "the port wrote an endless line (over {} MB)",
             MAX_LINE >> 20
         )),

@@ -2,31 +2,26 @@
 //!
 //! All that comes from a suite or a port reaches the page as JSON, and the script sets it as text.
 
-mod frames;
-
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
 use super::{Report, describe};
-use crate::check::{CaseResult, Status};
 use crate::recording::Call;
+use crate::result::{CaseResult, Status};
 
 const PAGE: &str = include_str!("page.html");
-/// About how many coordinates the poses of all failures hold together, at some 8 bytes each.
-const COORDINATES: usize = 2_000_000;
 
 impl Report {
     /// The report as a self-contained HTML page.
     pub fn to_html(&self) -> String {
-        let diverging = self.results.iter().filter(|result| result.divergence.is_some()).count();
-        let room = COORDINATES / diverging.max(1);
         let data = json!({
             "port": self.port.name,
             "level": self.level,
             "success": self.is_success(),
+            "verdict": self.verdict().to_string(),
             "notes": self.notes(),
-            "cases": Value::from_iter(self.results.iter().map(|result| self.case_data(result, room))),
+            "cases": Value::from_iter(self.results.iter().map(|result| self.case_data(result))),
         });
         // Without a `<`, nothing can end the element or open a comment in it.
         let data = data.to_string().replace('<', "\\u003c");
@@ -35,7 +30,7 @@ impl Report {
             .replacen("/*data*/", &data, 1)
     }
 
-    fn case_data(&self, result: &CaseResult, room: usize) -> Value {
+    fn case_data(&self, result: &CaseResult) -> Value {
         let has_passed = result.status == Status::Passed;
         json!({
             "id": result.case.id().to_string(),
@@ -43,7 +38,7 @@ impl Report {
             "features": features(result),
             "message": describe(result),
             "rerun": self.rerun(result).filter(|_| !has_passed),
-            "poses": frames::poses(result, room),
+            "poses": result.divergence().map(|it| &it.poses),
         })
     }
 }
@@ -51,7 +46,7 @@ impl Report {
 /// The rows of the matrix in which a case counts: the features of the handshake, and how the case is played.
 fn features(result: &CaseResult) -> BTreeSet<&'static str> {
     let plan = result.case.plan();
-    let mut rows = result.case.features();
+    let mut rows = result.case.open().features();
     rows.extend(plan.steps.iter().filter_map(|step| match step.call {
         Call::UseStateMachine { .. } => Some("state machines"),
         Call::Play { .. } => Some("timelines"),

@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use openbone_harness::check::{self, Options, Subject};
 use openbone_harness::compare::Level;
+use openbone_harness::report::Reports;
 use openbone_runtime::Document;
 
-use super::check::{Format, all_cases, inputs};
+use super::check::{all_cases, inputs};
 use crate::io;
+use crate::report_args::ReportArgs;
 
 /// Compare two recordings of the same cases
 #[derive(clap::Args)]
@@ -24,17 +27,12 @@ pub struct Args {
     #[arg(long)]
     exact: bool,
 
-    /// The form of the report on standard output
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-
-    /// Also write the report as one page, with the poses of each failure drawn
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-
     /// The document, which gives a failure its names and causes [default: the one that EXPECTED names]
     #[arg(long, value_name = "FILE")]
     document: Option<PathBuf>,
+
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -45,23 +43,24 @@ pub fn run(args: Args) -> Result<ExitCode> {
             path.display()
         );
     }
-    let mut cases = all_cases(std::slice::from_ref(&args.expected))?;
+    let mut cases = all_cases(std::slice::from_ref(&args.expected), false)?;
     if let Some(path) = &args.document {
-        let bytes = io::read(path)?;
+        let bytes: Arc<[u8]> = io::read(path)?.into();
         Document::from_bytes(&bytes).with_context(|| path.display().to_string())?;
         cases = cases.into_iter().map(|case| case.with_document(bytes.clone())).collect();
     }
-    let options = Options::new(if args.exact { Level::Exact } else { Level::Tolerance });
+    let mut options = Options::new(if args.exact { Level::Exact } else { Level::Tolerance });
+    options.poses = args.report.html.is_some();
+    let named = inputs(&cases);
+    let inputs = Vec::from_iter(
+        named.iter().chain([&args.actual]).chain(&args.document).map(PathBuf::as_path),
+    );
+    args.report.html.iter().try_for_each(|page| io::check_output(page, &inputs))?;
+
     let report = check::run(&cases, &Subject::Dumps(args.actual.clone()), &options, &|_| ())?;
-    if let Some(path) = &args.html {
-        let named = inputs(&cases);
-        let inputs = named.iter().chain([&args.actual]).chain(&args.document);
-        io::write(path, report.to_html(), &Vec::from_iter(inputs.map(PathBuf::as_path)))?;
-    }
-    args.format.print(&report)?;
-    let mut differing = report.results.iter().filter(|result| result.divergence.is_some());
-    if let Some(error) = differing.find_map(|result| result.case.document().err()) {
+    let differing = report.results.iter().find(|result| result.divergence().is_some());
+    if let Some(error) = differing.and_then(|result| result.case.open().document().err()) {
         io::note(format_args!("note: {error}; give --document for names and causes"));
     }
-    Ok(io::verdict(report.is_success()))
+    args.report.deliver(&Reports(vec![report]), &inputs)
 }

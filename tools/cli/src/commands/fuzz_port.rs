@@ -1,7 +1,7 @@
 //! `obone fuzz-port`
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -139,11 +139,11 @@ fn fuzz(args: &Args) -> Result<Tally> {
 /// Saves the faults' files if asked to, and gives their paths.
 fn save(faults: &[Fault], args: &Args) -> Result<Vec<String>> {
     let Some(folder) = &args.output else { return Ok(Vec::new()) };
-    let inputs: Vec<&Path> = args.documents.iter().map(PathBuf::as_path).collect();
     let save = |(fault, number): (&Fault, usize)| {
         let kind = fault.outcome.verdict.as_str().replace(' ', "-");
-        let path = folder.join(format!("{kind}-{}-{number}.obonb", args.seed));
-        io::write_any_kind(&path, &fault.bytes, &inputs).map(|()| path.display().to_string())
+        let file = |name: &str| [(folder.join(format!("{name}.obonb")), fault.bytes.clone())];
+        io::add(&format!("{kind}-{}-{number}", args.seed), file)
+            .map(|[path]| path.display().to_string())
     };
     faults.iter().zip(1..).map(save).collect()
 }

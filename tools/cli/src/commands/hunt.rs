@@ -1,23 +1,25 @@
 //! `obone hunt`
 
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
-use openbone_harness::check::{self, Options, Subject};
+use indicatif::ProgressBar;
+use openbone_harness::check;
 use openbone_harness::compare::Level;
-use openbone_harness::hunt::{Finding, Hunt, Outcome};
-use openbone_harness::port::{Builtin, Port, PortSpec};
-use openbone_harness::report::describe;
-use openbone_harness::suite::Suite;
+use openbone_harness::generate::Scenario;
+use openbone_harness::hunt::{self, Finding, Keeper, Options};
+use openbone_harness::port::PortSpec;
+use openbone_harness::report::Reports;
+use openbone_harness::suite::FileError;
 
+use super::check::{all_cases, inputs, read_known_failures};
 use crate::io;
 use crate::port_args::PortArgs;
+use crate::report_args::{ReportArgs, progress_bar};
 
-/// Play random documents on a port and on the built-in runtime, and shrink each disagreement to a small case
+/// Play random documents on a port and on the built-in runtime, and shrink a disagreement of each cause to a small case
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").required(true))]
 pub struct Args {
@@ -33,28 +35,27 @@ pub struct Args {
     #[arg(long)]
     exact: bool,
 
-    /// Stop after this many disagreements
+    /// Stop after this many causes
     #[arg(long, value_name = "N", default_value = "5")]
     max_findings: NonZeroUsize,
+
+    /// How many documents are played at once, each on a port of its own
+    #[arg(long, short, value_name = "N", default_value = "1")]
+    jobs: NonZeroUsize,
+
+    /// Rules, cases and findings that are expected to fail, one a line. Their causes are passed over
+    #[arg(long, value_name = "FILE")]
+    known_failures: Option<PathBuf>,
 
     /// The suite that the shrunk cases are added to
     #[arg(long, short, value_name = "DIR", default_value = "findings")]
     output: PathBuf,
 
     #[command(flatten)]
-    port: PortArgs,
-}
+    report: ReportArgs,
 
-/// How many documents came to each outcome.
-#[derive(Default)]
-struct Tally {
-    agreed: usize,
-    ill_conditioned: usize,
-    unsupported: usize,
-    /// What the port said of the first document that it does not support.
-    first_reason: Option<String>,
-    unplayable: usize,
-    disagreed: usize,
+    #[command(flatten)]
+    port: PortArgs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -63,133 +64,65 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "{}: this is a file, and the findings need a folder",
         args.output.display()
     );
-    let spec = args.port.spec()?;
-    let (mut port, mut builtin) = (spec.open()?, Builtin::new());
+    let options = options(&args)?;
+    let inputs = inputs(&options.witnesses);
+    let inputs = Vec::from_iter(inputs.iter().chain(&args.known_failures).map(PathBuf::as_path));
+    args.report.html.iter().try_for_each(|page| io::check_output(page, &inputs))?;
+
     // Against the reference it is our runtime that is on trial.
-    let (authority, suspect, suspect_spec): (&mut dyn Port, &mut dyn Port, _) =
-        match args.port.is_reference() {
-            true => (port.as_mut(), &mut builtin, PortSpec::Builtin),
-            false => (&mut builtin, port.as_mut(), spec),
-        };
-    let how = if args.exact { "by bits" } else { "at the tolerances" };
-    let (suspect_name, authority_name) =
-        (suspect.info().name.escape_debug(), authority.info().name.escape_debug());
-    io::print(format!(
-        "Hunting in {suspect_name} against {authority_name} {how}, with seed {}\n\n",
-        args.seed
-    ))?;
+    let mut command = vec!["obone".to_owned(), "check".to_owned()];
+    let (authority, suspect) = if args.port.is_reference() {
+        (args.port.spec()?, PortSpec::Builtin)
+    } else {
+        command.extend(args.port.words().into_iter().chain(args.exact.then(|| "--exact".into())));
+        (PortSpec::Builtin, args.port.spec()?)
+    };
+    let folder = Folder { root: &args.output, bar: progress_bar(args.count.get())? };
+    let report = hunt::run(&authority, &suspect, &options, &folder);
+    folder.bar.finish_and_clear();
+    let mut report = report?;
+    report.command = command;
+    args.report.deliver(&Reports(vec![report]), &inputs)
+}
 
-    let bar = ProgressBar::new(args.count.get());
-    bar.set_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}")?);
-    bar.enable_steady_tick(Duration::from_millis(200));
-    let mut hunt = Hunt::new(authority, suspect, args.seed, args.level());
-    let mut tally = Tally::default();
-    let mut found: Vec<Box<Finding>> = Vec::new();
-    for number in 1..=args.count.get() {
-        let mut shrinking = |smaller: &_| bar.set_message(format!("shrinking: {}", size(smaller)));
-        match hunt.try_document(number, &mut shrinking) {
-            Outcome::Agreed => tally.agreed += 1,
-            Outcome::IllConditioned => tally.ill_conditioned += 1,
-            Outcome::Unplayable(why) => {
-                tally.unplayable += 1;
-                bar.suspend(|| {
-                    io::note(format_args!(
-                        "warning: document {number} could not be recorded: {why}"
-                    ))
-                });
-            }
-            Outcome::Found(finding) => {
-                tally.disagreed += 1;
-                let text = match found.iter().find(|earlier| earlier.scenario == finding.scenario) {
-                    Some(earlier) => format!(
-                        "Document {number} shrinks to {} as well\n\n",
-                        earlier.recording.fixture
-                    ),
-                    None => save_and_describe(&args, &finding, &suspect_spec)?,
-                };
-                bar.suspend(|| io::print(text))?;
-                found.push(finding);
-            }
-            Outcome::Unsupported(why) => {
-                tally.unsupported += 1;
-                tally.first_reason.get_or_insert(why);
-            }
-            _ => tally.unsupported += 1,
-        }
-        bar.set_message("");
-        bar.inc(1);
-        if tally.disagreed >= args.max_findings.get() {
-            break;
-        }
+fn options(args: &Args) -> Result<Options> {
+    let level = if args.exact { Level::Exact } else { Level::Tolerance };
+    let mut options = Options::new(check::Options::new(level));
+    (options.seed, options.count, options.max_findings) =
+        (args.seed, args.count, args.max_findings);
+    (options.check.jobs, options.check.poses) = (args.jobs, args.report.html.is_some());
+    // Earlier findings matter only if the list may name them.
+    let has_findings =
+        args.known_failures.is_some() && args.output.join("conformance/expected").is_dir();
+    options.witnesses =
+        all_cases(&Vec::from_iter(has_findings.then(|| args.output.clone())), true)?;
+    if let Some(path) = &args.known_failures {
+        options.check.known_failures = read_known_failures(path, &options.witnesses)?;
     }
-    bar.finish_and_clear();
-    io::print(tally.summary(args.count.get() - bar.position()))?;
-    Ok(io::verdict(tally.disagreed == 0 && tally.unplayable == 0 && tally.agreed > 0))
+    Ok(options)
 }
 
-impl Args {
-    fn level(&self) -> Level {
-        if self.exact { Level::Exact } else { Level::Tolerance }
+struct Folder<'a> {
+    root: &'a Path,
+    bar: ProgressBar,
+}
+
+impl Keeper for Folder<'_> {
+    fn played(&self) {
+        self.bar.set_message("");
+        self.bar.inc(1);
     }
-}
 
-fn size(scenario: &openbone_harness::generate::Scenario) -> String {
-    format!(
-        "{}, {}",
-        counted(scenario.bone_count(), "bone"),
-        counted(scenario.calls().len(), "call")
-    )
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// Adds a finding to the suite, and checks it from there, so that what is said of it is what `check` will say.
-fn save_and_describe(args: &Args, finding: &Finding, suspect: &PortSpec) -> Result<String> {
-    let [document, recording] =
-        finding.files().map(|(path, bytes)| (args.output.join(path), bytes));
-    io::write(&document.0, &document.1, &[])?;
-    io::write(&recording.0, &recording.1, &[])?;
-
-    let cases = Suite::open(&recording.0)?.cases()?;
-    let mut report =
-        check::run(&cases, &Subject::Port(suspect.clone()), &Options::new(args.level()), &|_| {})?;
-    report.command = vec!["obone".into(), "check".into()];
-    if !args.port.is_reference() {
-        report
-            .command
-            .extend(args.port.words().into_iter().chain(args.exact.then(|| "--exact".into())));
+    fn shrinking(&self, smaller: &Scenario) {
+        self.bar.set_message(format!("shrinking: {}", smaller.size()));
     }
-    let mut lines = vec![format!("document: {}", document.0.display())];
-    for result in &report.results {
-        lines.push(match result.status.is_failure() {
-            true => describe(result),
-            false => "a fresh start of the port passes it: state is carried from one document to the next".into(),
-        });
-        lines.extend(report.rerun(result).map(|command| format!("rerun: {command}")));
-    }
-    let body: String =
-        lines.iter().flat_map(|text| text.lines()).map(|line| format!("  {line}\n")).collect();
-    let (name, from) = (&finding.recording.fixture, counted(finding.original_bones, "bone"));
-    Ok(format!("FOUND {name}: shrunk from {from} to {}\n{body}\n", size(&finding.scenario)))
-}
 
-impl Tally {
-    fn summary(&self, not_tried: u64) -> String {
-        let reason = self.first_reason.as_deref().unwrap_or_default();
-        let unsupported = format!("unsupported, the first for this reason: {reason}");
-        let others = [
-            (self.ill_conditioned, "ill-conditioned, which only --exact compares"),
-            (self.unsupported, &unsupported),
-            (self.unplayable, "could not be recorded"),
-            (not_tried as usize, "not tried, because of --max-findings"),
-        ];
-        let others = others
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, label)| format!("{count} {label}\n"));
-        others.collect::<String>()
-            + &format!("{} agreed, {} disagreed\n", self.agreed, self.disagreed)
+    fn keep(&self, finding: &Finding) -> Result<PathBuf, FileError> {
+        let files =
+            |name: &str| finding.files(name).map(|(path, bytes)| (self.root.join(path), bytes));
+        let [_, recording] = io::add(&finding.name, files)
+            .map_err(|error| FileError::new(self.root, format!("{error:#}")))?;
+        self.bar.suspend(|| io::note(format_args!("found {}", recording.display())));
+        Ok(recording)
     }
 }

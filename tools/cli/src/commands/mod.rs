@@ -16,3 +16,4 @@ pub mod render;
 pub mod serve;
 pub mod suite;
 pub mod validate;
+pub mod vectors;

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
-use openbone_harness::record::{confirm_refusals, derive_cases, record};
+use anyhow::{Context, Result};
+use openbone_harness::record::{RecordError, confirm_refusals, derive_cases, record};
 use openbone_harness::recording::Recording;
 use openbone_harness::suite::{self, Suite};
 use openbone_runtime::Document;
 
-use crate::io::{self, InFile};
+use crate::io::{self, InFile, Spool};
 use crate::port_args::PortArgs;
 
 /// Record what a document does, as a regression test or for a port to match
@@ -41,20 +41,30 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let bytes = io::read(&args.document)?;
     let mut recording = match &args.cases {
-        Some(path) => Recording::from_bytes(&suite::read_file(path)?).in_file(path)?,
+        Some(path) => Recording::without_samples(&suite::read_file(path)?).in_file(path)?,
         None => derive(&args, &bytes).in_file(&args.document)?,
     };
     recording.exact |= args.exact;
     recording.detail |= args.detail;
 
+    let inputs: Vec<&Path> =
+        args.cases.iter().chain([&args.document]).map(PathBuf::as_path).collect();
+    let output = args.output.as_deref().filter(|path| *path != Path::new("-"));
+    output.map_or(Ok(()), |path| io::check_output(path, &inputs))?;
+    let mut spool = output.map_or_else(Spool::for_printing, Spool::for_output)?;
+
     let mut port = args.port.open()?;
-    record(&mut recording, &bytes, port.as_mut()).in_file(&args.document)?;
     if let Some(path) = &args.cases {
         confirm_refusals(&recording, &Suite::open(path)?, port.as_mut()).in_file(path)?;
     }
-    let inputs: Vec<&Path> =
-        args.cases.iter().chain([&args.document]).map(PathBuf::as_path).collect();
-    io::write_or_print(args.output.as_deref(), recording.to_json(), &inputs)?;
+    match record(recording, &bytes, port.as_mut(), spool.writer()) {
+        Err(RecordError::Write(error)) => return Err(error).context("cannot write the recording"),
+        played => played.in_file(&args.document)?,
+    }
+    match output {
+        Some(path) => spool.finish(path, &inputs)?,
+        None => spool.print()?,
+    }
     Ok(ExitCode::SUCCESS)
 }
 

@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
-use openbone_harness::suite::Suite;
-use openbone_harness::{conditioning, vectors};
+use anyhow::{Context, Result, ensure};
+use openbone_harness::conditioning;
+use openbone_harness::suite::{ILL_CONDITIONED, Suite};
+use openbone_harness::vectors::{self, Vectors};
 
 use crate::io;
 
@@ -59,17 +60,13 @@ fn condition(folder: &Path, output: Option<PathBuf>, check: bool) -> Result<Exit
     let suite = Suite::open(folder)?;
     let cases = suite.cases()?;
     ensure!(!cases.is_empty(), "{}: no case found", folder.display());
-    let list = conditioning::list(&cases)?;
-    io::note(format_args!(
-        "{} of {} cases are ill-conditioned",
-        conditioning::entries(&list).count(),
-        cases.len()
-    ));
-    let path = output.unwrap_or_else(|| suite.locate(conditioning::LIST));
+    let entries = conditioning::measure(&cases)?;
+    io::note(format_args!("{} of {} cases are ill-conditioned", entries.len(), cases.len()));
+    let path = output.unwrap_or_else(|| suite.locate(ILL_CONDITIONED));
     if check {
-        let listed = suite.read(conditioning::LIST)?;
-        let current = conditioning::entries(&String::from_utf8_lossy(&listed))
-            .eq(conditioning::entries(&list));
+        let listed =
+            suite.ill_conditioned().with_context(|| format!("cannot read {}", path.display()))?;
+        let current = *listed == entries.into_iter().collect();
         if !current {
             io::note(format_args!("{} is out of date: run this without --check", path.display()));
         }
@@ -78,14 +75,14 @@ fn condition(folder: &Path, output: Option<PathBuf>, check: bool) -> Result<Exit
     let inputs = super::check::inputs(&cases);
     io::write_or_print(
         Some(&path),
-        list,
+        conditioning::list(&entries),
         &inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>(),
     )?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn export(dir: &Path, force: bool) -> Result<ExitCode> {
-    let vectors = vectors::files();
+    let vectors = Vec::from_iter(vectors::all().iter().map(Vectors::file));
     let vectors = vectors.iter().map(|(path, text)| (path.as_str(), text.as_bytes()));
     let files = openbone_conformance::FILES
         .iter()

@@ -12,9 +12,10 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use openbone_runtime::{Document, Limits};
+use openbone_words::{printable_json, printable_lines};
 
 pub use interrupt::clean_up_on_interrupt;
-pub use output::{Batch, Spool, check_output, write, write_any_kind};
+pub use output::{Batch, Spool, add, check_output, write};
 
 /// Reads a document's bytes, or says that the file is over the limit without reading it.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -79,13 +80,13 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
 
 /// Writes indented JSON to standard output.
 pub fn print_json(value: &serde_json::Value) -> Result<()> {
-    print(format!("{value:#}\n"))
+    print(printable_json(&format!("{value:#}\n")))
 }
 
 /// Writes a line of progress, a warning or an error to standard error.
 pub fn note(line: impl Display) {
     // There is nowhere left to say that this failed.
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", printable_lines(&line.to_string()));
 }
 
 /// A reader that has seen enough, such as `head`, is no failure.

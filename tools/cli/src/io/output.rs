@@ -17,15 +17,28 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>, inputs: &[&Path]) -> Result<(
     if replaced_file(path).is_some() {
         check_kind(path, Document::from_bytes(bytes.as_ref()).is_ok())?;
     }
-    write_any_kind(path, bytes, &[])
-}
-
-/// Like [`write`], for a file that the command names itself, and that may be a damaged document.
-pub fn write_any_kind(path: &Path, bytes: impl AsRef<[u8]>, inputs: &[&Path]) -> Result<()> {
-    refuse_input(path, inputs)?;
     let mut batch = Batch::default();
     batch.add(path, bytes)?;
     batch.finish()
+}
+
+/// Adds the files that `files` makes of a name, and replaces none. If others are in their place, the name gets a number.
+pub fn add<const N: usize>(
+    name: &str,
+    files: impl Fn(&str) -> [(PathBuf, Vec<u8>); N],
+) -> Result<[PathBuf; N]> {
+    let names = (2..).map(|number| format!("{name}-{number}"));
+    let is_free = |(path, bytes): &(PathBuf, Vec<u8>)| {
+        path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|old| old == *bytes)
+    };
+    let mut choices = [name.to_owned()].into_iter().chain(names).map(|name| files(&name));
+    let files = choices.find(|files| files.iter().all(is_free)).expect("the numbers do not end");
+    let mut batch = Batch::default();
+    files
+        .iter()
+        .filter(|(path, _)| !path.exists())
+        .try_for_each(|(path, bytes)| batch.add(path, bytes))?;
+    batch.finish().map(|()| files.map(|(path, _)| path))
 }
 
 /// Fails if `path` must not take output that is not a document. Writing checks this too, but after the work is done.
@@ -47,6 +60,17 @@ impl Spool {
             _ => tempfile::tempfile(),
         };
         Ok(Self(BufWriter::new(start().with_context(|| cannot_write(path))?)))
+    }
+
+    /// For standard output, which thus gets nothing from a command that fails.
+    pub fn for_printing() -> Result<Self> {
+        Ok(Self(BufWriter::new(tempfile::tempfile().context("cannot make a temporary file")?)))
+    }
+
+    pub fn print(mut self) -> Result<()> {
+        let copied =
+            self.0.rewind().and_then(|()| io::copy(self.0.get_mut(), &mut io::stdout().lock()));
+        copied.map(drop).or_else(ignore_closed_pipe).context("cannot write to standard output")
     }
 
     pub fn writer(&mut self) -> &mut (impl Write + Seek + use<>) {

@@ -57,7 +57,7 @@ fn a_port_is_held_to_the_tolerances_and_our_runtime_to_the_bits() {
     );
     with_arm_moved(2e-3)
         .run(1, &["check", "suite", "--port", &serve()])
-        .says("200%")
+        .says("off by 2.00e-3")
         .ends("2 passed, 1 failed");
 }
 
@@ -79,6 +79,44 @@ fn junit_keeps_names_as_text() {
     let output = sandbox.run(1, &["check", "suite", "--format", "junit"]);
     output.says(r#"tests="3""#).says(r#"failures="1""#).says("&lt;a &amp; &quot;b&quot;&gt;");
     assert!(!output.stdout.contains('\u{1}'));
+}
+
+#[test]
+fn junit_is_well_formed_whatever_a_name_holds_and_keeps_dots_out_of_classes() {
+    let sandbox = with_arm_moved(1.0);
+    sandbox.edit("suite/conformance/expected/a.b.json", |it| {
+        it["cases"][1]["name"] = "c.d\u{ffff}".into()
+    });
+    let junit = sandbox.run(1, &["check", "suite", "--format", "junit"]).stdout;
+    let junit = roxmltree::Document::parse(&junit).unwrap();
+    let case =
+        junit.descendants().find(|it| it.attribute("name") == Some(r"a.b::c.d\u{ffff}")).unwrap();
+    assert_eq!(case.attribute("classname"), Some("obone.suite"));
+}
+
+#[test]
+fn hidden_characters_are_spelt_out_wherever_they_are_printed() {
+    let places = [
+        "/document",
+        "/cases/1/kind",
+        "/cases/1/name",
+        "/cases/1/animation",
+        "/cases/1/samples/0/slots/0/0",
+    ];
+    for (pointer, format) in
+        places.iter().flat_map(|it| ["text", "json", "junit"].map(|format| (it, format)))
+    {
+        let sandbox = with_arm_moved(1.0);
+        sandbox.edit(RECORDING, |it| {
+            *it.pointer_mut(pointer).unwrap() = "\u{1b}[31m\u{9b}\u{feff}a".into()
+        });
+        let output = sandbox.command(&["check", "suite", "--format", format]).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(
+            text.contains("feff") && !text.contains(['\u{1b}', '\u{9b}', '\u{feff}']),
+            "{pointer}: {text}"
+        );
+    }
 }
 
 #[test]
@@ -176,26 +214,6 @@ fn an_invalid_document_has_to_be_refused() {
 }
 
 #[test]
-fn known_failures_still_run() {
-    let sandbox = with_arm_moved(1.0);
-    let check = ["check", "suite", "--known-failures", "known.txt"];
-    let update = [&check[..], &["--update-known-failures"]].concat();
-    sandbox.run(2, &check).says("known.txt");
-    sandbox.run(0, &update);
-    assert_eq!(sandbox.read("known.txt"), format!("{NOD}\n"));
-    sandbox.run(0, &check).ends("1 known to fail\n2 passed, 0 failed");
-
-    sandbox.write("known.txt", "\u{feff}# mine\r\n\r\nlamp::*:default\r\nother::case\r\n");
-    sandbox
-        .run(1, &check)
-        .says("take it off the list")
-        .says("\"other::case\" names no case")
-        .ends("1 passed, 1 failed");
-    sandbox.run(0, &update);
-    assert_eq!(sandbox.read("known.txt"), format!("# mine\n\nother::case\n{NOD}\n"));
-}
-
-#[test]
 fn dumped_requests_replay_on_a_port() {
     let sandbox = Sandbox::new();
     sandbox.run(0, &["check", "suite", "--filter", "setup:*", "--dump-requests", "requests.jsonl"]);
@@ -230,5 +248,5 @@ fn the_port_of_the_guide_passes_until_it_makes_the_mistake_of_the_guide() {
         "port.py",
         port.replace("[a * sx, b * sy, c * sx, d * sy,", "[a * sx, b * sx, c * sy, d * sy,"),
     );
-    sandbox.run(1, &check).says("likely rules: bone.inherit.no-rotation");
+    sandbox.run(1, &check).says("1. bone.inherit.no-rotation");
 }

@@ -51,6 +51,36 @@ fn whatever_is_missing_or_extra_fails() {
 }
 
 #[test]
+fn a_recording_is_never_its_own_dump() {
+    let sandbox = Sandbox::new();
+    for dumps in ["suite", ".", "suite/conformance/expected", "./suite/../suite"] {
+        sandbox.run(2, &["check", "suite", "--dumps", dumps]).says("the expected recording itself");
+    }
+    sandbox.run(2, &["diff", RECORDING, RECORDING]).says("the expected recording itself");
+    sandbox.run(0, &["suite", "export", "out"]);
+    sandbox.run(2, &["check", "--dumps", "out"]).says("the expected recording itself");
+
+    sandbox.write("lamp.json", r#"{"cases":[{"name":"setup:default"}]}"#);
+    sandbox
+        .verdict(1, &["check", "suite", "--dumps", "."], "no sample could be compared")
+        .ends("0 passed, 3 failed");
+}
+
+#[test]
+fn a_longer_list_is_a_decimal_comma_only_if_it_reads_as_one() {
+    let sandbox = Sandbox::new();
+    let blames_the_locale = |actual: Value| {
+        sandbox.edit(RECORDING, |it| {
+            it["cases"][0]["samples"][0]["bones"][0] = json!([1, 0, 0, 1, 0.5, 2.25])
+        });
+        sandbox.edit(DUMP, |dump| dump["cases"][0]["samples"][0]["bones"][0] = actual);
+        sandbox.run(1, &CHECK).says("expected a list of 6, got one of 8").stdout.contains("locale")
+    };
+    assert!(blames_the_locale(json!([1, 0, 0, 1, 0, 5, 2, 25])));
+    assert!(!blames_the_locale(json!([1, 0, 0, 1, 7, 7, 7, 7])));
+}
+
+#[test]
 fn a_writers_usual_mistakes_are_named() {
     let sandbox = Sandbox::new();
     sandbox.write(DUMP, sandbox.read(RECORDING).replace('.', ","));

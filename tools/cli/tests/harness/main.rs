@@ -5,6 +5,7 @@ mod documents;
 mod dumps;
 mod html;
 mod import;
+mod known;
 mod record;
 mod rules;
 mod safety;

@@ -37,10 +37,9 @@ fn check_cites_rules_and_counts_them_in_the_order_of_the_specification() {
     sandbox.edit(RECORDING, |recording| move_arm(recording, 1.0));
     sandbox
         .run(1, &["check", "suite"])
-        .says("  rule track.time (spec/tracks.md): Each step adds to a running total.\n")
-        .says("  rule my.own\n")
-        .says("1 of 1\nTimelines                   0 of 1  failing: timeline.linear\nTracks")
-        .says("next: obone explain timeline.linear\n");
+        .says("1. track.time (spec/tracks.md): 1 case\n   Each step adds to a running total.\n")
+        .says("Rules: 1 of 3 pass\n   Timelines               0 of 1  1 held back by other causes\n   Tracks ")
+        .says("next: obone explain track.time\n");
     let rules = &sandbox.run(1, &["check", "suite", "--format", "json"]).json()["rules"];
     assert_eq!(rules[0]["status"], "passed");
     assert_eq!(

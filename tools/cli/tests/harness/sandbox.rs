@@ -62,6 +62,55 @@ impl Sandbox {
         assert_eq!(output.status.code(), Some(status), "obone {args:?}\n{stdout}\n{stderr}");
         Output { stdout, stderr }
     }
+
+    /// Runs a check in all four forms of report, which have to agree with `status` and give `reason`. So does the command
+    /// that reruns the first case that fails the run. Returns the text.
+    #[track_caller]
+    pub fn verdict(&self, status: i32, args: &[&str], reason: &str) -> Output {
+        let text = self.run(status, &[args, &["--html", "verdict.html"]].concat());
+        text.says(if status == 0 { "\nThe run passes: " } else { "\nThe run fails: " })
+            .says(reason);
+        let page = self.read("verdict.html");
+        assert!(
+            page.contains(&format!("\"success\":{}", status == 0)) && page.contains(reason),
+            "the page"
+        );
+
+        let report = self.run(status, &[args, &["--format", "json"]].concat()).json();
+        assert_eq!(report["success"], status == 0);
+        assert!(report["reason"].as_str().unwrap().contains(reason), "{}", report["reason"]);
+        text.ends(&format!("{} passed, {} failed", report["passed"], report["failed"]));
+
+        let junit = self.run(status, &[args, &["--format", "junit"]].concat()).stdout;
+        let junit = roxmltree::Document::parse(&junit).unwrap();
+        let failures = junit.descendants().filter(|it| it.has_tag_name("failure")).count() as u64;
+        assert_eq!(failures, report["failed"].as_u64().unwrap().max(status as u64));
+        assert!(
+            junit
+                .descendants()
+                .any(|it| it.attribute("value").is_some_and(|it| it.contains(reason)))
+        );
+
+        let failing =
+            report["cases"].as_array().unwrap().iter().find(|case| case["failsRun"] == true);
+        if let Some(case) = failing.filter(|_| cfg!(unix)) {
+            let rerun =
+                case["rerun"].as_str().unwrap().replacen("obone", "\"$0\"", 1) + " --format json";
+            let again = Command::new("sh")
+                .args(["-c", &rerun, OBONE])
+                .current_dir(self.0.path())
+                .output()
+                .unwrap();
+            let cases = serde_json::from_slice::<Value>(&again.stdout).unwrap()["cases"].take();
+            assert_eq!(
+                (again.status.code(), cases.as_array().unwrap().len()),
+                (Some(1), 1),
+                "{rerun}"
+            );
+            assert_eq!(cases[0]["status"], case["status"], "{rerun}");
+        }
+        text
+    }
 }
 
 impl Output {

@@ -1,9 +1,11 @@
 //! Ports that misbehave, or only seem to. Started with `--mock QUIRK`, this program is such a port.
 
+mod causes;
 mod mock;
 #[allow(dead_code)]
 #[path = "../harness/sandbox.rs"]
 mod sandbox;
+mod verdicts;
 
 use std::env;
 use std::process::ExitCode;
@@ -43,6 +45,8 @@ fn main() -> ExitCode {
         trial("a_port_without_detail_is_compared_on_the_rest", no_features),
         trial("a_crash_is_not_a_refusal", refusals),
     ];
+    trials.extend(verdicts::TESTS.map(|(name, test)| trial(&format!("verdicts::{name}"), test)));
+    trials.extend(causes::TESTS.map(|(name, test)| trial(&format!("causes::{name}"), test)));
     #[cfg(unix)]
     trials.push(trial("ending_the_harness_ends_the_port", interrupted));
     trials.extend(
@@ -119,15 +123,8 @@ fn unsupported() {
     check(&sandbox, 0, "no-machines", &[])
         .says("call `useStateMachine`")
         .ends("1 unsupported\n2 passed, 0 failed");
-    check(&sandbox, 1, "no-machines", &["--deny-unsupported"]);
-    check(&sandbox, 0, "unsupported", &[])
-        .says("no timelines yet")
-        .ends("1 unsupported\n2 passed, 0 failed");
-    sandbox
-        .run(0, &["hunt", "--count", "30", "--port", &port("unsupported")])
-        .says("for this reason: no timelines yet");
     check(&sandbox, 1, "no-calls", &[])
-        .says("nothing was checked")
+        .says("no sample could be compared")
         .ends("3 unsupported\n0 passed, 0 failed");
     sandbox
         .run(2, &["record", DOCUMENT, "--port", &port("no-machines")])

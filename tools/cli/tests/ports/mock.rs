@@ -5,7 +5,9 @@ use std::process::{self, Command};
 use std::time::Duration;
 use std::{env, fs, thread};
 
+use base64::prelude::*;
 use openbone_harness::port::{Builtin, serve};
+use openbone_runtime::Document;
 use serde_json::{Value, json};
 
 /// The file in which a mock leaves the id of the process that it started.
@@ -20,13 +22,47 @@ pub fn run(quirk: &str) {
             continue;
         }
         let mut reply = Vec::new();
-        serve(&mut port, request.as_bytes(), &mut reply).unwrap();
+        serve(&mut port, misread(quirk, request).as_bytes(), &mut reply).unwrap();
         print!("{}", spell(quirk, serde_json::from_slice(&reply).unwrap()));
         io::stdout().flush().unwrap();
     }
     if quirk == "linger" {
         hang();
     }
+}
+
+/// Changes a document on its way in, as if the port broke a rule. Such quirks can be joined by `+`.
+fn misread(quirks: &str, line: String) -> String {
+    let mut request: Value = serde_json::from_str(&line).unwrap();
+    let bytes = request["base64"].as_str().map(|text| BASE64_STANDARD.decode(text).unwrap());
+    let original = bytes.and_then(|bytes| match Document::from_bytes(&bytes) {
+        Ok(document) => Some(document.to_value()),
+        Err(_) => serde_json::from_slice(&bytes).ok(),
+    });
+    let Some(original @ Value::Object(_)) = original else { return line };
+    fn items<'a>(
+        value: &'a mut Value,
+        pointer: &str,
+    ) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+        value.pointer_mut(pointer).and_then(Value::as_array_mut).into_iter().flatten()
+    }
+    let mut document = original.clone();
+    for quirk in quirks.split('+') {
+        match quirk {
+            "no-softness" => items(&mut document, "/skeleton/ik")
+                .filter_map(|ik| ik.get_mut("softness"))
+                .for_each(|softness| *softness = 0.into()),
+            "no-dark" => items(&mut document, "/animations")
+                .filter_map(|animation| animation.get_mut("timelines")?.as_array_mut())
+                .for_each(|timelines| timelines.retain(|it| it["property"] != "dark")),
+            "lenient" if document["version"].as_f64() > Some(1.0) => document["version"] = 1.into(),
+            _ => {}
+        }
+    }
+    if document != original {
+        request["base64"] = BASE64_STANDARD.encode(document.to_string()).into();
+    }
+    request.to_string()
 }
 
 fn start(quirk: &str) {
@@ -61,6 +97,7 @@ fn misbehave(quirk: &str) -> bool {
             eprintln!("index out of bounds");
             process::exit(70)
         }
+        "crash-once" if fs::File::create_new("crashed").is_ok() => process::exit(70),
         "exit" => process::exit(0),
         "hang" => hang(),
         "garbage" => println!("\u{1b}[31mplaying…"),
@@ -82,11 +119,34 @@ fn spell(quirk: &str, mut reply: Value) -> String {
             "no-machines" => reply["calls"] = json!(["advance", "setSkin", "play"]),
             "no-calls" => reply["calls"] = json!([]),
             "no-features" => reply["features"] = json!(["telepathy"]),
+            "no-detail" => reply["without"] = json!(["detail"]),
+            "no-scripts" => reply["without"] = json!(["scripts"]),
+            "refuse-all" => {
+                reply = json!({ "protocol": 1, "name": "nothing", "calls": [], "features": [] })
+            }
             _ => {}
         }
         return if quirk == "windows" { format!("{reply}\r\n") } else { format!("{reply}\n") };
     }
+    if let Some(sample) = reply.get_mut("sample") {
+        let has_slot = sample["slots"][0].is_array();
+        match quirk {
+            "garbage-fields" => {
+                sample.as_object_mut().unwrap().values_mut().for_each(|it| *it = "garbage".into())
+            }
+            "garbage-when-slotted" if has_slot => sample["slots"][0][0] = "garbage".into(),
+            "no-bones" => sample["bones"] = json!([]),
+            "moved-root" => sample["bones"][0][4] = 12_345.into(),
+            "unsupported-samples" => reply = json!({ "unsupported": "later" }),
+            _ => {}
+        }
+    }
+    if let Some(out) = reply["out"].as_f64().filter(|it| quirk == "last-bits" && it.fract() != 0.0)
+    {
+        reply["out"] = out.next_up().into();
+    }
     match quirk {
+        "refuse-all" => format!("{}\n", json!({ "refused": "no" })),
         "windows" => format!("{reply}\r\n\r\n"),
         "decimal-comma" => format!("{reply}\n").replace('.', ","),
         "bare-sample" => format!("{}\n", reply.get("sample").unwrap_or(&reply)),

@@ -2,16 +2,20 @@
 
 use std::slice;
 
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
-use crate::check::CaseResult;
+use super::narrow::Replay;
+use super::{Disagreement, Explanation};
 use crate::compare::{Level, Mismatch, compare};
-use crate::explain::{Culprit, Explanation, Outline, Replay};
 use crate::json::items;
 use crate::recording::{Sample, number};
 
 /// How many moments of one case are plotted at most.
 const MOMENTS: usize = 240;
+
+/// What the page draws of one case.
+pub(crate) type Poses = Box<RawValue>;
 
 /// Both sides at one time.
 struct Moment<'a> {
@@ -23,43 +27,39 @@ struct Moment<'a> {
     is_replayed: bool,
 }
 
-/// What the page needs to draw a case, in about `room` coordinates. The first wrong moment is always there.
-pub(super) fn poses(result: &CaseResult, room: usize) -> Option<Value> {
-    let (explanation, outline) = (Explanation::of(result)?, Outline::of(result));
-    let mut moments = moments(result)?;
-    let first = moments.iter().position(|it| it.is_first)?;
-    let size = coordinates(moments[first].expected) + coordinates(moments[first].actual);
-    let stride = moments.len().div_ceil((room / size.max(1)).clamp(1, MOMENTS));
-    moments = moments.into_iter().skip(first % stride).step_by(stride).collect();
+impl Disagreement<'_> {
+    /// What the page needs to draw it, in about `room` coordinates. The first wrong moment is always there.
+    pub(crate) fn poses(&self, explanation: &Explanation, room: usize) -> Option<Poses> {
+        let (outline, mut moments) = (self.outline(), moments(self)?);
+        let first = moments.iter().position(|it| it.is_first)?;
+        let size = coordinates(moments[first].expected) + coordinates(moments[first].actual);
+        let stride = moments.len().div_ceil((room / size.max(1)).clamp(1, MOMENTS));
+        moments = moments.into_iter().skip(first % stride).step_by(stride).collect();
 
-    let bones = outline.list("bones").iter().enumerate().map(|(index, bone)| {
+        let bones = outline.list("bones").iter().enumerate().map(|(index, bone)| {
         json!({ "name": bone["name"].as_str(), "length": bone["length"].as_f64(), "parent": outline.parent(index) })
     });
-    let culprit = match &explanation.causes.first()?.culprit {
-        Culprit::Bone(index) => json!({ "bone": index }),
-        Culprit::Slot(name) => json!({ "slot": name }),
-        Culprit::Field(_) => json!({}),
-    };
-    Some(json!({
-        "bones": Value::from_iter(bones),
-        "culprit": culprit,
-        "first": first / stride,
-        "frames": Value::from_iter(moments.iter().map(frame)),
-    }))
+        to_raw_value(&json!({
+            "bones": Value::from_iter(bones),
+            "culprit": explanation.origins[0].culprit,
+            "first": first / stride,
+            "frames": Value::from_iter(moments.iter().map(frame)),
+        }))
+        .ok()
+    }
 }
 
 /// The samples that both sides have, with the step that a replay found among them.
-fn moments(result: &CaseResult) -> Option<Vec<Moment<'_>>> {
-    let divergence = result.divergence.as_ref()?;
-    let pairs = divergence.expected.iter().zip(&divergence.actual);
+fn moments<'a>(run: &'a Disagreement<'_>) -> Option<Vec<Moment<'a>>> {
+    let pairs = run.expected.iter().zip(run.actual);
     let mut moments = Vec::from_iter(pairs.map(|(expected, actual)| Moment {
         expected,
         actual,
         is_first: false,
         is_replayed: false,
     }));
-    let sample = divergence.differences.first()?.sample;
-    match &divergence.replay {
+    let sample = run.first_sample();
+    match &run.replay {
         Some(Replay::Found(probe)) if !probe.is_recorded => {
             let (expected, actual) = (&probe.expected, &probe.actual);
             let before =

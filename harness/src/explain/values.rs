@@ -1,5 +1,6 @@
 //! Words for values. All that comes from a document or a port is cut short and made safe to print.
 
+use openbone_words as words;
 use serde_json::Value;
 
 use crate::compare::{Difference, Mismatch};
@@ -20,15 +21,11 @@ pub(super) fn quoted(value: &Value) -> String {
 
 /// A string without quotes, or any other value as JSON.
 pub(super) fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| excerpt(value), |text| json::excerpt(text, NAME_CHARS))
+    value.as_str().map_or_else(|| excerpt(value), |text| words::excerpt(text, NAME_CHARS))
 }
 
 pub(super) fn excerpt(value: &Value) -> String {
-    json::excerpt(&json::to_string(value), VALUE_CHARS)
-}
-
-pub(super) fn count(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    words::excerpt(&json::to_string(value), VALUE_CHARS)
 }
 
 /// The first few items.

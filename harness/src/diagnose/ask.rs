@@ -1,0 +1,150 @@
+//! Asks a port what a failure cannot do without, by shrinking it.
+
+use std::collections::BTreeSet;
+
+use proptest::strategy::ValueTree;
+
+use super::trace::Trace;
+use crate::compare::Level;
+use crate::conditioning::LIBRARIES;
+use crate::generate::Scenario;
+use crate::judge::{Inquiry, Judge};
+use crate::plan::{Plan, PlayError};
+use crate::port::{Port, PortError, Site};
+use crate::recording::Sample;
+use crate::result::{Failure, SymptomKind};
+
+/// Two ports that play the same scenarios.
+pub(crate) struct Pair<'a> {
+    /// The side that is taken to be right.
+    pub authority: &'a mut dyn Port,
+    pub suspect: &'a mut dyn Port,
+    pub level: Level,
+}
+
+/// What came of one scenario.
+pub(crate) enum Trial {
+    Agreed,
+    /// The samples differ, but only where a last-bit change in the maths would do the same.
+    IllConditioned,
+    /// They agree until the built-in runtime reaches one of its limits.
+    OverLimit(String),
+    /// The authority itself did not get through the calls, so there is nothing to compare with.
+    Unplayable(PlayError),
+    /// With the authority's samples.
+    Failed(Box<Failure>, Vec<Sample>),
+}
+
+/// How long to go on shrinking.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    pub trials: usize,
+    /// The trials that end the port, since each takes a start.
+    pub restarts: usize,
+    /// The trials that take the whole timeout.
+    pub hangs: usize,
+}
+
+/// What shrinking has come to.
+pub(crate) struct Shrunk {
+    /// The smallest scenario found that fails in the same way, and its sites up to the failure.
+    pub scenario: Scenario,
+    pub needed: BTreeSet<Site>,
+    /// The sites of the scenarios that passed.
+    pub passed: BTreeSet<BTreeSet<Site>>,
+}
+
+impl Pair<'_> {
+    /// Plays a scenario on both. `libraries` get the chance to excuse a difference.
+    pub fn trial(&mut self, scenario: &Scenario, libraries: u64, inquiry: Inquiry) -> Trial {
+        let (plan, detail) =
+            (Plan::from_calls(scenario.calls()), self.suspect.info().has_feature("detail"));
+        scenario.with_load(true, |full| {
+            let load = crate::port::Load { detail, ..*full };
+            let judge =
+                Judge { plan: &plan, load: Some(load), level: self.level, libraries, inquiry };
+            let recorded = match until_limit(plan.play(self.authority, full)) {
+                Ok(played) => played,
+                Err(stop) => return Trial::Unplayable(stop),
+            };
+            let (mut actual, limit) = match until_limit(plan.play(self.suspect, &load)) {
+                Ok((samples, limit)) => (samples, limit.or(recorded.1)),
+                // Past a limit of the authority's there is no telling what is right.
+                Err(stop) if recorded.1.is_some() && stop.samples.len() >= recorded.0.len() => {
+                    (stop.samples, recorded.1)
+                }
+                Err(stop) => return Trial::Failed(judge.stop(&stop).into(), recorded.0),
+            };
+            let (recorded, mut expected) = (recorded.0.clone(), recorded.0);
+            if limit.is_some() {
+                expected.truncate(actual.len());
+                actual.truncate(expected.len());
+            }
+            expected.iter_mut().filter(|_| !detail).for_each(Sample::remove_detail);
+            match (judge.samples(&expected, &actual, Some(self.suspect)), limit) {
+                ((_, Some(failure)), _) => Trial::Failed(failure.into(), recorded),
+                (_, Some(limit)) => Trial::OverLimit(limit),
+                ((measures, _), _) if measures.excused > 0 => Trial::IllConditioned,
+                _ => Trial::Agreed,
+            }
+        })
+    }
+
+    /// Makes a scenario smaller for as long as it fails as `failure` does, and tells `progress` of each step. It does
+    /// not slip to a degenerate value that the scenario lacked, where some other fault may wait.
+    pub fn shrink(
+        &mut self,
+        scenario: Scenario,
+        failure: &Failure,
+        mut budget: Budget,
+        progress: &dyn Fn(&Scenario),
+    ) -> Shrunk {
+        let sites = |scenario: &Scenario, failure: Option<&Failure>| {
+            let symptom = failure.and_then(|it| it.fault.as_ref().ok());
+            let steps = symptom.map_or_else(|| scenario.calls(), |it| it.steps.clone());
+            scenario.with_load(true, |load| Trace::of(load, &steps).all())
+        };
+        let (original, mut tree) = (sites(&scenario, None), scenario.clone().shrinker());
+        let mut best =
+            Shrunk { needed: sites(&scenario, Some(failure)), scenario, passed: BTreeSet::new() };
+        let mut on_trial = tree.simplify();
+        while on_trial && budget.trials > 0 && budget.restarts > 0 && budget.hangs > 0 {
+            let scenario = tree.current();
+            let trial = self.trial(&scenario, LIBRARIES, Inquiry::default());
+            budget.trials -= 1;
+            budget.restarts -= usize::from(!self.suspect.is_running());
+            let mut is_kept = false;
+            match trial {
+                Trial::Agreed => drop(best.passed.insert(sites(&scenario, None))),
+                Trial::Failed(shown, expected) => {
+                    budget.hangs -= usize::from(shown.kind() == Ok(SymptomKind::Hangs));
+                    let needed = sites(&scenario, Some(&shown));
+                    // A case that takes no sample checks nothing, so it could not join a suite.
+                    is_kept = shown.is_like(failure)
+                        && !expected.is_empty()
+                        && !needed.difference(&original).any(|site| site.is_degenerate());
+                    if is_kept {
+                        progress(&scenario);
+                        (best.scenario, best.needed) = (scenario, needed);
+                    }
+                }
+                _ => {}
+            }
+            on_trial = if is_kept { tree.simplify() } else { tree.complicate() };
+        }
+        best
+    }
+}
+
+/// The samples of a run, with the limit of the built-in runtime that cut it short, if one did.
+fn until_limit(
+    played: Result<Vec<Sample>, PlayError>,
+) -> Result<(Vec<Sample>, Option<String>), PlayError> {
+    match played {
+        Ok(samples) => Ok((samples, None)),
+        Err(PlayError { error: PortError::OverLimit(limit), samples, .. }) => {
+            Ok((samples, Some(limit)))
+        }
+        Err(stop) => Err(stop),
+    }
+}

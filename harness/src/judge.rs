@@ -1,0 +1,233 @@
+//! Decides what one run of a port comes to.
+
+use std::sync::LazyLock;
+
+use openbone_runtime::{Document, Precision};
+use openbone_words::printable;
+use serde_json::json;
+
+use crate::compare::{Level, compare};
+use crate::explain::{Disagreement, Explanation};
+use crate::plan::{Plan, PlayError};
+use crate::port::{Load, Port, PortError};
+use crate::recording::{Call, Sample};
+use crate::result::{
+    Breach, CaseResult, Divergence, Failure, Measures, Status, Symptom, SymptomKind,
+};
+use crate::suite::{FileError, OpenCase};
+use crate::{conditioning, feature};
+
+/// How many differences a result keeps.
+const KEPT_DIFFERENCES: usize = 20;
+
+/// How much to find out about a failure, beyond that it is one.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Inquiry {
+    /// Replay it on the port, to find the first wrong step.
+    pub narrow: bool,
+    /// Keep about this many coordinates of its poses.
+    pub poses: Option<usize>,
+}
+
+/// A run, and how closely it is compared.
+pub(crate) struct Judge<'a> {
+    pub plan: &'a Plan,
+    /// `None` where the document is not at hand.
+    pub load: Option<Load<'a>>,
+    pub level: Level,
+    /// How many other maths libraries get the chance to excuse a difference.
+    pub libraries: u64,
+    pub inquiry: Inquiry,
+}
+
+impl Judge<'_> {
+    /// Compares samples. `port` is the one that gave `actual`, if it can be asked again.
+    pub fn samples(
+        &self,
+        expected: &[Sample],
+        actual: &[Sample],
+        port: Option<&mut dyn Port>,
+    ) -> (Measures, Option<Failure>) {
+        let Self { plan, load, level, libraries, inquiry } = *self;
+        let mut comparison = compare(expected, actual, level);
+        let excused = match load {
+            Some(load) if level == Level::Tolerance => {
+                conditioning::excuse(&mut comparison, [expected, actual], plan, &load, libraries)
+            }
+            _ => 0,
+        };
+        let document = load.map(|load| load.document);
+        let run = Disagreement::new(document, plan, level, [expected, actual], &comparison);
+        let failure = run.map(|mut run| {
+            // A replay would stop at the first unstable number.
+            if let (Some(port), Some(load), true) = (port, load, inquiry.narrow && excused == 0) {
+                run.narrow(port, &load);
+            }
+            let explanation = run.explain();
+            let first = comparison.differences[0].sample;
+            let fault = symptom(&explanation, [expected, actual].map(|side| side.get(first)));
+            let divergence = Divergence {
+                differences: comparison
+                    .differences
+                    .iter()
+                    .take(KEPT_DIFFERENCES)
+                    .cloned()
+                    .collect(),
+                count: comparison.count,
+                poses: inquiry.poses.and_then(|room| run.poses(&explanation, room)),
+                explanation,
+            };
+            Failure { problem: None, divergence: Some(divergence), fault }
+        });
+        let is_misshapen = failure.as_ref().is_some_and(|it| it.fault.is_err());
+        let samples = if is_misshapen { 0 } else { expected.len() };
+        (Measures { samples, excused, worst: comparison.worst }, failure)
+    }
+
+    /// The failure of a port that did not get through the calls.
+    pub fn stop(&self, stop: &PlayError) -> Failure {
+        let symptom = |kind, places: &[&str]| Symptom {
+            kind,
+            steps: self.plan.steps[..stop.step.map_or(0, |step| step + 1)].to_vec(),
+            places: places.iter().map(|&place| place.to_owned()).collect(),
+            signs: Vec::new(),
+        };
+        let fault = match (&stop.error, stop.step) {
+            (PortError::Unavailable(_), _) => Err(Breach::NoStart),
+            (PortError::Unsupported(_), _) => Err(Breach::BrokenClaim),
+            (PortError::Garbled(_), _) => Err(Breach::Garbled),
+            (PortError::Refused(_) | PortError::OverLimit(_) | PortError::NotRefused, None) => {
+                Ok(symptom(SymptomKind::Misjudges, &["load"]))
+            }
+            (PortError::Refused(_) | PortError::OverLimit(_) | PortError::NotRefused, Some(_)) => {
+                Ok(symptom(SymptomKind::Misjudges, &["call"]))
+            }
+            (PortError::TimedOut(_), _) => Ok(symptom(SymptomKind::Hangs, &[])),
+            _ => Ok(symptom(SymptomKind::Breaks, &[])),
+        };
+        Failure { problem: Some(stop.to_string()), divergence: None, fault }
+    }
+}
+
+fn symptom(explanation: &Explanation, sides: [Option<&Sample>; 2]) -> Result<Symptom, Breach> {
+    let origin = &explanation.origins[0];
+    let place = origin.place.clone().ok_or(Breach::Misshapen)?;
+    // A bone within the tolerances can put what it carries beyond them.
+    let is_carried =
+        place.ends_with(".vertices") || place.ends_with(".style") || place.starts_with("bounds");
+    let bones = sides.map(|side| [Sample(json!({ "bones": side.map(|it| &it.0["bones"]) }))]);
+    let are_bones_off =
+        || compare(&bones[0], &bones[1], Level::Exact).worst.values().any(|&it| it > 1e-9);
+    let bones = (is_carried && are_bones_off()).then(|| "bones".to_owned());
+    Ok(Symptom {
+        kind: SymptomKind::Differs,
+        steps: explanation.steps.clone(),
+        places: [place].into_iter().chain(bones).collect(),
+        signs: origin.signs.clone(),
+    })
+}
+
+/// Checks one case on a port.
+pub(crate) fn on_port(
+    case: &OpenCase<'_>,
+    port: &mut dyn Port,
+    level: Level,
+    inquiry: Inquiry,
+) -> Result<CaseResult, FileError> {
+    let (result, plan, load) =
+        (CaseResult::new(case, level), case.plan(), case.load_for(port.info())?);
+    // Finding the features takes another reading of the document.
+    let features = if port.info().lacks_a_feature() { case.features() } else { Default::default() };
+    if let Some(lacking) = feature::lacking(port.info(), &features, &plan) {
+        return Ok(CaseResult { status: Status::Unsupported, lacking: Some(lacking), ..result });
+    }
+    if plan.times.is_empty() && !plan.only_refuses() {
+        let problem = "the case takes no sample, so it would check nothing";
+        return Ok(result.failed(Failure::breach(Breach::EmptyCase, problem)));
+    }
+    if plan.invalid
+        && let Err(why) = poses_a_valid_document(port, load.document)
+    {
+        let problem =
+            format!("a refusal shows nothing from a port that fails a valid document too: {why}");
+        return Ok(result.failed(Failure::breach(Breach::NothingPlays, problem)));
+    }
+    let judge = judge_of(case, &plan, Some(load), result.level, inquiry);
+    match plan.play(port, &load) {
+        Ok(actual) => compared(case, &judge, actual, load.detail, Some(port)),
+        Err(mut stop) => {
+            if stop.step.is_none() {
+                stop.request = format!("loading {}", printable(case.document_path()));
+            }
+            Ok(result.failed(judge.stop(&stop)))
+        }
+    }
+}
+
+/// Checks the samples that a port wrote for a case, which have the detail fields or not.
+pub(crate) fn in_dump(
+    case: &OpenCase<'_>,
+    actual: Vec<Sample>,
+    detail: bool,
+    level: Level,
+    inquiry: Inquiry,
+) -> Result<CaseResult, FileError> {
+    let plan = case.plan();
+    let load = case.load().ok().map(|load| Load { detail: load.detail && detail, ..load });
+    let judge = judge_of(case, &plan, load, CaseResult::new(case, level).level, inquiry);
+    compared(case, &judge, actual, detail, None)
+}
+
+fn judge_of<'a>(
+    case: &OpenCase<'_>,
+    plan: &'a Plan,
+    load: Option<Load<'a>>,
+    level: Level,
+    inquiry: Inquiry,
+) -> Judge<'a> {
+    Judge { plan, load, level, libraries: conditioning::libraries_for(case), inquiry }
+}
+
+fn compared(
+    case: &OpenCase<'_>,
+    judge: &Judge<'_>,
+    mut actual: Vec<Sample>,
+    detail: bool,
+    port: Option<&mut dyn Port>,
+) -> Result<CaseResult, FileError> {
+    let (mut result, mut expected) = (CaseResult::new(case, judge.level), case.expected()?);
+    if expected.is_empty() && !judge.plan.only_refuses() {
+        let problem = "the expected recording has no samples";
+        return Ok(result.failed(Failure::breach(Breach::EmptyCase, problem)));
+    }
+    result.without_detail = case.recording().detail && !detail && !expected.is_empty();
+    match (case.recording().detail, detail) {
+        (true, false) => expected.iter_mut().for_each(Sample::remove_detail),
+        (false, true) => actual.iter_mut().for_each(Sample::remove_detail),
+        _ => {}
+    }
+    let (measures, failure) = judge.samples(&expected, &actual, port);
+    if measures.excused > 0 {
+        result.status = Status::IllConditioned;
+    }
+    result.measures = measures;
+    Ok(match failure {
+        Some(failure) => result.failed(failure),
+        None => result,
+    })
+}
+
+/// The control for an invalid file: the port loads the least of documents, in the same encoding, and shows its bone.
+fn poses_a_valid_document(port: &mut dyn Port, invalid: &[u8]) -> Result<(), String> {
+    static FILES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
+        let text = include_bytes!("control.obone");
+        let document = Document::from_bytes(text).expect("the control is valid");
+        [text.to_vec(), document.to_binary(Precision::Float64)]
+    });
+    let document = &FILES[usize::from(feature::is_binary(invalid))];
+    let samples = Plan::from_calls(vec![Call::Sample.into()]).play(port, &Load::new(document));
+    match samples.map_err(|stop| stop.to_string())?.first().and_then(|sample| sample.bone(0)) {
+        Some(_) => Ok(()),
+        None => Err("its sample has no bone".into()),
+    }
+}
