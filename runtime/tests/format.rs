@@ -76,6 +76,12 @@ fn lone_surrogates_are_read_as_the_replacement_character() {
     );
 }
 
+#[test]
+fn lone_surrogates_are_written_back_as_json() {
+    let text = r#"["\ud83d-\ude00�\ud83d😀","","\udc00"]"#;
+    assert_eq!(read(text).to_json(), format!(r#"{{"format":"openbone","v":{text}}}"#));
+}
+
 fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(order).collect()
 }

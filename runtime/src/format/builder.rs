@@ -86,6 +86,11 @@ impl<'source> Builder<'source> {
         Span::new(start..self.tree.text.len())
     }
 
+    /// Notes that the next string has U+FFFD at `offset` in place of this half of a surrogate pair.
+    pub fn lone_surrogate(&mut self, offset: usize, half: u16) {
+        self.tree.lone_surrogates.push(((self.tree.text.len() + offset) as u32, half));
+    }
+
     pub fn key(&mut self, name: Cow<'source, str>) -> Key {
         match self.keys.entry(name) {
             Entry::Occupied(known) => *known.get(),

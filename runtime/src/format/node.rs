@@ -65,6 +65,23 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// A number as JavaScript writes it; empty for anything else.
+    pub(crate) fn numeral(self) -> &'a str {
+        self.cell().map_or("", |_| self.tree.numeral(self.index))
+    }
+
+    /// The halves of surrogate pairs that a string had where it now has U+FFFD, each with its offset in the string.
+    pub(crate) fn lone_surrogates(self) -> impl Iterator<Item = (usize, u16)> {
+        let range = match self.cell() {
+            Some(Cell::String(span)) => span.range(),
+            _ => 0..0,
+        };
+        let all = &self.tree.lone_surrogates;
+        let [first, end] =
+            [range.start, range.end].map(|at| all.partition_point(|it| (it.0 as usize) < at));
+        all[first..end].iter().map(move |&(offset, half)| (offset as usize - range.start, half))
+    }
+
     /// An array's items; none for anything else.
     #[inline]
     pub(crate) fn items(

@@ -1,6 +1,9 @@
 //! The storage of a document: one array of values and one string.
 
 use std::ops::Range;
+use std::sync::OnceLock;
+
+use crate::js;
 
 /// A run of [`Tree::cells`] or of [`Tree::text`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -62,12 +65,34 @@ pub(super) struct Tree {
     pub keys: Vec<Key>,
     pub names: Vec<Span>,
     pub text: String,
+    /// Where `text` has U+FFFD for half a surrogate pair in a value, and which half. The offsets ascend.
+    pub lone_surrogates: Vec<(u32, u16)>,
+    /// The text of each cell that is a number. Few documents have one where a name belongs, so it is made on demand.
+    pub numerals: OnceLock<Numerals>,
 }
+
+/// Texts side by side, and where each starts, with the end of the last.
+type Numerals = (String, Vec<usize>);
 
 impl Tree {
     #[inline]
     pub fn string(&self, span: Span) -> &str {
         &self.text[span.range()]
+    }
+
+    #[cold]
+    pub fn numeral(&self, cell: usize) -> &str {
+        let (text, starts) = self.numerals.get_or_init(|| {
+            let (mut text, mut starts) = (String::new(), vec![0]);
+            for cell in &self.cells {
+                if let Cell::Number(number) = *cell {
+                    js::write_number(&mut text, number);
+                }
+                starts.push(text.len());
+            }
+            (text, starts)
+        });
+        &text[starts[cell]..starts[cell + 1]]
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Numbers to text.
 
 /// The most digits that `toFixed` and `toPrecision` accept.
-pub(crate) const MAX_DIGITS: usize = 100;
+pub const MAX_DIGITS: usize = 100;
 
 /// Lends `String(x)` to `read`, without allocating: the shortest digits that read back as `x`.
 pub(crate) fn with_number<R>(x: f64, read: impl FnOnce(&str) -> R) -> R {

@@ -25,11 +25,10 @@ mod tan;
 mod trig;
 
 pub(crate) use float32::seven_digits;
-pub(crate) use format::{MAX_DIGITS, with_fixed, with_number};
-pub use format::{number_to_string, to_fixed, to_precision, write_number};
+pub use format::{MAX_DIGITS, number_to_string, to_fixed, to_precision, write_number};
+pub(crate) use format::{with_fixed, with_number};
 pub use math::{acos, atan2, exp, hypot, max, min, or, round, to_uint32};
-pub(crate) use parse::trim;
-pub use parse::{parse_hex_prefix, string_to_number};
+pub use parse::{parse_hex_prefix, string_to_number, trim};
 pub use tan::tan;
 pub(crate) use trig::sin_cos_each;
 pub use trig::{cos, sin, sin_cos};

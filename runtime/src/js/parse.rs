@@ -1,7 +1,7 @@
 //! Text to numbers.
 
 /// `text.trim()`. JavaScript's white space has the byte order mark, and lacks U+0085.
-pub(crate) fn trim(text: &str) -> &str {
+pub fn trim(text: &str) -> &str {
     rule!("text.white-space", if text.starts_with(' ') || text.ends_with(' '));
     rule!("text.white-space", degenerate if text.contains(|c: char| c == '\u{FEFF}' || (c.is_whitespace() && !" \t\r\n".contains(c))));
     text.trim_matches(|c: char| c == '\u{FEFF}' || (c.is_whitespace() && c != '\u{85}'))

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::random::{Rng, hash};
+use super::random::Rng;
 use super::{Controls, STEP};
 use crate::ids::AttachmentId;
 use crate::math::{floor, lerp, place};
@@ -62,12 +62,12 @@ impl Emitter {
         &mut self,
         attachment: AttachmentId,
         settings: &EmitterSettings,
-        slot_name: &str,
+        slot_hash: u32,
     ) {
         let mut particles = std::mem::take(&mut self.particles);
         particles.clear();
         particles.reserve(settings.quads);
-        let rng = Rng::new(settings.seed ^ hash(slot_name));
+        let rng = Rng::new(settings.seed ^ slot_hash);
         *self = Self { attachment: Some(attachment), particles, rng, ..Self::default() };
     }
 

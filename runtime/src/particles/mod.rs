@@ -126,7 +126,7 @@ impl Particles {
                 rule!("particles.emitter", if !emitter.particles.is_empty());
                 rule!("particles.random", if !info.name.is_ascii());
                 rule!("particles.random", if settings.seed != 1);
-                emitter.start(attachment, settings, &info.name);
+                emitter.start(attachment, settings, info.name_hash);
             }
             emitter.step(settings, &worlds[info.bone], self.controls[id], self.requested[id]);
         }

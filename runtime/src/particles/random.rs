@@ -35,6 +35,9 @@ impl Rng {
 
 /// The 32-bit FNV-1a hash of a text's UTF-16 units.
 pub fn hash(text: &str) -> u32 {
-    text.encode_utf16()
-        .fold(0x811c_9dc5, |hash, unit| (hash ^ u32::from(unit)).wrapping_mul(0x0100_0193))
+    hash_units(text.encode_utf16())
+}
+
+pub(crate) fn hash_units(units: impl Iterator<Item = u16>) -> u32 {
+    units.fold(0x811c_9dc5, |hash, unit| (hash ^ u32::from(unit)).wrapping_mul(0x0100_0193))
 }

@@ -135,7 +135,7 @@ impl<'a> AnimationReader<'a, '_> {
 
 /// The stated duration, or else the time of the last key, even of one whose target is missing.
 fn read_duration(animation: Node<'_>) -> Result<f64> {
-    let stated = animation.get("duration").number()?;
+    let stated = animation.get("duration").hint(0.0);
     if stated > 0.0 {
         rule!("timeline.duration", if time_of_last_key(animation).is_ok_and(|last| last > 0.0 && last != stated));
         return Ok(stated);

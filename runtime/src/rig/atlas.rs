@@ -254,7 +254,7 @@ impl<'a> Atlas<'a> {
         let size = [self.textures[image].width, self.textures[image].height];
         let rect = frame.get("rect").optional_object()?;
         let trim = frame.get("trim").optional_object()?;
-        let cell = if rect.is_unset() {
+        let cell = if rect.is_none() {
             [0.0, 0.0, size[0], size[1]]
         } else {
             rect.numbers_at(["x", "y", "width", "height"])?
@@ -264,7 +264,7 @@ impl<'a> Atlas<'a> {
         rule!("sequence.frame", if !trim.is_unset());
         let mut of_image = fractions(cell, size);
         let mut of_quad = WHOLE;
-        if !trim.is_unset() {
+        if !trim.is_none() {
             let [x, y, source_width, source_height] =
                 trim.numbers_at(["x", "y", "sourceWidth", "sourceHeight"])?;
             of_quad = fractions([x, y, cell[2], cell[3]], [source_width, source_height]);

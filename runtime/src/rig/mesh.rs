@@ -51,7 +51,7 @@ impl<'a> SkinReader<'a, '_> {
         let (vertices, weights) = (node.get("vertices"), node.get("weights"));
         let count = vertices.list()?.len() / 2;
         vertices.within("mesh_vertices", self.limits.indexable_vertices(), count)?;
-        let binding = if weights.is_unset() {
+        let binding = if weights.is_none() {
             Binding::Rigid(vertices.points()?)
         } else {
             Binding::Weighted(self.weights(weights, count)?)

@@ -222,14 +222,14 @@ impl Artboard {
     }
 
     fn read(document: Node<'_>) -> read::Result<Self> {
-        let number = |key, default| document.get(key).number_or_default(default);
+        let number = |key, default| document.get(key).hint(default);
         Ok(Self {
-            width: number("width", 0.0)?,
-            height: number("height", 0.0)?,
-            origin_x: number("originX", 0.0)?,
-            origin_y: number("originY", 0.0)?,
+            width: number("width", 0.0),
+            height: number("height", 0.0),
+            origin_x: number("originX", 0.0),
+            origin_y: number("originY", 0.0),
             background: document.get("background").optional_color()?,
-            fps: number("fps", 30.0)?,
+            fps: number("fps", 30.0),
         })
     }
 }

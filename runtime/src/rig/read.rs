@@ -1,7 +1,7 @@
 //! Typed reads of a document's values.
 //!
-//! These accept what the reference plays. So a missing list is empty, a missing number is NaN, `null` is 0 and
-//! `"12"` is 12, as in JavaScript's arithmetic. Any other value of the wrong type is an error.
+//! These accept what the reference plays. So a missing list is empty, a missing number is NaN, `null` is 0,
+//! `"12"` is 12 and the id 12 is `"12"`. Any other value of the wrong type is an error.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -45,6 +45,11 @@ impl<'a> Node<'a> {
         matches!(self.value(), Value::Absent | Value::Null)
     }
 
+    /// Unset, or the `false` that `wanted && value` leaves in place of a text, a list or an object.
+    pub(super) fn is_none(self) -> bool {
+        matches!(self.value(), Value::Absent | Value::Null | Value::Bool(false))
+    }
+
     /// JavaScript's truth value.
     pub(super) fn flag(self) -> bool {
         rule!("document.required", degenerate if matches!(self.value(), Value::Number(_) | Value::Array | Value::Object));
@@ -67,14 +72,16 @@ impl<'a> Node<'a> {
         rule!("number.double", degenerate if matches!(self.value(), Value::Number(it) if it.abs() > 1e10));
         rule!("number.double", degenerate if matches!(self.value(), Value::Number(it) if it != 0.0 && it.abs() < 1e-40));
         rule!("number.non-finite", degenerate if matches!(self.value(), Value::Number(it) if it.is_infinite()));
+        self.as_number().ok_or_else(|| self.expected("a number"))
+    }
+
+    fn as_number(self) -> Option<f64> {
         match self.value() {
-            Value::Number(value) => Ok(value),
-            Value::Null => Ok(0.0),
-            Value::Bool(value) => Ok(f64::from(value)),
-            Value::String(text) => Some(js::string_to_number(text))
-                .filter(|number| !number.is_nan())
-                .ok_or_else(|| self.expected("a number")),
-            _ => Err(self.expected("a number")),
+            Value::Number(value) => Some(value),
+            Value::Null => Some(0.0),
+            Value::Bool(value) => Some(f64::from(value)),
+            Value::String(text) => Some(js::string_to_number(text)).filter(|it| !it.is_nan()),
+            Value::Absent | Value::Array | Value::Object => None,
         }
     }
 
@@ -93,6 +100,11 @@ impl<'a> Node<'a> {
     /// A number for which `null` means the default too.
     pub(super) fn number_or_default(self, default: f64) -> Result<f64> {
         Ok(self.optional_number()?.unwrap_or(default))
+    }
+
+    /// A number that playing can do without, so that anything else in its place means the default.
+    pub(super) fn hint(self, default: f64) -> f64 {
+        self.as_number().filter(|_| !self.is_unset()).unwrap_or(default)
     }
 
     /// A CSS font weight, as a number or a keyword. Any other word is the normal weight.
@@ -126,7 +138,8 @@ impl<'a> Node<'a> {
     pub(super) fn optional_text(self) -> Result<Option<&'a str>> {
         match self.value() {
             Value::String(text) => Ok(Some(text)),
-            Value::Absent | Value::Null => Ok(None),
+            Value::Number(_) => Ok(Some(self.numeral())),
+            _ if self.is_none() => Ok(None),
             _ => Err(self.expected("a string")),
         }
     }
@@ -134,6 +147,17 @@ impl<'a> Node<'a> {
     /// A string, which is empty when unset.
     pub(super) fn text(self) -> Result<&'a str> {
         Ok(self.optional_text()?.unwrap_or_default())
+    }
+
+    /// A string as JavaScript holds it, which may be with halves of surrogate pairs.
+    pub(super) fn utf16(self) -> Result<impl Iterator<Item = u16>> {
+        let mut halves = self.lone_surrogates().peekable();
+        Ok(self.text()?.char_indices().flat_map(move |(offset, character)| {
+            let mut units = [0; 2];
+            let len = character.encode_utf16(&mut units).len();
+            units[0] = halves.next_if(|half| half.0 == offset).map_or(units[0], |half| half.1);
+            units.into_iter().take(len)
+        }))
     }
 
     /// A string of which the empty one means none.
@@ -151,17 +175,26 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn optional_color(self) -> Result<Option<Color>> {
-        Ok(self.nonempty_text()?.map(Color::from_hex))
+        Ok(self.color_text()?.filter(|text| !text.is_empty()).map(Color::from_hex))
     }
 
     /// A colour, which is white when unset.
     pub(super) fn color(self) -> Result<Color> {
-        Ok(self.optional_text()?.map_or(Color::WHITE, Color::from_hex))
+        Ok(self.color_text()?.map_or(Color::WHITE, Color::from_hex))
+    }
+
+    /// A number's decimal digits would pass for a colour, but never the one that was meant.
+    fn color_text(self) -> Result<Option<&'a str>> {
+        match self.value() {
+            Value::Number(_) => Err(self.expected("a string")),
+            _ => self.optional_text(),
+        }
     }
 
     pub(super) fn list(self) -> Result<impl ExactSizeIterator<Item = Node<'a>> + Clone> {
         match self.value() {
-            Value::Array | Value::Absent | Value::Null => Ok(self.items()),
+            Value::Array => Ok(self.items()),
+            _ if self.is_none() => Ok(self.items()),
             _ => Err(self.expected("an array")),
         }
     }
@@ -183,7 +216,7 @@ impl<'a> Node<'a> {
 
     /// An object, or an unset value that reads like an empty one.
     pub(super) fn optional_object(self) -> Result<Self> {
-        if self.is_unset() { Ok(self) } else { self.object() }
+        if self.is_none() { Ok(self) } else { self.object() }
     }
 
     pub(super) fn map_list<T>(self, mut read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {

@@ -12,6 +12,7 @@ use crate::format::Node;
 use crate::handle::{BoneHandle, RigKey};
 use crate::ids::{BoneId, EmitterId, EntryId, Id, SlotId};
 use crate::math::{Axes, Inherit};
+use crate::particles::random::hash_units;
 use crate::{Affine, BoneProperty, Color, Transform};
 
 /// What a rig knows about a bone.
@@ -43,6 +44,8 @@ pub struct SlotInfo {
     /// The slot that references to this one's id reach: itself, unless a later one has the same id.
     pub(crate) canonical: SlotId,
     pub(crate) emitter: Option<EmitterId>,
+    /// What its name adds to an emitter's seed.
+    pub(crate) name_hash: u32,
 }
 
 /// How drawn pixels are combined with those behind them.
@@ -212,6 +215,7 @@ impl Slots {
                 blend,
                 canonical: slot,
                 emitter: None,
+                name_hash: hash_units(node.get("name").utf16()?),
             });
             let (color, dark) = (node.get("color").color()?, node.get("dark").optional_color()?);
             setup.push(Look { shown: Shown::Nothing, color, dark });

@@ -240,7 +240,7 @@ fn read_asset(node: Node<'_>) -> Result<AudioAsset> {
         id: node.get("id").shared_text()?,
         name: node.get("name").shared_text()?,
         src: node.get("src").shared_text()?,
-        duration: node.get("duration").number_or_default(0.0)?,
+        duration: node.get("duration").hint(0.0),
     })
 }
 

@@ -200,7 +200,7 @@ impl<'a> AnimationReader<'a, '_> {
         Ok(Some(match (words, self.slots[slot].emitter) {
             (["slot", "color", _], _) => Blend(Blended::Color(slot, values(keys, Node::color)?)),
             (["slot", "dark", _], _) => Blend(Blended::Dark(slot, values(keys, Node::color)?)),
-            (["slot", "attachment", _], _) => {
+            (["slot", "attachment" | "", _], _) => {
                 let shown = |name: Node<'a>| Ok(self.entries.shown(slot, name.optional_text()?));
                 Switch(Switched::Attachment(slot, values(keys, shown)?))
             }
@@ -208,7 +208,7 @@ impl<'a> AnimationReader<'a, '_> {
                 emitter,
                 values(keys, |value| Ok(value.optional_flag()))?,
             )),
-            (["particles", "rate", _], Some(emitter)) => Blend(Blended::Rate(slot, emitter)),
+            (["particles", "rate" | "", _], Some(emitter)) => Blend(Blended::Rate(slot, emitter)),
             (["deform", _, name], _) => Blend(Blended::Deform(
                 self.entries.deform(slot, name),
                 values(keys, Node::numbers)?,
@@ -248,7 +248,12 @@ fn read_keys(
     for (index, key) in list.items().enumerate() {
         let leads_on = follows_curves && index + 1 < count;
         keys.push(Key {
-            time: key.get("time").required_number()?,
+            // An only key that switches holds at all times.
+            time: if count == 1 && !follows_curves {
+                key.get("time").hint(0.0)
+            } else {
+                key.get("time").required_number()?
+            },
             value: if has_numbers { key.get("value").required_number()? } else { 0.0 },
             curve: if leads_on { read_curve(key.get("curve"))? } else { Curve::Stepped },
         });

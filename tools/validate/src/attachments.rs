@@ -1,5 +1,7 @@
 //! The ten types of attachment.
 
+use openbone_runtime::js;
+
 use super::Code;
 use super::cursor::{At, Quoted};
 use super::index::Index;
@@ -166,9 +168,23 @@ fn particles(emitter: &At<'_, '_>, index: &Index<'_>) {
         "endRotation",
         "angularVelocity",
     ] {
-        emitter.optional(range).tuple(2);
+        let range = emitter.optional(range);
+        if let Some(only) = range.raw().as_number() {
+            let message =
+                format_args!("a single number plays as no value at all: write [{only}, {only}]");
+            range.error(Code::WrongType, message);
+        } else {
+            range.tuple(2);
+        }
     }
-    emitter.optional("bursts").each(|burst| burst.required_numbers(&["time", "count"]));
+    emitter.optional("bursts").each(|burst| {
+        burst.required("time").number();
+        let count = burst.required("count");
+        if count.number().is_some_and(|count| count < 0.0) {
+            count
+                .warn(Code::NotPortable, "a negative count lets the reference exceed maxParticles");
+        }
+    });
     emitter.optional("colors").each(|stop| {
         stop.required("t").number();
         stop.required("color").color();
@@ -183,7 +199,17 @@ fn particles(emitter: &At<'_, '_>, index: &Index<'_>) {
 
 fn text(text: &At<'_, '_>, index: &Index<'_>) {
     text.required_numbers(&["x", "y", "rotation", "width", "height", "size"]);
-    text.expected("weight").number();
+    let weight = text.expected("weight");
+    match weight.raw().as_str() {
+        Some(word) => weight.warn(
+            Code::WrongType,
+            format_args!(
+                "{} plays as in CSS, but the format wants a number from 100 to 900",
+                Quoted(word)
+            ),
+        ),
+        None => _ = weight.number(),
+    }
     text.expected("font").text();
     text.expected("align").word(&["left", "center", "right"]);
     text.required("color").color();
@@ -193,7 +219,15 @@ fn text(text: &At<'_, '_>, index: &Index<'_>) {
     let field = text.required("text");
     let template = field.text().unwrap_or_default().replace("{{", "");
     for (placeholder, _) in template.split('{').skip(1).filter_map(|rest| rest.split_once('}')) {
-        let name = placeholder.split(':').next().unwrap_or_default().trim();
+        let (name, pattern) = placeholder.split_once(':').unwrap_or((placeholder, ""));
+        let name = js::trim(name);
+        let places = |after: &str| after.len() - after.trim_start_matches(['0', '#']).len();
+        if pattern.split('.').skip(1).any(|after| places(after) > js::MAX_DIGITS) {
+            field.warn(
+                Code::NotPortable,
+                "the reference throws on a pattern with over 100 decimals",
+            );
+        }
         if !name.is_empty() && !index.inputs.has_id_or_name(name) {
             let name = Quoted(name);
             field.warn(

@@ -100,6 +100,8 @@ pub enum Code {
     WrongType,
     /// A list with too many or too few items.
     WrongLength,
+    /// Something that plays sensibly here, and otherwise in the TypeScript reference.
+    NotPortable,
 }
 
 impl Code {
@@ -121,6 +123,7 @@ impl Code {
             Self::UnknownWord => "unknown-word",
             Self::WrongType => "wrong-type",
             Self::WrongLength => "wrong-length",
+            Self::NotPortable => "not-portable",
         }
     }
 }

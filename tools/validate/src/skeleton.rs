@@ -53,11 +53,24 @@ fn check_slot(slot: &At<'_, '_>, index: &Index<'_>) {
     index.attachment(slot.raw()["id"].as_str(), &slot.optional("attachment"));
 }
 
+/// The reference keeps attachments in plain objects, where it finds these names in a skin that lacks them.
+fn check_key(name: &str, attachment: &At<'_, '_>) {
+    const INHERITED: &str = "constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString \
+        valueOf __defineGetter__ __defineSetter__ __lookupGetter__ __lookupSetter__ __proto__";
+    if INHERITED.split(' ').any(|inherited| inherited == name) {
+        let message = "every JavaScript object has a member of this name, so the reference may not draw this: rename it";
+        attachment.warn(Code::NotPortable, message);
+    }
+}
+
 fn check_skin(skin: &At<'_, '_>, index: &Index<'_>) {
     skin.optional("bones").each(|bone| _ = index.bones.resolve(bone));
     skin.optional("constraints").each(|constraint| _ = index.constraints.resolve(constraint));
     skin.required("attachments").each_field(|slot, by_name| {
         index.slots.find(by_name, slot);
-        by_name.each_field(|_, attachment| attachments::check(attachment, slot, index));
+        by_name.each_field(|name, attachment| {
+            check_key(name, attachment);
+            attachments::check(attachment, slot, index);
+        });
     });
 }

@@ -77,6 +77,30 @@ fn each_mistake_makes_one_problem() {
     insta::assert_snapshot!(lines.join("\n"));
 }
 
+#[test]
+fn what_the_reference_plays_otherwise_or_in_vain_is_named() {
+    let text = |template: String, weight: Value| {
+        json!({ "type": "text", "name": "a", "text": template, "x": 0, "y": 0, "rotation": 0, "width": 1, "height": 1,
+                "font": "serif", "size": 9, "weight": weight, "align": "left", "color": "#fff" })
+    };
+    let attachments = [
+        ("constructor", json!({ "type": "particles", "name": "a" })),
+        ("a", json!({ "type": "particles", "name": "a", "lifetime": 1.5 })),
+        ("a", json!({ "type": "particles", "name": "a", "bursts": [{ "time": 0, "count": -1 }] })),
+        ("a", text("{\u{feff}n}".into(), json!("bold"))),
+        ("a", text(format!("{{n:0.{}}}", "0".repeat(101)), json!(400))),
+    ];
+    let lines = attachments.map(|(key, attachment)| {
+        let mut document = sound_document();
+        document["skeleton"]["skins"][0]["attachments"]["slot"][key] = attachment;
+        let input = json!({ "id": "n", "name": "n", "type": "number", "default": 0 });
+        document["stateMachines"] =
+            json!([{ "id": "m", "name": "m", "inputs": [input], "layers": [], "listeners": [], "scripts": [] }]);
+        Vec::from_iter(check(&document).problems.iter().map(ToString::to_string)).join("\n")
+    });
+    insta::assert_snapshot!(lines.join("\n"));
+}
+
 #[cfg(feature = "decoders")]
 #[test]
 fn assets_are_judged_as_a_renderer_judges_them() {

@@ -39,7 +39,7 @@ impl<'a> Parser<'a> {
         match self.next_token() {
             Some(b'-' | b'0'..=b'9') => self.number().map(Cell::Number),
             Some(b'"') => {
-                let string = self.string()?;
+                let string = self.string(Builder::lone_surrogate)?;
                 Ok(Cell::String(self.builder.string(&string)))
             }
             Some(b'[') => self.children(b']', depth).map(Cell::Array),
@@ -97,7 +97,7 @@ impl<'a> Parser<'a> {
         if self.peek() != Some(b'"') {
             return Err(self.expected("a key in double quotes"));
         }
-        let name = self.string()?;
+        let name = self.string(|_, _, _| ())?;
         self.next_token();
         if !self.eat(b':') {
             return Err(self.expected("`:`"));
@@ -105,15 +105,25 @@ impl<'a> Parser<'a> {
         Ok(self.builder.key(name))
     }
 
-    /// Reads a string from its opening quote.
-    fn string(&mut self) -> Result<Cow<'a, str>, LoadError> {
+    /// Reads a string from its opening quote, and tells `on_half` of each lone surrogate.
+    fn string(
+        &mut self,
+        on_half: fn(&mut Builder<'a>, usize, u16),
+    ) -> Result<Cow<'a, str>, LoadError> {
         self.position += 1;
         let mut string = Cow::Borrowed(self.plain_run());
         while !self.eat(b'"') {
             if self.peek() != Some(b'\\') {
                 return Err(self.expected("the string's closing `\"`"));
             }
+            let start = self.position;
             let character = self.escape()?;
+            if character == char::REPLACEMENT_CHARACTER
+                && let Ok(half @ 0xd800..=0xdfff) =
+                    u16::from_str_radix(&self.text[start + 2..self.position], 16)
+            {
+                on_half(&mut self.builder, string.len(), half);
+            }
             string.to_mut().push(character);
             string.to_mut().push_str(self.plain_run());
         }

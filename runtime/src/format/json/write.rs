@@ -22,7 +22,7 @@ impl Writer {
             Value::Bool(value) => self.out.push_str(if value { "true" } else { "false" }),
             Value::Number(number) if number.is_finite() => js::write_number(&mut self.out, number),
             Value::Absent | Value::Null | Value::Number(_) => self.out.push_str("null"),
-            Value::String(string) => self.string(string),
+            Value::String(string) => self.string(string, node.lone_surrogates()),
             Value::Array => {
                 self.container(['[', ']'], node.items().map(|item| (None, item)), depth)
             }
@@ -48,7 +48,7 @@ impl Writer {
             }
             self.new_line(depth + 1);
             if let Some(key) = key {
-                self.string(key);
+                self.string(key, []);
                 self.out.push_str(if self.pretty { ": " } else { ":" });
             }
             self.value(child, depth + 1);
@@ -66,8 +66,19 @@ impl Writer {
         }
     }
 
-    fn string(&mut self, mut rest: &str) {
+    fn string(&mut self, text: &str, lone_surrogates: impl IntoIterator<Item = (usize, u16)>) {
         self.out.push('"');
+        let mut start = 0;
+        for (offset, half) in lone_surrogates {
+            self.escaped(&text[start..offset]);
+            _ = write!(self.out, "\\u{half:04x}");
+            start = offset + char::REPLACEMENT_CHARACTER.len_utf8();
+        }
+        self.escaped(&text[start..]);
+        self.out.push('"');
+    }
+
+    fn escaped(&mut self, mut rest: &str) {
         while let Some(index) =
             rest.bytes().position(|byte| byte < b' ' || byte == b'"' || byte == b'\\')
         {
@@ -86,6 +97,5 @@ impl Writer {
             rest = &rest[index + 1..];
         }
         self.out.push_str(rest);
-        self.out.push('"');
     }
 }
