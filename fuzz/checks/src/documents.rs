@@ -29,13 +29,14 @@ pub fn decode(data: &[u8]) {
 pub fn roundtrip(data: &[u8]) {
     let Ok(document) = Document::from_bytes(data) else { return };
     let json = document.to_json();
-    for bytes in [
-        document.to_binary(Precision::Float64),
-        document.to_binary(Precision::Lossless),
-        json.clone().into(),
-        document.to_json_pretty().into(),
-    ] {
-        assert_eq!(Document::from_bytes(&bytes).unwrap().to_json(), json);
+    let read_again = |bytes: &[u8]| Document::from_bytes(bytes).unwrap().to_json();
+    for text in [&json, &document.to_json_pretty()] {
+        assert_eq!(read_again(text.as_bytes()), json);
+    }
+    // Only JSON can hold half a surrogate pair.
+    let json = read_again(json_text(json.as_bytes()).unwrap().as_bytes());
+    for precision in [Precision::Float64, Precision::Lossless] {
+        assert_eq!(read_again(&document.to_binary(precision)), json);
     }
     let value = document.to_value();
     assert_eq!(Document::from_value(&value).unwrap().to_json(), json);
