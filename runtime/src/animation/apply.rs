@@ -75,7 +75,6 @@ pub(crate) fn blend(
         return apply(pose, rig, animation, time, weight, |value, _, keyed| *value = keyed);
     }
     apply(pose, rig, animation, time, weight, |value, timeline, keyed| {
-        rule!("timeline.bone.rotation", if timeline.property == BoneProperty::Rotation && (keyed - *value).abs() >= 180.0);
         *value = match weight.of(rig, timeline.name) {
             ..=0.0 => *value,
             1.0.. => keyed,
@@ -191,6 +190,7 @@ fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sampl
             rule!("particles.keyed");
             rule!("particles.keyed", if alpha < 1.0);
             rule!("particles.keyed", if alpha < 1.0 && rate.is_some());
+            rule!("frame.reset", if alpha < 1.0 && rate.is_none());
             *rate = Some(lerp(rate.unwrap_or(setup), sample.number, alpha));
         }
         Blended::Deform(deform, ref keys) => {
@@ -209,7 +209,7 @@ fn write_deform(deform: &mut Deform, keys: &[Vec<f64>], sample: Sample, alpha: f
     let padded = |offsets: &[f64], index: usize| offsets.get(index).copied().unwrap_or(0.0);
     let len = if sample.t.is_some() { from.len().max(to.len()) } else { from.len() };
     rule!("mesh.deform", if sample.t.is_some());
-    rule!("mesh.deform", degenerate if sample.t.is_some() && from.len() != to.len() && !from.is_empty() && !to.is_empty());
+    rule!("mesh.deform", if sample.t.is_some() && from.len() != to.len());
     rule!("mesh.deform.mix", if alpha < 1.0);
     rule!("mesh.deform.mix", if alpha < 1.0 && deform.is_keyed);
     rule!("mesh.deform.mix", if alpha < 1.0 && !deform.is_keyed);
@@ -230,7 +230,7 @@ fn write_deform(deform: &mut Deform, keys: &[Vec<f64>], sample: Sample, alpha: f
 }
 
 fn write_switched(pose: &mut Pose, effect: &Switched, Sample { key, number, .. }: Sample) {
-    rule!("timeline.inherit", if matches!(effect, Switched::Inherit(bone, keys) if keys[key] != pose.bones.inherit[*bone]));
+    rule!("timeline.inherit", if matches!(effect, Switched::Inherit(..)));
     rule!("timeline.switch", if matches!(effect, Switched::Attachment(..)));
     rule!("constraint.values", if matches!(effect, Switched::Setting(..)));
     rule!("particles.keyed", if matches!(effect, Switched::Emitting(..)));

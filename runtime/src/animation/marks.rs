@@ -6,7 +6,7 @@ use crate::BoneProperty;
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::animation::Animation;
-use crate::rig::timeline::{Key, KeyRange};
+use crate::rig::timeline::{Effect, Key, KeyRange};
 
 /// Where each timeline stands at `time`.
 pub(super) fn spans(animation: &Animation, time: f64) {
@@ -14,6 +14,8 @@ pub(super) fn spans(animation: &Animation, time: f64) {
     rule!("timeline.apply", if !animation.ranges.is_empty());
     rule!("timeline.apply", if !animation.properties.is_sorted_by(|a, b| a < b));
     rule!("number.non-finite", degenerate if !time.is_finite());
+    rule!("timeline.apply", if !animation.timelines.is_empty());
+    rule!("timeline.apply", if animation.timelines.iter().any(|it| matches!(it.effect, Effect::Blend(_))));
     let others =
         animation.timelines.iter().map(|it| (it.effect.has_numbers(), it.effect.follows_curves()));
     let kinds = animation.bone_timelines.iter().map(|_| (true, true)).chain(others);
@@ -23,6 +25,7 @@ pub(super) fn spans(animation: &Animation, time: f64) {
 }
 
 fn span(keys: &[Key], range: &KeyRange, (has_numbers, follows_curves): (bool, bool), time: f64) {
+    rule!("timeline.search");
     let [first, .., last] = keys else { return };
     let Span { times, values, handles: [x1, y1, x2, y2], way, .. } = Span::find(keys, time, None);
     let is_inside = first.time < time && time < last.time;

@@ -35,7 +35,7 @@ fn time(slider: &Slider, pose: &Pose) -> f64 {
     };
     let [from, to] = slider.range;
     rule!("slider.bone", if matches!(slider.driver, Driver::Bone(..)));
-    rule!("slider.bone", if matches!(slider.driver, Driver::Bone(_, property) if property != crate::BoneProperty::Rotation));
+    rule!("slider.bone", if matches!(slider.driver, Driver::Bone(_, it) if it != crate::BoneProperty::Rotation));
     rule!("slider.input", if matches!(slider.driver, Driver::Input(_)));
     rule!("slider.input", if matches!(slider.driver, Driver::Input(_)) && value != 0.0);
     rule!("slider.range");

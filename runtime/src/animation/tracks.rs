@@ -170,6 +170,7 @@ impl Tracks {
         rule!("track.set", if track.current.is_none() && playback.mix > 0.0);
         rule!("track.set", if !track.queue.is_empty());
         rule!("track.set", degenerate if playback.mix < 0.0 || playback.speed.abs() > 1e6);
+        rule!("track.set", if track.current.is_some() && playback.mix > 0.0);
         track.queue.clear();
         track.replace(rig, entry, &mut self.voices, outbox);
         track.fading = track.fading.filter(|_| playback.mix > 0.0);
@@ -236,7 +237,7 @@ impl Tracks {
             let mut weight = Weight::new(current.playback.alpha);
             rule!("track.layers", if self.tracks.len() > 1);
             rule!("track.layers", if weight.alpha != 1.0);
-            rule!("track.layers", if !current.playback.looping && current.playhead.time > rig.animations[current.animation].duration);
+            rule!("track.layers", if !current.playback.looping);
             rule!("track.layers", degenerate if !(0.0..=1.0).contains(&weight.alpha));
             if let Some((old, elapsed)) = &track.fading {
                 let mix = js::min(1.0, elapsed / js::or(current.playback.mix, 1.0));
@@ -290,6 +291,7 @@ impl Track {
         let has_length = animation.duration > 0.0;
         let is_through = playhead.time >= animation.duration;
         rule!("audio.owner.track", if is_through && !has_length && voices.owns(playhead.owner));
+        rule!("audio.owner.track", if voices.owns(playhead.owner));
         if !looping && has_length && is_through && playhead.previous < animation.duration {
             rule!("audio.owner.track", if voices.owns(playhead.owner));
             voices.stop_loops(rig, playhead.owner, 0.0, outbox);

@@ -90,13 +90,14 @@ fn swing(
     mix: f64,
 ) {
     rule!("physics.rotate", if !is_longer(swung, 1e-9));
+    rule!("physics.state", if swung != rest && length.is_some());
     if is_longer(swung, 1e-9) {
         let angle = js::atan2(swung[1], swung[0]) - js::atan2(rest[1], rest[0]);
         rule!("physics.rotate", if angle != 0.0 && rule.rotate != 0.0);
         rule!("physics.rotate", if angle != 0.0 && rule.rotate.fract() != 0.0);
         rule!("physics.scale", if rule.scale > 0.0 && length.is_none());
         world.rotate(wrap_degrees(angle * TO_DEGREES) * rule.rotate * mix);
-        rule!("physics.scale", degenerate if !(js::hypot(swung[0], swung[1]) / js::hypot(rest[0], rest[1])).is_finite());
+        rule!("physics.scale", degenerate if js::hypot(rest[0], rest[1]).is_subnormal());
         if let Some(length) = length.filter(|_| rule.scale > 0.0) {
             let ratio = js::hypot(swung[0], swung[1]) / js::or(js::hypot(rest[0], rest[1]), length);
             let factor = 1.0 + (ratio - 1.0) * rule.scale * mix;
@@ -188,7 +189,6 @@ impl Spring {
     #[inline(always)]
     fn interpolated(&self, step: f64) -> Ends {
         let t = (self.time / step - self.steps).clamp(0.0, 1.0);
-        rule!("physics.translate", if self.previous != self.position);
         rule!("physics.translate", if self.previous != self.position && t > 1e-6);
         std::array::from_fn(|lane| lerp(self.previous[lane], self.position[lane], t))
     }

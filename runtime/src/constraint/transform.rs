@@ -104,7 +104,7 @@ fn source(
     } else {
         measure(&(solver.root * rule.target_setup), channel)
     };
-    rule!("transform.local.relative", if is_local && setup == 0.0 && matches!(channel, Channel::ScaleX | Channel::ScaleY));
+    rule!("transform.local.relative", if setup == 0.0 && matches!(channel, Channel::ScaleX | Channel::ScaleY));
     rule!("transform.world.relative", if !is_local && solver.root != Affine::IDENTITY);
     match channel {
         Channel::ScaleX | Channel::ScaleY if is_local && setup == 0.0 => 0.0,

@@ -163,7 +163,7 @@ impl Buffers {
             }
         }
         rule!("clip.end", if mask.as_ref().is_some_and(|mask| mask.clipping.end == Some(info.canonical)));
-        rule!("clip.end", if mask.as_ref().is_some_and(|mask| mask.clipping.end == Some(info.canonical)) && attachment.is_none());
+        rule!("clip.end", if attachment.is_none() && mask.as_ref().is_some_and(|it| it.clipping.end == Some(slot)));
         rule!("clip.end", if mask.as_ref().and_then(|mask| mask.clipping.end).is_some_and(|end| end < slot));
         mask.take_if(|mask| mask.clipping.end == Some(info.canonical));
     }

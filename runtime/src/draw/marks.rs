@@ -39,8 +39,8 @@ pub(super) fn list(Buffers { items, .. }: &Buffers, Scene { rig, pose, .. }: Sce
         rule!("draw.color", if own != Color::WHITE && look.color != Color::WHITE);
         rule!("draw.color", if (look.color * own).is_clear());
         rule!("draw.color", if look.dark.is_some());
-        rule!("draw.color", if look.dark.is_some() && matches!(attachment.kind, Kind::Shape(_) | Kind::Text(_) | Kind::Particles(_)));
-        rule!("shape.stroke", if matches!(&attachment.kind, Kind::Shape(shape) if shape.stroke.is_some() && (look.color * own).is_clear()));
+        rule!("draw.color", if look.dark.is_some() && !matches!(attachment.kind, Kind::Region(_) | Kind::Mesh(_)));
+        rule!("shape.stroke", if own.is_clear() && matches!(&attachment.kind, Kind::Shape(it) if it.stroke.is_some()));
         rule!("text.box", if matches!(attachment.kind, Kind::Text(_)));
         rule!("text.box", if matches!(attachment.kind, Kind::Text(_)) && look.color != Color::WHITE);
     }

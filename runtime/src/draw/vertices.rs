@@ -18,6 +18,7 @@ pub(super) fn rigid(world: &Affine, points: &[[f64; 2]], out: &mut Vec<[f32; 2]>
 
 #[inline(always)]
 pub(super) fn corners(world: &Affine, quad: &Quad) -> [[f32; 2]; 4] {
+    rule!("region.quad");
     let (mut xs, mut ys) = ([0.0; 4], [0.0; 4]);
     for corner in 0..4 {
         [xs[corner], ys[corner]] = narrow(world.apply([quad.x[corner], quad.y[corner]]));

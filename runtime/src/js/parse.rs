@@ -3,7 +3,8 @@
 /// `text.trim()`. JavaScript's white space has the byte order mark, and lacks U+0085.
 pub fn trim(text: &str) -> &str {
     rule!("text.white-space", if text.starts_with(' ') || text.ends_with(' '));
-    rule!("text.white-space", degenerate if text.contains(|c: char| c == '\u{FEFF}' || (c.is_whitespace() && !" \t\r\n".contains(c))));
+    rule!("text.white-space", degenerate if text.contains('\u{FEFF}'));
+    rule!("text.white-space", degenerate if text.contains(|c: char| c.is_whitespace() && !" \t\r\n".contains(c)));
     text.trim_matches(|c: char| c == '\u{FEFF}' || (c.is_whitespace() && c != '\u{85}'))
 }
 

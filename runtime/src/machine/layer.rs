@@ -178,8 +178,8 @@ impl Run<'_> {
             if state.has_exited {
                 return;
             }
+            probed!(state.current.inspect(|visit| marks::on_complete(&layer.states[visit.state])));
             let Some(transition) = state.open_transition(layer, self.inputs, self.rig) else {
-                rule!("transition.on-complete", if state.current.is_some_and(|it| layer.states[it.state].on_complete.is_some()));
                 if let Some(visit) = state.current
                     && let Some(next) = layer.states[visit.state].on_complete
                     && visit.progress(layer, self.inputs, self.rig) >= 1.0
@@ -264,6 +264,7 @@ impl Run<'_> {
             });
         }
         if state.previous.is_some() {
+            rule!("state.time");
             state.mix_time += dt;
             if state.mix_time >= state.mix_duration {
                 state.previous = None;

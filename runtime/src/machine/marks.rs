@@ -1,8 +1,10 @@
 //! The [markers](crate::hooks) of state machines that are too many to stand in the code.
 
+use std::mem::discriminant;
+
 use super::inputs::InputValues;
 use crate::ids::StateId;
-use crate::rig::layer::{Layer, Test, Transition};
+use crate::rig::layer::{Layer, State, Test, Transition};
 use crate::rig::machine::Action;
 use crate::{InputKind, InputValue};
 
@@ -57,6 +59,11 @@ pub(super) fn input(kind: InputKind, value: &InputValue) {
     rule!("number.double", degenerate if matches!(value, InputValue::Number(number) if number.abs() > 1e15));
 }
 
+/// A state whose transitions are looked at.
+pub(super) fn on_complete(state: &State) {
+    rule!("transition.on-complete", if state.on_complete.is_some());
+}
+
 /// A transition that is considered.
 pub(super) fn exit_time(Transition { exit_time, conditions, .. }: &Transition) {
     rule!("transition.exit-time", if exit_time.is_some());
@@ -92,7 +99,7 @@ pub(super) fn condition(test: &Test, value: &InputValue) {
         Test::Equal(other) | Test::NotEqual(other) => {
             let gap = (value.to_number() - other.to_number()).abs();
             rule!("transition.conditions", if gap > 0.0 && gap < 1e-6);
-            rule!("transition.conditions", degenerate if std::mem::discriminant(value) != std::mem::discriminant(other));
+            rule!("transition.conditions", degenerate if discriminant(value) != discriminant(other));
         }
         Test::Less(other)
         | Test::LessOrEqual(other)

@@ -237,7 +237,7 @@ fn input_to_json(value: &InputValue) -> Value {
 
 /// A value that an input of this `kind` converts as it would the script's.
 fn json_to_input(kind: InputKind, value: Option<&Value>) -> InputValue {
-    rule!("script.values", degenerate if matches!(value, None | Some(Value::Null | Value::Array(_) | Value::Object(_))));
+    rule!("script.values", degenerate if value.is_none_or(|it| it.is_null() || it.is_array() || it.is_object()));
     match value {
         None => InputKind::undefined(),
         Some(Value::Null) => kind.null(),

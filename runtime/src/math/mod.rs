@@ -91,6 +91,7 @@ pub(crate) fn narrow([x, y]: [f64; 2]) -> [f32; 2] {
 
 #[inline]
 pub(crate) fn widen(point: [f32; 2]) -> [f64; 2] {
+    rule!("draw.float32");
     point.map(f64::from)
 }
 

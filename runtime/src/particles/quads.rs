@@ -41,7 +41,7 @@ impl Emitter {
                 let color = gradient_at(&settings.gradient, t) * tint;
                 rule!("particles.quad", if size <= 0.0 || color.is_clear());
                 rule!("particles.quad", if self.particles.len() > settings.quads);
-                rule!("number.non-finite", degenerate if !(size + particle.position[0] + particle.position[1]).is_finite());
+                rule!("number.non-finite", degenerate if !particle.position.iter().all(|it| it.is_finite()));
                 if size <= 0.0 || color.is_clear() {
                     continue;
                 }

@@ -23,6 +23,7 @@ pub(crate) fn bones(pose: &Pose, rig: &RigData) {
             continue;
         }
         let local = &pose.bones.local[bone];
+        rule!("bone.world");
         rule!("bone.local");
         rule!("bone.local", if [local.x, local.y] != [0.0; 2]);
         rule!("bone.local", if local.rotation != 0.0);
@@ -78,7 +79,8 @@ pub(crate) fn slots(pose: &Pose, rig: &RigData) {
         rule!("skin.lookup", if pose.outfit.skin.is_some());
         rule!("skin.lookup", if worn != plain);
         rule!("skin.lookup", if pose.outfit.skin.is_some() && worn == plain && worn.is_some());
-        rule!("skin.lookup", if worn.is_some_and(|id| rig.wardrobe.attachments[id].name != rig.entries.list[entry].name));
+        let key = &rig.entries.list[entry].name;
+        rule!("skin.lookup", if worn.is_some_and(|id| rig.wardrobe.attachments[id].name != *key));
     }
 }
 

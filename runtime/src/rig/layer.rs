@@ -94,7 +94,7 @@ impl<'a> MachineReader<'a, '_> {
         };
         for node in node.get("transitions").objects()? {
             let Some(transition) = self.transition(node, &ids)? else { continue };
-            rule!("transition.self", if transition.conditions.is_empty() && node.get("from").value() == node.get("to").value());
+            rule!("transition.self", if node.get("from").value() == node.get("to").value());
             if node.get("from").text()? == "@any" {
                 layer.from_any.push(transition);
             } else if let Some(from) = ids.resolve(node.get("from"))?

@@ -44,7 +44,8 @@ fn defaults(root: Node<'_>) {
     rule!("document.defaults", if lacks("skeleton.ik.*.softness"));
     rule!("document.defaults", if lacks("skeleton.ik.*.stretch") || lacks("skeleton.ik.*.compress"));
     rule!("document.defaults", if lacks("skeleton.transform.*.mixShear"));
-    rule!("document.defaults", if lacks("skeleton.transform.*.offsetScaleX") || lacks("skeleton.transform.*.offsetScaleY"));
+    rule!("document.defaults", if lacks("skeleton.transform.*.offsetScaleX"));
+    rule!("document.defaults", if lacks("skeleton.transform.*.offsetScaleY"));
     rule!("document.defaults", if lacks("skeleton.transform.*.offsetShear"));
     rule!("document.defaults", if lacks("skeleton.transform.*.local") || lacks("skeleton.transform.*.relative"));
 }
@@ -75,10 +76,13 @@ fn duplicates(root: Node<'_>) {
     rule!("document.duplicate-ids", degenerate if repeats("skeleton.bones"));
     rule!("document.duplicate-ids", degenerate if repeats("skeleton.slots"));
     rule!("document.duplicate-ids", degenerate if repeats("skeleton.skins"));
-    rule!("document.duplicate-ids", degenerate if repeats("skeleton.ik") || repeats("skeleton.transform") || repeats("skeleton.path"));
+    rule!("document.duplicate-ids", degenerate if repeats("skeleton.ik"));
+    rule!("document.duplicate-ids", degenerate if repeats("skeleton.transform"));
+    rule!("document.duplicate-ids", degenerate if repeats("skeleton.path"));
     rule!("document.duplicate-ids", degenerate if repeats("skeleton.physics"));
     rule!("document.duplicate-ids", degenerate if repeats("images"));
-    rule!("document.duplicate-ids", degenerate if repeats("atlas.pages") || repeats_in(at(root, "atlas.regions"), "image"));
+    rule!("document.duplicate-ids", degenerate if repeats("atlas.pages"));
+    rule!("document.duplicate-ids", degenerate if repeats_in(at(root, "atlas.regions"), "image"));
     rule!("document.duplicate-ids", degenerate if repeats("animations"));
     rule!("document.duplicate-ids", degenerate if repeats("events"));
     rule!("document.duplicate-ids", degenerate if repeats("scripts"));
@@ -94,7 +98,8 @@ fn duplicates(root: Node<'_>) {
     let repeats = |path: &str| repeats_in(at(root, path), "name");
     rule!("document.duplicate-names", degenerate if repeats("skeleton.bones|slots|skins") || repeats("animations"));
     rule!("document.duplicate-names", degenerate if repeats("audio.sounds|assets|buses"));
-    rule!("document.duplicate-names", degenerate if repeats("stateMachines") || repeats("stateMachines.*.inputs|layers"));
+    rule!("document.duplicate-names", degenerate if repeats("stateMachines"));
+    rule!("document.duplicate-names", degenerate if repeats("stateMachines.*.inputs|layers"));
 }
 
 fn dangling(root: Node<'_>) {
@@ -129,16 +134,20 @@ fn dangling(root: Node<'_>) {
     rule!("document.dangling", degenerate if misses("animations.*.events.*.event", &ids("events.*.id")));
     rule!("document.dangling", degenerate if misses("audio.sounds.*.asset", &ids("audio.assets.*.id")));
     rule!("document.dangling", degenerate if misses("audio.sounds.*.bus", &ids("audio.buses.*.id")));
-    rule!("document.dangling", degenerate if at(root, "skeleton.skins.*.attachments").iter().flat_map(|it| it.entries()).any(|it| !slots.contains(it.0)));
+    for by_slot in at(root, "skeleton.skins.*.attachments") {
+        rule!("document.dangling", degenerate if by_slot.entries().any(|(slot, _)| !slots.contains(slot)));
+    }
     // These rules say themselves what happens.
-    rule!("audio.resolve", degenerate if misses("animations.*.audio.*.sound", &sounds) || misses("events.*.audio", &sounds));
+    rule!("audio.resolve", degenerate if misses("animations.*.audio.*.sound", &sounds));
+    rule!("audio.resolve", degenerate if misses("events.*.audio", &sounds));
     rule!("slider.input", degenerate if misses("skeleton.sliders.*.input", &ids("stateMachines.*.inputs.*.id")));
     rule!("sequence.input", degenerate if shown_misses("input", &ids("stateMachines.*.inputs.*.id")));
     rule!("sequence.mode", degenerate if shown_misses("frames.*.image", &images));
     rule!("region.quad", degenerate if shown_misses("image", &images));
     rule!("mesh.weights", degenerate if shown_misses("weights.*.*.bone", &bones));
     rule!("clip.end", degenerate if shown_misses("end", &slots));
-    rule!("atlas.uv", degenerate if misses("atlas.regions.*.image", &images) || misses("atlas.regions.*.page", &ids("atlas.pages.*.id")));
+    rule!("atlas.uv", degenerate if misses("atlas.regions.*.image", &images));
+    rule!("atlas.uv", degenerate if misses("atlas.regions.*.page", &ids("atlas.pages.*.id")));
     rule!("atlas.white", degenerate if misses("atlas.white.page", &ids("atlas.pages.*.id")));
 }
 
@@ -155,7 +164,8 @@ fn dangling_in_machine(root: Node<'_>, machine: Node<'_>) {
     rule!("document.dangling", degenerate if misses("layers.*.states.*.inputs.*.input", inputs()));
     rule!("document.dangling", degenerate if misses("layers.*.states.*.emitters.*.slot", slots()));
     rule!("document.dangling", degenerate if misses("layers.*.states.*.sounds.*.sound", sounds()));
-    rule!("document.dangling", degenerate if misses("layers.*.states.*.scripts.*", ids("scripts.*.id")) || misses("scripts.*", ids("scripts.*.id")));
+    rule!("document.dangling", degenerate if misses("layers.*.states.*.scripts.*", ids("scripts.*.id")));
+    rule!("document.dangling", degenerate if misses("scripts.*", ids("scripts.*.id")));
     rule!("document.dangling", degenerate if misses("layers.*.transitions.*.conditions.*.input", inputs()));
     rule!("document.dangling", degenerate if misses("listeners.*.slot", slots()));
     rule!("document.dangling", degenerate if misses("listeners.*.actions.*.input", inputs()));
@@ -163,8 +173,10 @@ fn dangling_in_machine(root: Node<'_>, machine: Node<'_>) {
     rule!("document.dangling", degenerate if misses("listeners.*.actions.*.sound", sounds()));
     rule!("document.dangling", degenerate if misses("listeners.*.actions.*.event", ids("events.*.id")));
     rule!("document.dangling", degenerate if misses("listeners.*.actions.*.script", ids("scripts.*.id")));
-    rule!("document.dangling", degenerate if misses("bindings.*.input", inputs()) || misses("bindings.*.object", objects()));
-    rule!("audio.mute", degenerate if misses("listeners.*.actions.*.bus", ids("audio.buses.*.id")) || misses("inputs.*.mutes", ids("audio.buses.*.id")));
+    rule!("document.dangling", degenerate if misses("bindings.*.input", inputs()));
+    rule!("document.dangling", degenerate if misses("bindings.*.object", objects()));
+    rule!("audio.mute", degenerate if misses("listeners.*.actions.*.bus", ids("audio.buses.*.id")));
+    rule!("audio.mute", degenerate if misses("inputs.*.mutes", ids("audio.buses.*.id")));
     for layer in machine.get("layers").items() {
         let mut states = words(layer, "states.*.id");
         rule!("document.dangling", degenerate if !words(layer, "entry").is_subset(&states));

@@ -52,7 +52,8 @@ impl<'a> Node<'a> {
 
     /// JavaScript's truth value.
     pub(super) fn flag(self) -> bool {
-        rule!("document.required", degenerate if matches!(self.value(), Value::Number(_) | Value::Array | Value::Object));
+        rule!("document.required", degenerate if matches!(self.value(), Value::Array | Value::Object));
+        rule!("document.required", degenerate if matches!(self.value(), Value::Number(_)));
         match self.value() {
             Value::Absent | Value::Null => false,
             Value::Bool(value) => value,
@@ -70,7 +71,7 @@ impl<'a> Node<'a> {
     pub(super) fn required_number(self) -> Result<f64> {
         rule!("document.required", degenerate if !matches!(self.value(), Value::Number(_) | Value::Bool(_)));
         rule!("number.double", degenerate if matches!(self.value(), Value::Number(it) if it.abs() > 1e10));
-        rule!("number.double", degenerate if matches!(self.value(), Value::Number(it) if it != 0.0 && it.abs() < 1e-40));
+        rule!("number.double", degenerate if matches!(self.value(), Value::Number(x) if x != 0.0 && x.abs() < 1e-40));
         rule!("number.non-finite", degenerate if matches!(self.value(), Value::Number(it) if it.is_infinite()));
         self.as_number().ok_or_else(|| self.expected("a number"))
     }

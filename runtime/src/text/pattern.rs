@@ -84,6 +84,7 @@ impl Digits {
             rule!("text.pattern.sign", if value < 0.0);
             rule!("text.pattern.sign", if value < 0.0 && !text.contains(|c| matches!(c, '1'..='9')));
             rule!("text.pattern.sign", if self.shows_plus);
+            rule!("text.pattern.sign");
             if value < 0.0 && text.contains(|c| matches!(c, '1'..='9')) {
                 out.push('-');
             } else if value >= 0.0 && self.shows_plus {

@@ -97,7 +97,6 @@ impl Decoder<'_> {
         rule!("binary.data-url", if tag == tag::DATA_URL);
         rule!("binary.containers", degenerate if tag > tag::DATA_URL);
         rule!("binary.containers", degenerate if depth > 64);
-        rule!("binary.float64", degenerate if tag == tag::FLOAT32 && self.input.rest.first_chunk().is_some_and(|it| !f32::from_le_bytes(*it).is_finite()));
         Ok(match tag {
             tag::NULL => Cell::Null,
             tag::FALSE => Cell::Bool(false),
@@ -106,7 +105,10 @@ impl Decoder<'_> {
             tag::NEGATIVE => Cell::Number(-self.input.number()? - 1.0),
             tag::FLOAT32 => match f32::from_le_bytes(self.input.array()?) {
                 number if number.is_finite() => float(js::seven_digits(number)),
-                _ => Cell::Null,
+                _ => {
+                    rule!("binary.float64", degenerate);
+                    Cell::Null
+                }
             },
             tag::FLOAT64 => float(f64::from_le_bytes(self.input.array()?)),
             tag::STRING => {
