@@ -91,17 +91,25 @@ fn beside(skeleton: &Path, rig_name: &str, options: &Options) -> Result<Vec<Path
         return Ok(by_file);
     }
 
-    let (named, others): (Vec<_>, Vec<_>) = candidates
-        .into_iter()
-        .filter(is_allowed)
-        .filter_map(|path| {
-            let json = read_json(&path, &options.limits).ok()?;
-            Atlas::check(Field::root(&json)).ok()?;
-            Some((path, json["name"] == rig_name))
-        })
-        .partition(|(_, named)| *named);
-    let found = if named.is_empty() && others.len() == 1 { others } else { named };
-    Ok(found.into_iter().map(|(path, _)| path).collect())
+    const KEY: &[u8] = b"\"SubTexture\"";
+    let (mut named, mut others, mut unreadable) = (Vec::new(), Vec::new(), None);
+    for path in candidates.into_iter().filter(is_allowed) {
+        let Ok(bytes) = read(&path, &options.limits) else { continue };
+        match parse_json(&bytes, &options.limits) {
+            Ok(json) if Atlas::check(Field::root(&json)).is_err() => {}
+            Ok(json) if json["name"] == rig_name => named.push(path),
+            Ok(_) => others.push(path),
+            // Passing over an atlas that cannot be read could settle on the wrong one.
+            Err(error) if bytes.windows(KEY.len()).any(|bytes| bytes == KEY) => {
+                unreadable.get_or_insert(error.in_file(&path));
+            }
+            Err(_) => {}
+        }
+    }
+    if let Some(error) = unreadable.filter(|_| named.is_empty()) {
+        return Err(error);
+    }
+    Ok(if named.is_empty() && others.len() == 1 { others } else { named })
 }
 
 /// The editor calls pages `RIG_tex`, `RIG_tex_0` and so on; before 5.0, `RIG_texture_1`.

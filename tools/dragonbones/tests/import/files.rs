@@ -134,3 +134,12 @@ fn names_in_a_legacy_code_page_are_refused_and_not_merged() {
     let expected = "hero_ske.json: line 1, column 59: this is not UTF-8 text; save it as UTF-8";
     assert!(error.ends_with(expected), "{error}");
 }
+
+#[test]
+fn an_atlas_in_a_legacy_code_page_is_not_passed_over_for_another() {
+    let legacy = ("a.json", b"{\"name\":\"\xc9\xed\",\"SubTexture\":[]}".into());
+    let other = ("b.json", atlas(json!({ "name": "other" })));
+    let files = [skeleton("Hero.json"), legacy, other, image("parts.png")];
+    let error = import_among(&files).unwrap_err().to_string();
+    assert!(error.contains("a.json: line 1, column 10: this is not UTF-8"), "{error}");
+}
