@@ -8,14 +8,12 @@ use std::time::Duration;
 
 use criterion::{Bencher, BenchmarkId, Criterion, Throughput};
 use openbone_benches::{advance, frame, load, rigs};
-use openbone_runtime::{
-    Document, Instance, InstructionSet, Precision, QuickJs, Rig, ScriptLimits, js, primitives,
-};
+use openbone_runtime::{Document, Instance, InstructionSet, Precision, Rig, js, primitives};
 
 const BONES: usize = 1_000;
 
 fn playing(document: &[u8]) -> Instance {
-    let mut instance = Instance::new(&load(document).unwrap());
+    let mut instance = Instance::without_scripts(&load(document).unwrap());
     instance.use_state_machine("main").or_else(|_| instance.play("move", true)).unwrap();
     instance
 }
@@ -126,8 +124,7 @@ fn draw_list(criterion: &mut Criterion) {
 fn scripts(criterion: &mut Criterion) {
     let rig = LazyCell::new(|| load(&rigs::scripted()).unwrap());
     let started = || {
-        let mut instance =
-            Instance::with_scripts(&rig, QuickJs::new(ScriptLimits::deterministic()));
+        let mut instance = Instance::new(&rig);
         instance.use_state_machine("main").unwrap();
         advance(&mut instance);
         instance

@@ -84,16 +84,17 @@ impl Bench {
         let mut runners = [
             local(|| Rig::from_bytes(&binary)),
             local(|| serde_json::from_str::<serde_json::Value>(&json)),
-            local(|| Instance::new(&subject.rig)),
+            local(|| Instance::without_scripts(&subject.rig)),
         ];
         let times = race(&mut runners, self.time)?;
         let playing_bytes = bytes_held(|| {
-            let mut instance =
-                subject.start(Instance::new(&subject.rig)).expect("it started when it was opened");
+            let mut instance = subject
+                .start(Instance::without_scripts(&subject.rig))
+                .expect("it started when it was opened");
             (0..120).for_each(|_| frame(&mut instance));
             instance
         });
-        let instance_bytes = bytes_held(|| Instance::new(&subject.rig));
+        let instance_bytes = bytes_held(|| Instance::without_scripts(&subject.rig));
         Ok(SetUp {
             load: times[0],
             parse: times[1],
@@ -106,7 +107,7 @@ impl Bench {
     /// A step of many instances: in a plain loop, and through the batch API on two threads.
     pub fn batch(&self) -> Result<[f64; 2]> {
         let swarm = Subject::swarm(BATCH_BONES)?;
-        let mut looped = vec![swarm.start(Instance::new(&swarm.rig))?; BATCH_INSTANCES];
+        let mut looped = vec![swarm.start(Instance::without_scripts(&swarm.rig))?; BATCH_INSTANCES];
         for (instance, phase) in looped.iter_mut().zip(0..) {
             instance.advance(f64::from(phase) * 0.37)?;
         }

@@ -68,7 +68,7 @@ impl Peer {
         const FRAMES: usize = 45;
         /// Spine's curves have ten straight segments, which moves the ends of a swarm by a unit or so.
         const TOLERANCE: f32 = 4.0;
-        let mut instance = swarm.start(Instance::new(&swarm.rig))?;
+        let mut instance = swarm.start(Instance::without_scripts(&swarm.rig))?;
         (0..FRAMES).for_each(|_| frame(&mut instance));
         self.ask(FRAMES)?;
         let theirs: Vec<[f32; 2]> = serde_json::from_str(&self.ask("centres")?)?;

@@ -52,7 +52,7 @@ impl Subject {
             })
             .ok_or_else(|| anyhow!("it has neither a state machine nor an animation"))?;
         let subject = Self { name, bytes, rig, play };
-        subject.start(Instance::new(&subject.rig))?;
+        subject.start(Instance::without_scripts(&subject.rig))?;
         Ok(subject)
     }
 

@@ -233,14 +233,13 @@ fn named(number: usize, mut constraint: Value) -> Value {
 /// A benchmark of a feature that does nothing would still print a time, so each rig has to show its work.
 #[cfg(test)]
 mod tests {
-    use openbone_runtime::{Instance, QuickJs, Report, ScriptLimits};
+    use openbone_runtime::{Instance, Report};
 
     use super::*;
 
-    fn played(document: &[u8]) -> Instance<QuickJs> {
+    fn played(document: &[u8]) -> Instance {
         let rig = crate::load(document).unwrap();
-        let mut instance =
-            Instance::with_scripts(&rig, QuickJs::new(ScriptLimits::deterministic()));
+        let mut instance = Instance::new(&rig);
         instance.use_state_machine("main").or_else(|_| instance.play("move", true)).unwrap();
         (0..70).for_each(|_| instance.advance(crate::DT).unwrap());
         assert!(!instance.drain_reports().any(|report| matches!(report, Report::Error { .. })));

@@ -46,12 +46,12 @@ fn playing_instances() -> Vec<(String, Instance)> {
     {
         let rig = Rig::from_bytes(bytes).unwrap_or_else(|error| panic!("{path}: {error}"));
         for animation in rig.animations() {
-            let mut instance = Instance::new(&rig);
+            let mut instance = Instance::without_scripts(&rig);
             instance.play(animation.name, true).unwrap();
             instances.push((format!("{path}, animation {}", animation.name), instance));
         }
         for machine in rig.state_machines() {
-            let mut instance = Instance::new(&rig);
+            let mut instance = Instance::without_scripts(&rig);
             instance.use_state_machine(machine.name).unwrap();
             instances.push((format!("{path}, state machine {}", machine.name), instance));
         }

@@ -25,7 +25,9 @@ fn document(scenario: &Scenario) -> Document {
 }
 
 fn instance(scenario: &Scenario) -> Instance {
-    Instance::new(&Rig::new(&document(scenario)).expect("a generated document is valid"))
+    Instance::without_scripts(
+        &Rig::new(&document(scenario)).expect("a generated document is valid"),
+    )
 }
 
 /// Makes the calls that move an instance on. Refusals change nothing, so they are of no interest here.

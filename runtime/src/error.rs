@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use crate::LimitExceeded;
+use crate::{LimitExceeded, ScriptError};
 
 /// A call that an [`Instance`](crate::Instance) refused.
 ///
-/// The instance is as it was before the call, except after [`Error::Limit`].
+/// The instance is as it was before the call, except after [`Error::Limit`] and [`Error::ScriptTimeout`].
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -34,6 +34,22 @@ pub enum Error {
     /// The step was taken, but it crossed too many events to report them all.
     #[error("the events of one step are {0}")]
     Limit(LimitExceeded),
+    /// The state machine has scripts, and this build has no engine for them.
+    #[error(
+        "the state machine has scripts: turn on the cargo feature `scripting` to run them, or use \
+         `Instance::without_scripts` to play without"
+    )]
+    NeedsScripts,
+    /// The instance is a clone of one whose scripts were running.
+    #[error(
+        "running scripts cannot be cloned: call `use_state_machine` to start the clone's afresh, or use \
+         `Instance::without_scripts` to play without"
+    )]
+    ScriptsNotCloned,
+    /// The step was taken, but a script ran into [`ScriptLimits::deadline`](crate::ScriptLimits::deadline). From here
+    /// on, a faster machine might play the document differently.
+    #[error(transparent)]
+    ScriptTimeout(ScriptError),
 }
 
 pub(crate) fn finite(what: &'static str, value: f64) -> Result<f64, Error> {

@@ -90,9 +90,12 @@ pub use rig::texture::{Filter, Font, Texture, TextureKind, Wrap, particle_dot_al
 #[doc(hidden)]
 pub use rig::verbatim::Verbatim;
 pub use rig::{AnimationInfo, Artboard, MachineInfo, Rig};
+pub use script::sandbox::{Budget, ScriptLimits};
+pub use script::{DefaultScripts, NoScripts, ScriptApi, ScriptError, ScriptHost};
 #[cfg(feature = "scripting")]
-pub use script::{Budget, QuickJs, QuickJsScript, ScriptLimits};
-pub use script::{NoScripts, ScriptApi, ScriptError, ScriptHost};
+pub use script::{QuickJs, QuickJsScript};
+#[doc(hidden)]
+pub use script::{ScriptFailures, sandbox};
 #[doc(hidden)]
 pub use simd::InstructionSet;
 

@@ -50,7 +50,7 @@ pub struct Limits {
     /// those of them that loop.
     pub voices: usize,
     /// How many events, audio commands or reports wait for a host that does not drain them. Beyond this many of one
-    /// kind, the next step drops the oldest.
+    /// kind, the next step drops the oldest, and [reports](crate::Report::Dropped) that.
     pub backlog: usize,
 }
 
@@ -88,7 +88,7 @@ impl Limits {
 #[error("over the `{name}` limit of {max}")]
 #[non_exhaustive]
 pub struct LimitExceeded {
-    /// The field of [`Limits`].
+    /// The field of [`Limits`], or `text_bytes` for the fixed limit on the texts of one frame.
     pub name: &'static str,
     /// Its value.
     pub max: usize,

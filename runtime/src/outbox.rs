@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::rig::RigData;
 use crate::rig::sound::EventType;
+use crate::text::Template;
 use crate::{AudioCommand, InputValue, LimitExceeded};
 
 /// An event that an animation's key, a listener or a script fired.
@@ -41,7 +42,7 @@ impl Event {
     }
 }
 
-/// Something that happened in a state machine.
+/// Something that happened in a state machine, or that the instance left out.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Report {
@@ -75,6 +76,16 @@ pub enum Report {
         /// The script's name and the cause.
         message: String,
     },
+    /// The instance had to leave something out since the reports were last drained. These come before all others.
+    #[non_exhaustive]
+    Dropped {
+        /// What it left out: `"events"`, `"audio commands"`, `"reports"` or `"texts"`.
+        what: &'static str,
+        /// How many. A text counts each time that it is cut short.
+        count: usize,
+        /// The limit that was reached.
+        limit: LimitExceeded,
+    },
 }
 
 /// The queues that the host drains, and the count that keeps one step from flooding them.
@@ -91,6 +102,16 @@ pub(crate) struct Outbox {
     room: Option<usize>,
     /// What the scripts' bytes have counted for since the host last drained the events and reports.
     bulk: usize,
+    /// What [`Report::Dropped`] is yet to tell. It waits here, where it cannot be dropped itself.
+    pub dropped: Dropped,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Dropped {
+    events: usize,
+    audio: usize,
+    reports: usize,
+    pub texts: usize,
 }
 
 impl Outbox {
@@ -103,23 +124,40 @@ impl Outbox {
             voices_started: 0,
             room: Some(rig.limits.events_per_step),
             bulk: 0,
+            dropped: Dropped::default(),
         }
     }
 
     pub fn begin_step(&mut self, rig: &RigData) {
         self.room = Some(rig.limits.events_per_step);
         let backlog = rig.limits.backlog;
-        trim(&mut self.events, backlog);
-        trim(&mut self.audio, backlog);
-        trim(&mut self.reports, backlog);
+        self.dropped.events += trim(&mut self.events, backlog);
+        self.dropped.audio += trim(&mut self.audio, backlog);
+        self.dropped.reports += trim(&mut self.reports, backlog);
         // Few but huge entries are a backlog too.
         if self.bulk > rig.limits.events_per_step {
-            self.events.clear();
-            self.reports.clear();
+            self.dropped.events += trim(&mut self.events, 0);
+            self.dropped.reports += trim(&mut self.reports, 0);
         }
         if self.events.is_empty() && self.reports.is_empty() {
             self.bulk = 0;
         }
+    }
+
+    /// Takes the reports, beginning with those of what was dropped.
+    pub fn drain_reports(&mut self, rig: &RigData) -> std::vec::Drain<'_, Report> {
+        let Dropped { events, audio, reports, texts } = std::mem::take(&mut self.dropped);
+        let backlog = LimitExceeded { name: "backlog", max: rig.limits.backlog };
+        let kinds = [
+            ("texts", texts, Template::LIMIT),
+            ("reports", reports, backlog),
+            ("audio commands", audio, backlog),
+            ("events", events, backlog),
+        ];
+        for (what, count, limit) in kinds.into_iter().filter(|&(_, count, _)| count > 0) {
+            self.reports.insert(0, Report::Dropped { what, count, limit });
+        }
+        self.reports.drain(..)
     }
 
     /// Fails if the step was refused an event.
@@ -151,9 +189,8 @@ impl Outbox {
     }
 }
 
-/// Drops the older half of a queue that has outgrown `backlog`, since its host evidently never reads it.
-fn trim<T>(queue: &mut Vec<T>, backlog: usize) {
-    if queue.len() > backlog {
-        queue.drain(..queue.len() - backlog / 2);
-    }
+/// Drops the older half of a queue that has outgrown `backlog`, since its host evidently never reads it. Gives
+/// how many that were.
+fn trim<T>(queue: &mut Vec<T>, backlog: usize) -> usize {
+    if queue.len() > backlog { queue.drain(..queue.len() - backlog / 2).len() } else { 0 }
 }

@@ -266,14 +266,22 @@ fn a_playing_track_is_reweighted_and_sought_without_the_events_on_the_way() {
 }
 
 #[test]
-fn a_queue_that_is_never_drained_keeps_only_the_newest() {
+fn a_queue_that_is_never_drained_keeps_the_newest_and_reports_the_rest() {
     let mut limits = Limits::default();
     limits.backlog = 10;
     let mut lamp =
         Instance::new(&Rig::with_limits(&Document::from_bytes(LAMP).unwrap(), &limits).unwrap());
     lamp.play("sway", true).unwrap();
     (0..1000).for_each(|_| lamp.advance(2.0).unwrap());
-    assert!((5..=11).contains(&lamp.drain_events().len()));
+    let kept = lamp.drain_events().len();
+    assert!((5..=11).contains(&kept));
+    let reports: Vec<_> = lamp.drain_reports().collect();
+    let [openbone_runtime::Report::Dropped { what: "events", count, limit, .. }] = reports[..]
+    else {
+        panic!("{reports:?}")
+    };
+    assert_eq!((count, limit.name, limit.max), (1000 - kept, "backlog", 10));
+    assert_eq!(lamp.drain_reports().len(), 0);
 
     // One step's events all reach a host that drains them.
     lamp.advance(100.0).unwrap();

@@ -162,6 +162,10 @@ fn the_texts_of_a_frame_are_bounded_together() {
     let bytes: usize =
         instance.draw_list().iter().map(|item| item.text().unwrap().content.len()).sum();
     assert_eq!(bytes, 17 << 20);
+    let reports: Vec<_> = instance.drain_reports().collect();
+    let is_reported =
+        matches!(reports[..], [openbone_runtime::Report::Dropped { what: "texts", count: 83, .. }]);
+    assert!(is_reported, "{reports:?}");
 }
 
 #[test]
@@ -235,7 +239,7 @@ mod scripts {
         let ids = || (0..copies).map(|index| index.to_string());
         document["scripts"] = ids().map(|id| json!({ "id": id, "code": code })).collect();
         document["stateMachines"][0]["scripts"] = ids().collect();
-        let mut limits = ScriptLimits::deterministic();
+        let mut limits = ScriptLimits::default();
         (limits.step, limits.total_heap_bytes) = (Budget::Checks(200), 16 << 20);
         (limits.call, limits.deadline) = (Budget::Checks(40), std::time::Duration::MAX);
         let mut instance = Instance::with_scripts(&load(&document).unwrap(), QuickJs::new(limits));
@@ -273,8 +277,7 @@ mod scripts {
         document["scripts"][0]["code"] =
             "function onUpdate() { for (;;) ob.log('x'.repeat(2560)); }".into();
         let rig = Rig::with_limits(&Document::from_value(&document).unwrap(), &limits).unwrap();
-        let mut instance =
-            Instance::with_scripts(&rig, QuickJs::new(ScriptLimits::deterministic()));
+        let mut instance = Instance::new(&rig);
         instance.use_state_machine("main").unwrap();
         for _ in 0..10 {
             assert!(matches!(instance.advance(0.1), Err(Error::Limit(_))));

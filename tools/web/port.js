@@ -1,6 +1,7 @@
 // The player's WebAssembly module as a port: obone check --exact --port "node tools/web/port.js"
 
 import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { createInterface } from "node:readline";
 
 const PROTOCOL = 1;
@@ -13,10 +14,17 @@ for await (const line of createInterface({ input: process.stdin })) {
 async function start() {
   const wasm = await readFile(new URL("dist/openbone.wasm", import.meta.url));
   const { Runtime } = await import("./js/runtime.js");
-  const { COUNTED, startSandbox } = await import("./js/sandbox.js");
+  const { startSandbox } = await import("./js/sandbox.js");
   const runtime = await Runtime.start(wasm);
-  runtime.sandbox = await startSandbox(COUNTED);
+  const quickJs = createRequire(import.meta.url).resolve("@jitl/quickjs-wasmfile-release-sync/wasm");
+  runtime.sandbox = await startSandbox(await readFile(quickJs), processorTime);
   return runtime;
+}
+
+/** In milliseconds. It stands still while a busy machine runs something else. */
+function processorTime() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
 }
 
 /** @param {string} line */

@@ -5,6 +5,7 @@ mod dragonbones;
 mod mutate;
 mod playing;
 mod recordings;
+mod scripts;
 mod seeds;
 
 pub use documents::{decode, json, roundtrip};
@@ -12,6 +13,7 @@ pub use dragonbones::{dragonbones_atlas, dragonbones_skeleton};
 pub use mutate::mutate_values;
 pub use playing::{play, template};
 pub use recordings::{protocol, recording};
+pub use scripts::{generate_script, script};
 
 /// A fuzz target.
 pub struct Target {
@@ -29,6 +31,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "roundtrip", check: roundtrip, seeds: seeds::binary },
     Target { name: "json", check: json, seeds: seeds::json },
     Target { name: "play", check: play, seeds: seeds::playable },
+    Target { name: "script", check: script, seeds: scripts::seeds },
     Target { name: "template", check: template, seeds: seeds::templates },
     Target { name: "recording", check: recording, seeds: seeds::recordings },
     Target { name: "protocol", check: protocol, seeds: seeds::protocol },

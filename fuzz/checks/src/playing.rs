@@ -19,7 +19,7 @@ const TRIED: usize = 4;
 pub fn play(data: &[u8]) {
     let Ok(rig) = Rig::from_bytes(data) else { return };
     validate(data, None).unwrap();
-    let mut limits = ScriptLimits::deterministic();
+    let mut limits = ScriptLimits::default();
     // An input takes dozens of steps, and libFuzzer calls it a hang after 10 seconds.
     limits.step = Budget::Checks(100);
     (limits.load, limits.call) = (Budget::Checks(20), Budget::Checks(20));

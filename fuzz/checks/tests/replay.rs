@@ -66,6 +66,15 @@ fn mutated_documents_play() {
 }
 
 #[test]
+fn mutated_scripts() {
+    mutation_pass(
+        "script",
+        150,
+        |bytes, seed| if seed % 2 == 0 { None } else { mutate_bytes(bytes, seed) },
+    );
+}
+
+#[test]
 fn mutated_templates() {
     mutation_pass("template", 2_000, mutate_bytes);
 }

@@ -24,6 +24,8 @@ pub(crate) struct Buffers {
     pub(super) uvs: Vec<[f32; 2]>,
     /// The ranges of `text` that the text items show.
     pub(super) texts: Vec<Range<usize>>,
+    /// How many texts were cut short since this was last taken.
+    pub cut_texts: usize,
     pub(super) text: String,
 }
 
@@ -85,7 +87,7 @@ impl Buffers {
 
     /// Leaves room for the largest frame, so that none allocates.
     fn clear(&mut self, rig: &RigData) {
-        let Self { items, masks, vertices, colors, uvs, texts, text } = self;
+        let Self { items, masks, vertices, colors, uvs, texts, text, cut_texts: _ } = self;
         items.clear();
         masks.clear();
         vertices.clear();
@@ -248,10 +250,11 @@ impl Buffers {
         rule!("text.override", if templates.contains_key(&rig.slots.info[slot].canonical));
         rule!("text.inputs", if template.placeholders() > 0 && inputs.is_some());
         rule!("text.inputs", if template.placeholders() > 0 && inputs.is_none());
-        template.render(&mut self.text, |name| match inputs {
+        let is_whole = template.render(&mut self.text, |name| match inputs {
             Some(inputs) => inputs.find(rig, name),
             None => rig.variables.by_name.get(name),
         });
+        self.cut_texts += usize::from(!is_whole);
         self.texts.push(start..self.text.len());
         self.texts.len() - 1
     }

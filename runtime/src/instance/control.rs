@@ -115,14 +115,17 @@ impl<H: ScriptHost> Instance<H> {
     /// Sets a skin, or none. Either way, the default skin fills in what is missing.
     pub fn set_skin(&mut self, skin: Option<&str>) -> Result<(), Error> {
         let skin = skin.map(|name| self.find_skin(name)).transpose()?;
-        let RigData { wardrobe, entries, bones, constraints, .. } = &*self.state.rig.0;
-        let outfit = &mut self.state.pose.outfit;
-        if skin != outfit.skin {
-            *outfit = Arc::new(Outfit::new(skin, wardrobe, entries, bones, constraints));
+        if skin != self.state.pose.outfit.skin {
+            self.dress(skin);
             self.state.mark_host_call();
-            self.state.is_drawn = false;
         }
         Ok(())
+    }
+
+    fn dress(&mut self, skin: Option<SkinId>) {
+        let RigData { wardrobe, entries, bones, constraints, .. } = &*self.state.rig.0;
+        self.state.pose.outfit = Arc::new(Outfit::new(skin, wardrobe, entries, bones, constraints));
+        self.state.is_drawn = false;
     }
 
     fn find_skin(&self, name: &str) -> Result<SkinId, Error> {
@@ -193,6 +196,9 @@ impl<H: ScriptHost> Instance<H> {
         self.state.bone_overrides.clear();
         if let Some(machine) = &mut self.state.machine {
             machine.clear_overrides();
+        }
+        if self.state.pose.outfit.is_switched {
+            self.dress(self.state.pose.outfit.skin);
         }
     }
 

@@ -28,6 +28,7 @@ impl<H: ScriptHost> Instance<H> {
     /// ```
     pub fn use_state_machine(&mut self, name: &str) -> Result<(), Error> {
         let id = self.find_machine(name)?;
+        self.scripts.admit(&self.rig().0.machines[id])?;
         let state = &mut self.state;
         rule!("machine.switch", if state.tracks.status(&state.rig.0, 0).is_some());
         rule!("audio.mute.switch", if state.has_changed_mutes());

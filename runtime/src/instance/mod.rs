@@ -23,15 +23,15 @@ use crate::outbox::Outbox;
 use crate::pose::marks::Written;
 use crate::pose::{BoneOverrides, Pose};
 use crate::text::Template;
-use crate::{Error, NoScripts, Rig, ScriptHost};
+use crate::{DefaultScripts, Error, NoScripts, Rig, ScriptHost};
 
 /// One playing copy of a [`Rig`].
 ///
 /// It is driven either by animations on tracks or by one of the document's state machines. Calls that change it take
 /// effect in the pose at the next [`advance`](Self::advance). Things are called by their name or their id.
 ///
-/// Without scripts, an instance is `Send` and `Clone`, and a clone goes on to the same bits as the original. So a game
-/// can save a state, roll back to it and replay:
+/// An instance is `Send` and `Clone`, and a clone goes on to the same bits as the original. Only running scripts cannot
+/// be cloned: such a clone refuses to advance. So a game can save a state, roll back to it and replay:
 ///
 /// ```
 /// # use openbone_runtime::{Instance, Rig};
@@ -45,7 +45,7 @@ use crate::{Error, NoScripts, Rig, ScriptHost};
 /// assert_eq!(lamp.bone("head")?, saved.bone("head")?);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Instance<H: ScriptHost = NoScripts> {
+pub struct Instance<H: ScriptHost = DefaultScripts> {
     state: State,
     scripts: Scripts<H>,
 }
@@ -70,16 +70,23 @@ struct State {
 }
 
 impl Instance {
-    /// An instance in the setup pose, which ignores the document's scripts.
+    /// An instance in the setup pose, whose state machines run their scripts in a sandbox.
+    ///
+    /// Without the feature `scripting`, it refuses to start a state machine that has scripts.
     pub fn new(rig: &Rig) -> Self {
-        Self::with_scripts(rig, NoScripts)
+        Self { state: State::new(rig), scripts: Scripts::by_default(true) }
+    }
+
+    /// An instance in the setup pose, which plays the document as if it had no scripts.
+    pub fn without_scripts(rig: &Rig) -> Self {
+        Self { state: State::new(rig), scripts: Scripts::by_default(false) }
     }
 }
 
 impl<H: ScriptHost> Instance<H> {
     /// An instance in the setup pose, whose state machines run their scripts in `host`.
     ///
-    /// It cannot be cloned, and with `QuickJs` it stays on the thread that made it.
+    /// This is the way to set other limits, or to use another engine.
     ///
     /// ```
     /// # #[cfg(feature = "scripting")] {
@@ -110,8 +117,9 @@ impl<H: ScriptHost> Instance<H> {
     /// # Errors
     ///
     /// [`Error::StepNotFinite`] leaves the instance as it was. After [`Error::Limit`], the step was taken without some
-    /// of its events.
+    /// of its events, and after [`Error::ScriptTimeout`] without the rest of a script.
     pub fn advance(&mut self, dt: f64) -> Result<(), Error> {
+        self.scripts.check_whole()?;
         self.state.advance(&mut self.scripts, dt)
     }
 }
@@ -148,7 +156,7 @@ impl State {
         let written = PROBED.then(|| Written::of(pose, rig));
         outbox.begin_step(rig);
         if let Some(mut run) = Run::new(rig, machine, inputs, pose, outbox) {
-            run.advance(engine, dt, bone_overrides);
+            run.advance(engine, dt, bone_overrides)?;
         } else {
             rule!("frame.order");
             tracks.advance(rig, dt, outbox);
@@ -194,7 +202,13 @@ impl State {
 
 impl Clone for Instance {
     fn clone(&self) -> Self {
-        Self { state: self.state.clone(), scripts: Scripts::new(NoScripts) }
+        Self { state: self.state.clone(), scripts: self.scripts.fork(DefaultScripts::default()) }
+    }
+}
+
+impl Clone for Instance<NoScripts> {
+    fn clone(&self) -> Self {
+        Self { state: self.state.clone(), scripts: self.scripts.fork(NoScripts) }
     }
 }
 

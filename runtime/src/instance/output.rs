@@ -145,9 +145,9 @@ impl<H: ScriptHost> Instance<H> {
         self.state.outbox.audio.drain(..)
     }
 
-    /// Takes the state machine's reports.
+    /// Takes the state machine's reports, and those of what the instance had to drop.
     pub fn drain_reports(&mut self) -> impl ExactSizeIterator<Item = Report> {
-        self.state.outbox.reports.drain(..)
+        self.state.outbox.drain_reports(&self.state.rig.0)
     }
 }
 
@@ -161,6 +161,7 @@ impl State {
                 templates: &self.templates,
                 inputs: self.inputs.as_ref(),
             });
+            self.outbox.dropped.texts += std::mem::take(&mut self.draw_buffers.cut_texts);
         }
         DrawList::new(rig, pose, &self.draw_buffers)
     }

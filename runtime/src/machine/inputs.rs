@@ -1,5 +1,7 @@
 //! The values of a machine's inputs, and the mutes that they own.
 
+use std::collections::BTreeMap;
+
 use super::{Run, marks};
 use crate::audio::voices;
 use crate::ids::{BusId, InputId, MachineId};
@@ -13,6 +15,9 @@ pub(crate) struct InputValues {
     pub machine: MachineId,
     /// By [cell](crate::InputInfo::cell). A trigger's is always false.
     pub(super) values: Vec<InputValue>,
+    /// By cell, the JSON of each text that a script set with half of a surrogate pair, as a typewriter does in the middle
+    /// of an emoji. The value has U+FFFD there, but scripts get back what they gave.
+    pub(super) ill_formed: BTreeMap<InputId, Box<str>>,
     is_fired: Vec<bool>,
 }
 
@@ -23,7 +28,7 @@ impl InputValues {
         for input in inputs {
             values[input.cell] = input.default.clone();
         }
-        Self { machine, values, is_fired: vec![false; inputs.len()] }
+        Self { machine, values, ill_formed: BTreeMap::new(), is_fired: vec![false; inputs.len()] }
     }
 
     /// The value of the input with this id or name.
@@ -77,6 +82,16 @@ impl InputValues {
 impl Run<'_> {
     /// Converts `value` to the input's type as JavaScript would. A number that is not finite is ignored.
     pub fn set_input(&mut self, input: InputId, value: &InputValue) {
+        self.set_input_exactly(input, value, None);
+    }
+
+    /// `ill_formed` is the value's JSON, if it is a text that a `str` cannot hold.
+    pub(super) fn set_input_exactly(
+        &mut self,
+        input: InputId,
+        value: &InputValue,
+        ill_formed: Option<&str>,
+    ) {
         let info = &self.definition.inputs.info[input];
         probed!(marks::input(info.kind, value));
         let value = match (info.kind, value) {
@@ -90,7 +105,12 @@ impl Run<'_> {
                 _ => return,
             },
         };
-        if self.inputs.values[info.cell] == value {
+        let ill_formed = ill_formed.filter(|_| info.kind == InputKind::Text);
+        let before = match ill_formed {
+            Some(json) => self.inputs.ill_formed.insert(info.cell, json.into()),
+            None => self.inputs.ill_formed.remove(&info.cell),
+        };
+        if self.inputs.values[info.cell] == value && before.as_deref() == ill_formed {
             rule!("input.set");
             return;
         }

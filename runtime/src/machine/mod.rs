@@ -13,16 +13,16 @@ use std::collections::BTreeMap;
 
 use self::inputs::InputValues;
 use self::layer::LayerState;
-use self::ob::SlotOverride;
+use self::ob::{BoneSwitches, SlotOverride};
 use self::pointer::PointerState;
 use self::scripts::{Engine, Handle};
 use crate::audio::voices::Voices;
-use crate::ids::{EmitterId, EventId, MachineId, ScriptId, SlotId};
+use crate::ids::{BoneId, EmitterId, EventId, MachineId, ScriptId, SlotId};
 use crate::outbox::Outbox;
 use crate::pose::{BoneOverrides, Pose};
 use crate::rig::RigData;
 use crate::rig::machine::StateMachine;
-use crate::{Event, Pointer};
+use crate::{Error, Event, Pointer, ScriptError};
 
 /// The state of a machine, but for its inputs: texts go on showing those after the machine is left.
 #[derive(Clone, Debug, Default)]
@@ -39,7 +39,10 @@ pub(crate) struct Machine {
     loaded: BTreeMap<ScriptId, Handle>,
     /// What scripts set. It lasts until they set it again.
     bone_overrides: BoneOverrides,
+    bone_switches: BTreeMap<BoneId, BoneSwitches>,
     slot_overrides: BTreeMap<SlotId, SlotOverride>,
+    /// The first script that the clock stopped in this step.
+    timeout: Option<ScriptError>,
     /// The emitters that listeners and states switched on or off.
     emitters: BTreeMap<EmitterId, bool>,
     /// Events wait here until the step has been posed. Those from keys come with their id.
@@ -68,6 +71,7 @@ impl Machine {
 
     pub fn clear_overrides(&mut self) {
         self.bone_overrides.clear();
+        self.bone_switches.clear();
         self.slot_overrides.clear();
     }
 
@@ -112,7 +116,14 @@ impl<'a> Run<'a> {
     }
 
     /// Takes one step. `host_overrides` go over whatever the machine does to the bones.
-    pub fn advance(&mut self, engine: &mut dyn Engine, dt: f64, host_overrides: &BoneOverrides) {
+    ///
+    /// It is taken in full even if it fails.
+    pub fn advance(
+        &mut self,
+        engine: &mut dyn Engine,
+        dt: f64,
+        host_overrides: &BoneOverrides,
+    ) -> Result<(), Error> {
         rule!("machine.order");
         engine.begin_step();
         if !std::mem::replace(&mut self.machine.has_started, true) {
@@ -136,6 +147,7 @@ impl<'a> Run<'a> {
         self.pose.override_bones(host_overrides);
         self.pose.solve(self.rig, dt);
         self.deliver_events(engine);
+        self.machine.timeout.take().map_or(Ok(()), |error| Err(Error::ScriptTimeout(error)))
     }
 
     fn start(&mut self, engine: &mut dyn Engine) {
@@ -163,6 +175,9 @@ impl<'a> Run<'a> {
             state.apply(layer, inputs, pose, rig);
         }
         pose.override_bones(&machine.bone_overrides);
+        if !machine.bone_switches.is_empty() {
+            BoneSwitches::apply_all(&machine.bone_switches, rig, pose);
+        }
         for (&slot, changes) in &machine.slot_overrides {
             changes.apply(slot, &mut pose.slots);
         }

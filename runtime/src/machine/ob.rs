@@ -1,12 +1,18 @@
 //! The `ob` object of scripts. Everything crosses as JSON, and is converted as JavaScript would.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::Run;
-use crate::ids::{InputId, SlotId};
+use crate::ids::{BoneId, InputId, SlotId};
+use crate::math::Inherit;
+use crate::pose::Pose;
 use crate::pose::slots::SlotPoses;
+use crate::rig::RigData;
 use crate::rig::read::meaning;
 use crate::rig::skeleton::Shown;
 use crate::rig::sound::EventType;
@@ -14,6 +20,26 @@ use crate::{
     BoneProperty, Color, Event, InputKind, InputValue, Pointer, Report, ScriptApi, ScriptError, js,
     mend_surrogates,
 };
+
+/// What a script set on a bone, besides its numbers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct BoneSwitches {
+    inherit: Option<Inherit>,
+    is_active: Option<bool>,
+}
+
+impl BoneSwitches {
+    pub fn apply_all(all: &BTreeMap<BoneId, Self>, rig: &RigData, pose: &mut Pose) {
+        for (&bone, switches) in all {
+            pose.bones.inherit[bone] = switches.inherit.unwrap_or(pose.bones.inherit[bone]);
+        }
+        let actives =
+            || all.iter().filter_map(|(&bone, switches)| Some((bone, switches.is_active?)));
+        if actives().any(|(bone, is_active)| pose.outfit.active_bones[bone] != is_active) {
+            pose.outfit = Arc::new(pose.outfit.switched(actives(), rig));
+        }
+    }
+}
 
 /// What a script set on a slot.
 #[derive(Clone, Debug, Default)]
@@ -65,13 +91,13 @@ impl ScriptApi for Run<'_> {
         rule!("script.emit", if method == "emit");
         let answer = match method {
             "time" => Some(number(self.machine.time)),
-            "input" => name.and_then(|name| self.inputs.find(self.rig, name)).map(input_to_json),
+            "input" => return Ok(name.and_then(|name| self.describe_input(name))),
             "bone" => Some(name.and_then(|name| self.describe_bone(name)).unwrap_or_default()),
             "pointer" => {
                 let ([x, y], down) = (self.machine.pointer.position, self.machine.pointer.is_down);
                 Some(json!({ "x": number(x), "y": number(y), "down": down }))
             }
-            _ => return self.obey(method, args).map(|()| None),
+            _ => return self.obey(method, args, args_json).map(|()| None),
         };
         Ok(answer.map(|answer| answer.to_string()))
     }
@@ -79,15 +105,13 @@ impl ScriptApi for Run<'_> {
 
 impl Run<'_> {
     /// The methods that return nothing.
-    fn obey(&mut self, method: &str, args: Vec<Value>) -> Result<(), ScriptError> {
+    fn obey(&mut self, method: &str, args: Vec<Value>, args_json: &str) -> Result<(), ScriptError> {
         let (name, argument) = (args.first().and_then(Value::as_str), args.get(1));
         match method {
             "setInput" => {
                 let input = self.named_input(args.first())?;
-                self.set_input(
-                    input,
-                    &json_to_input(self.definition.inputs.info[input].kind, argument),
-                );
+                let value = json_to_input(self.definition.inputs.info[input].kind, argument);
+                self.set_input_exactly(input, &value, ill_formed_text(args_json));
             }
             "fire" => self.fire(self.named_input(args.first())?),
             "emit" => self.emit_from_script(
@@ -148,6 +172,13 @@ impl Run<'_> {
         Ok(())
     }
 
+    fn describe_input(&self, name: &str) -> Option<String> {
+        let inputs = &self.definition.inputs;
+        let cell = inputs.info[inputs.directory.find(name)?].cell;
+        let exact = self.inputs.ill_formed.get(&cell).map(|json| json.to_string());
+        exact.or_else(|| Some(input_to_json(&self.inputs.values[cell]).to_string()))
+    }
+
     fn describe_bone(&self, name: &str) -> Option<Value> {
         let bone = self.rig.bones.directory.find(name)?;
         let (local, world) = (&self.pose.bones.local[bone], &self.pose.bones.world[bone]);
@@ -170,6 +201,13 @@ impl Run<'_> {
             if let Some(property) = meaning(BoneProperty::WORDS, key) {
                 rule!("script.set-bone", degenerate if !value.is_number());
                 self.machine.bone_overrides.insert((bone, property), to_number(value));
+            } else if key == "inherit" {
+                let inherit = value.as_str().and_then(|word| meaning(Inherit::WORDS, word));
+                self.machine.bone_switches.entry(bone).or_default().inherit =
+                    inherit.or(Some(Inherit::Normal));
+            } else if key == "active" {
+                self.machine.bone_switches.entry(bone).or_default().is_active =
+                    Some(is_truthy(value));
             }
         }
     }
@@ -199,6 +237,15 @@ impl Run<'_> {
 fn parse_args(json: &str) -> Result<Vec<Value>, String> {
     let json = mend_surrogates(json.into());
     serde_json::from_str(&json).map_err(|error| error.to_string())
+}
+
+/// The JSON of the second argument, if that is a string with half of a surrogate pair.
+fn ill_formed_text(args_json: &str) -> Option<&str> {
+    if !args_json.contains("\\ud") {
+        return None;
+    }
+    let json = serde_json::from_str::<Vec<&RawValue>>(args_json).ok()?.get(1)?.get();
+    (json.starts_with('"') && matches!(mend_surrogates(json.into()), Cow::Owned(_))).then_some(json)
 }
 
 /// A number as `JSON.stringify` passes it on: -0 as 0, and null unless it is finite.
@@ -246,6 +293,11 @@ fn json_to_input(kind: InputKind, value: Option<&Value>) -> InputValue {
         Some(Value::Array(_) | Value::Object(_)) if kind == InputKind::Bool => true.into(),
         Some(value) => to_text(value).into(),
     }
+}
+
+/// JavaScript's `Boolean(value)`.
+fn is_truthy(value: &Value) -> bool {
+    !(value.is_null() || *value == false || *value == "" || value.as_f64() == Some(0.0))
 }
 
 /// JavaScript's `Number(value)`.

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::Run;
 use crate::ids::ScriptId;
-use crate::rig::machine::Script;
-use crate::{Report, ScriptApi, ScriptError, ScriptHost};
+use crate::rig::machine::{Script, StateMachine};
+use crate::{DefaultScripts, Error, Report, ScriptApi, ScriptError, ScriptHost};
 
 /// A loaded script.
 #[derive(Clone, Copy, Debug)]
@@ -41,11 +41,55 @@ pub(crate) struct Scripts<H: ScriptHost> {
     // Before the host, so that they are dropped first.
     loaded: Vec<Option<H::Script>>,
     host: H,
+    mode: Mode,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Run,
+    /// The host chose to go without.
+    Skip,
+    /// The host did not choose to, but there is no engine.
+    Refuse,
+    /// They were running in the instance that this is a clone of.
+    Lost,
+}
+
+impl Scripts<DefaultScripts> {
+    /// Scripts run if they can and are `wanted`.
+    pub fn by_default(wanted: bool) -> Self {
+        let mode = match (wanted, DefaultScripts::ENABLED) {
+            (true, true) => Mode::Run,
+            (true, false) => Mode::Refuse,
+            (false, _) => Mode::Skip,
+        };
+        Self { mode, ..Self::new(DefaultScripts::default()) }
+    }
 }
 
 impl<H: ScriptHost> Scripts<H> {
     pub fn new(host: H) -> Self {
-        Self { loaded: Vec::new(), host }
+        Self { loaded: Vec::new(), host, mode: if H::ENABLED { Mode::Run } else { Mode::Skip } }
+    }
+
+    /// The scripts of a clone.
+    pub fn fork(&self, host: H) -> Self {
+        let is_running = self.loaded.iter().any(Option::is_some);
+        Self { mode: if is_running { Mode::Lost } else { self.mode }, ..Self::new(host) }
+    }
+
+    /// Fails for a machine that would play wrongly for want of an engine.
+    pub fn admit(&self, machine: &StateMachine) -> Result<(), Error> {
+        if self.mode == Mode::Refuse && machine.has_scripts() {
+            Err(Error::NeedsScripts)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Fails while the running machine lacks scripts that it had.
+    pub fn check_whole(&self) -> Result<(), Error> {
+        if self.mode == Mode::Lost { Err(Error::ScriptsNotCloned) } else { Ok(()) }
     }
 }
 
@@ -59,7 +103,7 @@ impl<H: ScriptHost> Engine for Scripts<H> {
         script: &Script,
         api: &mut dyn ScriptApi,
     ) -> Option<Result<Handle, ScriptError>> {
-        H::ENABLED.then(|| {
+        (self.mode == Mode::Run).then(|| {
             let script = self.host.load(&script.name, &script.code, api)?;
             let place = self.loaded.iter().position(Option::is_none).unwrap_or_else(|| {
                 self.loaded.push(None);
@@ -96,15 +140,22 @@ impl<H: ScriptHost> Engine for Scripts<H> {
 
     fn unload_all(&mut self) {
         self.loaded.clear();
+        if self.mode == Mode::Lost {
+            self.mode = Mode::Run;
+        }
     }
 }
 
 impl Run<'_> {
     fn report<T>(&mut self, result: Result<T, ScriptError>) -> Option<T> {
         rule!("script.errors", if result.is_err());
-        result
-            .map_err(|error| self.outbox.reports.push(Report::Error { message: error.to_string() }))
-            .ok()
+        let report = |error: ScriptError| {
+            self.outbox.reports.push(Report::Error { message: error.to_string() });
+            if error.is_timeout {
+                self.machine.timeout.get_or_insert(error);
+            }
+        };
+        result.map_err(report).ok()
     }
 
     /// Runs a script's top level in a sandbox of its own.

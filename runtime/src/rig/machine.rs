@@ -27,6 +27,18 @@ pub(crate) struct StateMachine {
     pub scripts: Vec<ScriptId>,
 }
 
+impl StateMachine {
+    /// Whether it, a state or an action runs any script.
+    pub fn has_scripts(&self) -> bool {
+        let runs =
+            |actions: &[Action]| actions.iter().any(|it| matches!(it, Action::RunScript(..)));
+        let mut states = self.layers.iter().flat_map(|layer| &layer.states);
+        !self.scripts.is_empty()
+            || self.listeners.iter().any(|listener| runs(&listener.actions))
+            || states.any(|it| !it.scripts.is_empty() || runs(&it.on_enter) || runs(&it.on_exit))
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Script {
     pub name: Arc<str>,

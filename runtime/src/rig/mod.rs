@@ -137,8 +137,7 @@ impl Rig {
             .map(|machine| MachineInfo { name: &machine.name, inputs: &machine.inputs.info })
     }
 
-    /// Whether the document has scripts. They run only in an instance made [with
-    /// scripts](crate::Instance::with_scripts).
+    /// Whether the document has scripts.
     pub fn has_scripts(&self) -> bool {
         !self.0.scripts.is_empty()
     }

@@ -1,5 +1,6 @@
 //! What follows from the choice of a skin.
 
+use super::RigData;
 use super::constraint::Constraints;
 use super::skeleton::{Bones, Shown};
 use super::skin::{Entries, Skin, Wardrobe};
@@ -17,6 +18,8 @@ pub(crate) struct Outfit {
     pub constrained_bones: Vec<BoneId>,
     /// The other active bones, in order.
     pub free_bones: Vec<BoneId>,
+    /// Whether a script has had its say in which bones are active.
+    pub is_switched: bool,
 }
 
 impl Outfit {
@@ -69,18 +72,31 @@ impl Outfit {
         }
 
         probed!(super::marks::order(bones, constraints));
-        let mut is_moved = vec![false; bones.info.len()];
-        constraints
-            .in_order
-            .iter()
-            .flat_map(|constraint| &constraint.bones)
-            .for_each(|&bone| is_moved[bone] = true);
-        let (constrained_bones, free_bones) =
-            BoneId::all(is_moved.len()).filter(|&bone| active_bones[bone]).partition(|&bone| {
-                is_moved[bone] |= bones.parents[bone].is_some_and(|parent| is_moved[parent]);
-                is_moved[bone]
-            });
-        Self { skin, attachments, active_bones, active_constraints, constrained_bones, free_bones }
+        let [constrained_bones, free_bones] = sort_bones(&active_bones, bones, constraints);
+        Self {
+            skin,
+            attachments,
+            active_bones,
+            active_constraints,
+            constrained_bones,
+            free_bones,
+            is_switched: false,
+        }
+    }
+
+    /// This with single bones switched on or off, as a script can. A constraint rests while a bone that it moves is off.
+    pub fn switched(&self, switches: impl Iterator<Item = (BoneId, bool)>, rig: &RigData) -> Self {
+        let RigData { wardrobe, entries, bones, constraints, .. } = rig;
+        let mut outfit = Self::new(self.skin, wardrobe, entries, bones, constraints);
+        outfit.active_bones.clone_from(&self.active_bones);
+        switches.for_each(|(bone, is_on)| outfit.active_bones[bone] = is_on);
+        for constraint in &constraints.in_order {
+            outfit.active_constraints[constraint.id] &=
+                constraint.bones.iter().all(|&bone| outfit.active_bones[bone]);
+        }
+        [outfit.constrained_bones, outfit.free_bones] =
+            sort_bones(&outfit.active_bones, bones, constraints);
+        Self { is_switched: true, ..outfit }
     }
 
     #[inline]
@@ -90,4 +106,20 @@ impl Outfit {
             Shown::Nothing | Shown::Unknown => None,
         }
     }
+}
+
+/// The active bones that constraints move, and the others.
+fn sort_bones(active_bones: &[bool], bones: &Bones, constraints: &Constraints) -> [Vec<BoneId>; 2] {
+    let mut is_moved = vec![false; bones.info.len()];
+    constraints
+        .in_order
+        .iter()
+        .flat_map(|constraint| &constraint.bones)
+        .for_each(|&bone| is_moved[bone] = true);
+    let sorted =
+        BoneId::all(is_moved.len()).filter(|&bone| active_bones[bone]).partition(|&bone| {
+            is_moved[bone] |= bones.parents[bone].is_some_and(|parent| is_moved[parent]);
+            is_moved[bone]
+        });
+    sorted.into()
 }

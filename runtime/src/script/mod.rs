@@ -5,11 +5,14 @@
 
 use std::convert::Infallible;
 
+mod failures;
 #[cfg(feature = "scripting")]
 mod quickjs;
+pub mod sandbox;
 
+pub use failures::ScriptFailures;
 #[cfg(feature = "scripting")]
-pub use quickjs::{Budget, QuickJs, QuickJsScript, ScriptLimits};
+pub use quickjs::{QuickJs, QuickJsScript};
 
 /// A JavaScript engine for a document's scripts.
 ///
@@ -63,16 +66,66 @@ pub trait ScriptApi {
 #[error("{message}")]
 pub struct ScriptError {
     message: String,
+    /// It was the clock that stopped the script, which another machine might not have.
+    pub(crate) is_timeout: bool,
 }
 
 impl ScriptError {
     /// An error that displays as `message`.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into() }
+        Self { message: message.into(), is_timeout: false }
     }
 }
 
-/// The default [`ScriptHost`], with which a document plays as if it had no scripts.
+#[cfg(feature = "scripting")]
+type Builtin = QuickJs;
+#[cfg(not(feature = "scripting"))]
+type Builtin = NoScripts;
+
+/// The [`ScriptHost`] of [`Instance::new`](crate::Instance::new): `QuickJs` with its default limits, if the feature
+/// `scripting` is on.
+#[derive(Debug, Default)]
+pub struct DefaultScripts(Builtin);
+
+impl ScriptHost for DefaultScripts {
+    type Script = <Builtin as ScriptHost>::Script;
+
+    const ENABLED: bool = Builtin::ENABLED;
+
+    fn begin_step(&mut self) {
+        self.0.begin_step();
+    }
+
+    fn load(
+        &mut self,
+        name: &str,
+        code: &str,
+        api: &mut dyn ScriptApi,
+    ) -> Result<Self::Script, ScriptError> {
+        self.0.load(name, code, api)
+    }
+
+    fn has(
+        &mut self,
+        script: &mut Self::Script,
+        function: &str,
+        api: &mut dyn ScriptApi,
+    ) -> Result<bool, ScriptError> {
+        self.0.has(script, function, api)
+    }
+
+    fn call(
+        &mut self,
+        script: &mut Self::Script,
+        function: &str,
+        args_json: &str,
+        api: &mut dyn ScriptApi,
+    ) -> Result<(), ScriptError> {
+        self.0.call(script, function, args_json, api)
+    }
+}
+
+/// A [`ScriptHost`] with which a document plays as if it had no scripts.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NoScripts;
 

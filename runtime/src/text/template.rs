@@ -25,6 +25,9 @@ struct Placeholder {
 }
 
 impl Template {
+    pub(crate) const LIMIT: crate::LimitExceeded =
+        crate::LimitExceeded { name: "text_bytes", max: MAX_BYTES };
+
     pub(crate) fn parse(mut text: &str) -> Self {
         rule!("text.template", if text.contains(['{', '}']));
         let mut placeholders = Vec::new();
@@ -50,15 +53,15 @@ impl Template {
         self.placeholders.len()
     }
 
-    /// Appends the text, with the value that `lookup` gives for each placeholder's input.
+    /// Appends the text, with the value that `lookup` gives for each placeholder's input. False if it was cut short.
     pub(crate) fn render<'v>(
         &self,
         out: &mut String,
         lookup: impl Fn(&str) -> Option<&'v InputValue>,
-    ) {
+    ) -> bool {
         for (literal, placeholder) in &self.placeholders {
             if out.len() > MAX_BYTES {
-                return;
+                return false;
             }
             out.push_str(literal);
             rule!("text.template");
@@ -74,9 +77,11 @@ impl Template {
                 None => out.push_str(&placeholder.source),
             }
         }
-        if out.len() <= MAX_BYTES {
+        let has_room = out.len() <= MAX_BYTES;
+        if has_room {
             out.push_str(&self.ending);
         }
+        has_room || self.ending.is_empty()
     }
 }
 

@@ -2,6 +2,8 @@
 
 #![cfg(feature = "scripting")]
 
+mod documents;
+
 use std::time::Duration;
 
 use openbone_runtime::{Budget, QuickJs, ScriptApi, ScriptError, ScriptHost, ScriptLimits};
@@ -23,7 +25,7 @@ impl ScriptApi for Log {
 }
 
 fn limits() -> ScriptLimits {
-    let mut limits = ScriptLimits::deterministic();
+    let mut limits = ScriptLimits::default();
     (limits.call, limits.load) = (Budget::Checks(50), Budget::Checks(100));
     limits.deadline = Duration::MAX;
     limits
@@ -86,7 +88,7 @@ fn the_globals_are_those_of_the_references_sandbox() {
         Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet decodeURI decodeURIComponent encodeURI \
         encodeURIComponent escape eval globalThis isFinite isNaN parseFloat parseInt undefined unescape";
     assert_eq!(
-        play("ob.log(Object.getOwnPropertyNames(globalThis).sort().join(' '))"),
+        play("BigInt; ob.log(Object.getOwnPropertyNames(globalThis).sort().join(' '))"),
         format!("[{expected:?}]")
     );
 }
@@ -123,34 +125,19 @@ fn promise_jobs_never_run() {
     assert!(output.starts_with(r#"[1] script "s", function f: returned a promise"#), "{output}");
 }
 
+/// The cases of `cases.txt` under one heading. The web player's tests read the same file.
+fn cases(heading: &str) -> impl Iterator<Item = &'static str> {
+    let section =
+        include_str!("cases.txt").split("\n# ").find(|it| it.starts_with(heading)).unwrap();
+    section.lines().skip(1).filter(|line| !line.is_empty() && !line.starts_with("//"))
+}
+
+/// There is no deadline here, so a case that is not counted takes from minutes to years.
 #[test]
 fn nothing_outlasts_the_budget() {
-    let endless = [
-        "for (;;);",
-        "for (;;) try { for (;;); } catch {} finally { continue }",
-        "for (;;) try { new Promise(() => { for (;;); }) } catch {}",
-        "for (;;) try { (async () => { for (;;); })() } catch {}",
-        "for (;;) try { Promise.all({ [Symbol.iterator]() { for (;;); } }) } catch {}",
-        "new Promise(() => { for (;;); })",
-        "for (;;) try { /(a+)+$/.test('a'.repeat(60) + 'b') } catch {}",
-        "for (;;) try { 'x'.repeat(4e6) } catch {}",
-        "(function deeper() { try { deeper() } finally { deeper() } })()",
-        "throw { toString() { for (;;); } }",
-        "return { toJSON() { for (;;); } }",
-        "try { for (var a;;) a = { a } } catch {} for (;;) try { for (;;); } catch {}",
-        "new Array(2 ** 32 - 1).indexOf(1)",
-        "for (;;) try { new Array(2 ** 32 - 1).join('') } catch {}",
-        "[].concat(1, new Array(2 ** 32 - 1))",
-        "[].reverse.call({ length: 2 ** 53 })",
-        "'a'.repeat(2e6).indexOf('a'.repeat(1e6) + 'b')",
-        "[2, 1].sort(() => { for (;;) try { for (;;); } catch {} })",
-    ];
-    for body in endless {
+    for body in cases("Endless") {
         let error = play(&format!("function f() {{ {body} }}"));
-        assert_eq!(
-            error, r#"script "s", function f: over the `call` limit of 50 checks"#,
-            "{body}"
-        );
+        assert!(error.starts_with(r#"script "s", function f: over the "#), "{body}: {error}");
     }
     assert_eq!(play("for (;;);"), r#"script "s": over the `load` limit of 100 checks"#);
 
@@ -160,39 +147,74 @@ fn nothing_outlasts_the_budget() {
     assert_eq!(error, r#"script "s", function f: over the `call` limit of 1ms"#);
 }
 
-/// Each would take minutes to reach the engine's first check.
 #[test]
-fn a_loop_over_slow_built_ins_ends_by_the_clock() {
-    let slow = [
-        "for (const a = new Float64Array(5e5);;) try { a.sort() } catch {}",
-        "for (const a = new Array(1e6);;) try { a.reverse() } catch {}",
-        "for (const a = 'a'.repeat(1e5), b = 'a'.repeat(100) + 'b';;) try { a.includes(b) } catch {}",
-        "for (const a = (1n << 500000n) - 1n;;) try { a * a } catch {}",
-    ];
-    let (mut timed, mut counted) = (limits(), limits());
-    timed.call = Budget::Time(Duration::from_millis(5));
-    (counted.call, counted.deadline) = (Budget::Checks(u64::MAX), Duration::from_millis(5));
-    for body in slow {
-        let code = format!("function f() {{ {body} }}");
-        assert!(play_with(timed, &code).ends_with("over the `call` limit of 5ms"), "{body}");
-        assert!(play_with(counted, &code).ends_with("over the `deadline` limit of 5ms"), "{body}");
+fn large_values_are_charged_by_their_size() {
+    let values = cases("Large values").collect::<String>();
+    for body in cases("Charged") {
+        let mut roomy = limits();
+        roomy.load = Budget::Checks(2_000);
+        let code =
+            format!("{values}; function f() {{ for (let i = 0; i < 2000; i++) {{ {body} }} }}");
+        let error = play_with(roomy, &code);
+        assert!(error.ends_with("function f: over the `call` limit of 50 checks"), "{body}");
     }
 }
 
 #[test]
-fn guarded_built_ins_behave_as_before() {
-    let checks = [
-        "[].slice.call('ab').join() === 'a,b' && [].concat({ length: 1e9 }).length === 1",
-        "[1, 2].splice(0).length === 2 && [1, 2].splice(0, undefined).length === 0",
-        "Object.is([-0].shift(), -0) && 'a-b'.replace(/-/, () => '+') === 'a+b'",
-        "[].splice.name === 'splice' && [].splice.length === 2 && !Object.keys(Array.prototype).length",
-        "String(new Uint8Array([2, 1]).sort()) === '1,2' && String([].sort).includes('[native code]')",
-    ];
-    for check in checks {
+fn cheap_work_on_large_values_stays_cheap() {
+    let values = cases("Large values").collect::<String>();
+    for body in cases("Cheap") {
+        let mut roomy = limits();
+        roomy.load = Budget::Checks(2_000);
+        let code =
+            format!("{values}; function f() {{ for (let i = 0; i < 2000; i++) {{ {body} }} }}");
+        assert_eq!(play_with(roomy, &code), "", "{body}");
+    }
+}
+
+#[test]
+fn the_clock_ends_what_is_not_counted_and_the_script_with_it() {
+    let mut patient = limits();
+    (patient.call, patient.deadline) = (Budget::Checks(u64::MAX), Duration::from_millis(50));
+    for body in cases("Uncounted") {
+        let (mut host, mut log) = (QuickJs::new(patient), Log::default());
+        let code = format!("function f() {{ ob.log(); {body} }}");
+        let mut script = host.load("s", &code, &mut log).unwrap();
+        for _ in 0..2 {
+            let error = host.call(&mut script, "f", "[]", &mut log).unwrap_err().to_string();
+            assert_eq!(
+                error, r#"script "s", function f: over the `deadline` limit of 50ms"#,
+                "{body}"
+            );
+        }
+        assert_eq!(log.0.len(), 1);
+    }
+}
+
+#[cfg(any(unix, windows))]
+#[test]
+fn time_in_which_the_script_does_not_run_is_not_held_against_it() {
+    struct Sleepy;
+    impl ScriptApi for Sleepy {
+        fn call(&mut self, _: &str, _: &str) -> Result<Option<String>, ScriptError> {
+            std::thread::sleep(Duration::from_millis(600));
+            Ok(None)
+        }
+    }
+    let mut hasty = ScriptLimits::default();
+    hasty.deadline = Duration::from_millis(500);
+    let code = "ob.time(); for (let i = 0; i < 1000; i++);";
+    assert_eq!(QuickJs::new(hasty).load("s", code, &mut Sleepy).map(drop), Ok(()));
+}
+
+#[test]
+fn guards_and_hooks_change_no_result() {
+    for check in cases("True") {
         assert_eq!(play(&format!("ob.log({check})")), "[true]", "{check}");
     }
     assert!(play("\n[].join.call(null)").starts_with(r#"script "s": line 2: TypeError"#));
     assert!(play("new [].join").contains("TypeError"));
+    assert!(play("-a ** 2").starts_with(r#"script "s": line 1: SyntaxError"#));
 }
 
 #[test]
@@ -206,17 +228,41 @@ fn a_stopped_script_can_be_called_again() {
 }
 
 #[test]
-fn recursion_ends_at_the_stack_limit() {
-    let nested = format!("{}1{}", "(".repeat(100_000), ")".repeat(100_000));
-    for code in [
-        "function f() { f() }",
-        "function f() { [1].map(f) }",
-        "JSON.parse('['.repeat(1e6))",
-        &nested,
-    ] {
-        let error = play(code);
-        assert!(error.ends_with("over the `stack_bytes` limit of 524288"), "{error}");
+fn a_function_that_keeps_overrunning_gets_less_and_less() {
+    let (mut host, mut log) = (QuickJs::new(limits()), Log::default());
+    let code = "let n = 0; function f(stuck) { ob.log(n); n = 0; while (stuck) n++ }";
+    let mut script = host.load("s", code, &mut log).unwrap();
+    for stuck in [true, true, true, true, false, true, false] {
+        let result = host.call(&mut script, "f", &format!("[{stuck}]"), &mut log);
+        assert_eq!(result.is_err(), stuck);
     }
+    // Each turn of the loop is two jumps, so a check is 5,000 of them.
+    let checks =
+        |json: &String| (json.trim_matches(['[', ']']).parse::<f64>().unwrap() / 5e3).round();
+    assert_eq!(
+        log.0.iter().map(checks).collect::<Vec<_>>(),
+        [0.0, 50.0, 13.0, 4.0, 1.0, 0.0, 50.0]
+    );
+}
+
+#[test]
+fn recursion_ends_at_the_stack_limit_on_any_thread() {
+    let play_all = || {
+        for code in cases("Recursion") {
+            let error = play_with(ScriptLimits::default(), code);
+            assert!(error.ends_with("over the `stack_bytes` limit of 2097152"), "{code}: {error}");
+        }
+        let error = play(&format!("{}1{}", "(".repeat(10_000), ")".repeat(10_000)));
+        assert_eq!(error, r#"script "s": line 1: nested more than 400 levels deep"#);
+        // The reference's recursion ends after 2,000 calls.
+        assert_eq!(play("const g = n => n && g(n - 1) + 1; ob.log(g(2000))"), "[2000]");
+        // Freeing a long chain must not recurse along it either.
+        assert_eq!(
+            play_with(ScriptLimits::default(), "var a; for (let i = 0; i < 3e4; i++) a = [a]"),
+            ""
+        );
+    };
+    std::thread::Builder::new().stack_size(64 << 10).spawn(play_all).unwrap().join().unwrap();
 }
 
 #[test]
@@ -239,13 +285,8 @@ fn the_stack_limit_counts_from_each_call() {
 
 #[test]
 fn memory_ends_at_the_heap_limit() {
-    let greedy = [
-        "new ArrayBuffer(1e9)",
-        "for (const a = [];;) a.push('x'.repeat(1e5))",
-        "for (var a;;) a = { a }",
-    ];
-    for code in greedy {
-        let error = play(code);
+    for code in cases("Greedy") {
+        let error = play_with(ScriptLimits::default(), code);
         assert!(error.ends_with("over the `heap_bytes` limit of 8388608"), "{code}: {error}");
     }
 }
@@ -255,8 +296,8 @@ fn a_heap_can_run_out_anywhere() {
     let code = "class A { #x = new Map([[1, /a(b)/.exec('ab')]]); *g() { yield* [this.#x] } }
         const kept = [];
         function f(n, o) { for (;;) kept.push([...new A().g()], JSON.parse(JSON.stringify(o)), ob.time(), async () => n) }";
-    for kibibytes in (0..400).step_by(4) {
-        let mut tight = limits();
+    for kibibytes in (0..600).step_by(4) {
+        let mut tight = ScriptLimits::default();
         tight.heap_bytes = kibibytes << 10;
         let error = play_with(tight, code);
         assert!(

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::ValueEnum;
 use openbone_render::{Action, Area, Assets, Cue, Error, Fit, Renderer, Run, View};
-use openbone_runtime::{
-    Color, InputKind, InputValue, Instance, Pointer, QuickJs, Rig, ScriptLimits,
-};
+use openbone_runtime::{Color, InputKind, InputValue, Instance, Pointer, Rig};
 
 use crate::io::{self, InFile};
 
@@ -30,6 +28,9 @@ pub struct StageArgs {
     /// Wear this skin
     #[arg(long, value_name = "NAME")]
     skin: Option<String>,
+    /// Play the document as if it had no scripts
+    #[arg(long)]
+    no_scripts: bool,
     /// Also allow images, fonts and sounds whose paths lead into this folder
     #[arg(long, value_name = "DIR")]
     asset_root: Vec<PathBuf>,
@@ -90,7 +91,7 @@ impl From<FitArg> for Fit {
 pub struct Stage {
     pub rig: Rig,
     pub assets: Assets,
-    pub run: Run<QuickJs>,
+    pub run: Run,
     pub animation: Option<String>,
     pub machine: Option<String>,
     pub skin: Option<String>,
@@ -120,9 +121,8 @@ impl StageArgs {
                 None => animation = rig.animations().next().map(|first| first.name.to_owned()),
             }
         }
-        // Budgets in milliseconds would let a busy machine change the picture.
-        let scripts = QuickJs::new(ScriptLimits::deterministic());
-        let mut instance = Instance::with_scripts(&rig, scripts);
+        let mut instance =
+            if self.no_scripts { Instance::without_scripts(&rig) } else { Instance::new(&rig) };
         instance.set_skin(self.skin.as_deref())?;
         match (&machine, &animation) {
             (Some(name), _) => instance.use_state_machine(name)?,

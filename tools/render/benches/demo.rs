@@ -30,7 +30,7 @@ fn main() {
 
 /// The time for this many frames of the fox hopping without rest.
 fn hop(rig: &Rig, renderer: &Renderer, view: &View, frames: u64) -> Duration {
-    let mut instance = Instance::new(rig);
+    let mut instance = Instance::without_scripts(rig);
     instance.use_state_machine("main").unwrap();
     let start = std::time::Instant::now();
     for _ in 0..frames {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use openbone_runtime::{InputValue, Instance, NoScripts, Pointer, ScriptHost};
+use openbone_runtime::{DefaultScripts, InputValue, Instance, Pointer, ScriptFailures, ScriptHost};
 
 use crate::Error;
 
@@ -48,11 +48,13 @@ impl Cue {
 /// Physics, particles and transitions depend on the steps that led to a moment. A run always steps
 /// to each multiple of [`STEP`], so such a moment looks the same however it was asked for. A key
 /// at that very moment has been reached.
-pub struct Run<H: ScriptHost = NoScripts> {
+pub struct Run<H: ScriptHost = DefaultScripts> {
     instance: Instance<H>,
     cues: VecDeque<Cue>,
     time: f64,
     whole_steps: u64,
+    /// While this is there, each step's reports end here.
+    failures: Option<ScriptFailures>,
 }
 
 impl<H: ScriptHost> Run<H> {
@@ -60,9 +62,27 @@ impl<H: ScriptHost> Run<H> {
     pub fn new(mut instance: Instance<H>, mut cues: Vec<Cue>) -> Result<Self, Error> {
         cues.sort_by(|a, b| a.time.total_cmp(&b.time));
         instance.advance(0.0)?;
-        let mut run = Self { instance, cues: cues.into(), time: 0.0, whole_steps: 0 };
+        let mut run =
+            Self { instance, cues: cues.into(), time: 0.0, whole_steps: 0, failures: None };
         run.apply_cues()?;
         Ok(run)
+    }
+
+    /// From now on, takes the instance's reports after each step, so that no error of a script is lost in a backlog.
+    pub fn watch_scripts(&mut self) {
+        self.failures.get_or_insert_default();
+        self.note_failures();
+    }
+
+    /// What the scripts' errors since [`watch_scripts`](Self::watch_scripts) give to warn of.
+    pub fn script_warnings(&self) -> impl Iterator<Item = String> {
+        self.failures.iter().flat_map(ScriptFailures::warnings)
+    }
+
+    fn note_failures(&mut self) {
+        if let Some(failures) = &mut self.failures {
+            self.instance.drain_reports().for_each(|report| failures.note(&report));
+        }
     }
 
     /// The seconds played so far.
@@ -99,6 +119,7 @@ impl<H: ScriptHost> Run<H> {
         self.instance.advance(LEAD * if dt > STEP - INSTANT { STEP } else { dt })?;
         self.whole_steps += u64::from(reaches_whole);
         self.time = end;
+        self.note_failures();
         self.apply_cues()?;
         Ok(true)
     }
@@ -119,6 +140,7 @@ impl<H: ScriptHost> Run<H> {
         if due > 0 {
             // So that a picture of this very moment shows their effect.
             self.instance.advance(0.0)?;
+            self.note_failures();
         }
         Ok(())
     }

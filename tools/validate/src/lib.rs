@@ -11,6 +11,7 @@ pub mod feature;
 mod index;
 mod json;
 mod machines;
+mod scripts;
 mod skeleton;
 mod summary;
 
@@ -19,8 +20,7 @@ use std::fmt;
 use std::path::Path;
 
 pub use openbone_assets::Assets;
-use openbone_runtime::{Document, LoadError, QuickJs, Rig};
-use openbone_words::excerpt;
+use openbone_runtime::{Document, LoadError, Rig};
 use serde::Serialize;
 
 use cursor::At;
@@ -188,7 +188,7 @@ pub fn validate_with(bytes: &[u8], assets: Option<&Assets>) -> Result<Validation
     skeleton::check(&root.required("skeleton"), &index);
     animations::check(&root, &index);
     root.optional("stateMachines").each(|machine| machines::check(machine, &index));
-    root.optional("scripts").each(check_script);
+    root.optional("scripts").each(scripts::check);
     Ok(validation.into_inner())
 }
 
@@ -199,12 +199,4 @@ fn check_artboard(root: &At<'_, '_>) {
     }
     root.optional("background").color();
     root.optional("textureFilter").word(&["linear", "nearest"]);
-}
-
-fn check_script(script: &At<'_, '_>) {
-    let field = script.required("code");
-    if let Some(Err(error)) = field.text().map(QuickJs::check_syntax) {
-        let cause = excerpt(&error.to_string(), 200);
-        field.error(Code::ScriptSyntax, format_args!("the script does not parse: {cause}"));
-    }
 }

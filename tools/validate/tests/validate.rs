@@ -44,6 +44,23 @@ fn a_sound_document_has_no_problem_and_its_script_does_not_run() {
 }
 
 #[test]
+fn a_string_that_a_script_gives_a_bone_for_a_number_is_warned_of() {
+    let is_clean = |values: &str| {
+        let code = format!("ob.setBone(f('a', 1), {values}); g(0, {{ x: '' }})");
+        check(&changed("/scripts/0/code", code.into())) == Validation::default()
+    };
+    for values in ["{ x: 1, rotation: (f(a, b) * 10).toFixed(1) }", "{ 'y': '3' }", "{ x: `${a}` }"]
+    {
+        assert!(!is_clean(values), "{values}");
+    }
+    for values in
+        ["{ x: +a.toFixed(1) }", "{ x: Number(a.toFixed(1)) }", "{ inherit: 'noScale' }", "a"]
+    {
+        assert!(is_clean(values), "{values}");
+    }
+}
+
+#[test]
 fn each_mistake_makes_one_problem() {
     let mesh = |field: &str| format!("/skeleton/skins/0/attachments/slot/a b/{field}");
     let mistakes = [

@@ -18,7 +18,7 @@ const decoder = new TextDecoder();
 
 export class Runtime {
   /** @type {Sandbox} */
-  sandbox = () => ({ error: "this copy of the player has no script sandbox" });
+  sandbox = () => ({ failure: { cause: "broken", text: "this copy of the player has none" } });
   #exports = /** @type {Exports} */ ({});
 
   /** @param {BufferSource} wasm */

@@ -1,272 +1,218 @@
-// Runs a document's scripts in QuickJS, one runtime for each. It answers src/sandbox.rs.
+// Runs a document's scripts in QuickJS, one runtime for each. It answers src/sandbox.rs, which brings the prelude, the
+// instrumented code and the budgets from the runtime.
 
-import variant from "@jitl/quickjs-wasmfile-release-sync";
-import { newQuickJSWASMModuleFromVariant, newVariant } from "quickjs-emscripten-core";
+import { FULL_COUNTDOWN, loadEngine } from "./sandbox-engine.js";
+import { Meter } from "./sandbox-meter.js";
 
-/** @import { QuickJSHandle, QuickJSSyncVariant, QuickJSWASMModule } from "quickjs-emscripten-core" */
-/** @import { Api, Sandbox, ScriptRequest } from "./types.js" */
+/** @import { QuickJSHandle } from "quickjs-emscripten-core" */
+/** @import { Api, Job, Sandbox, ScriptReply, ScriptRequest } from "./types.js" */
+/** @typedef {Awaited<ReturnType<typeof loadEngine>>} Engine */
 
-/** @typedef {{ unit: "ms" | "checks", load: number, call: number, step: number }} Budgets */
-
-/** @type {Budgets} The native sandbox's default. */
-export const TIMED = { unit: "ms", load: 50, call: 16, step: 500 };
-/** @type {Budgets} QuickJS makes a check every 10,000 jumps or calls, so a busy machine changes no result. */
-export const COUNTED = { unit: "checks", load: 1200, call: 400, step: 6000 };
-
-const HEAP_BYTES = 8 << 20;
-/** Small enough that QuickJS's own check comes before the end of the page's stack. */
-const STACK_BYTES = 192 << 10;
-/** In pages of 64 KiB: what the module starts with, and that plus 128 MiB for all heaps together. */
-const MEMORY = { initial: 256, maximum: 256 + 2048 };
-const MAX_MESSAGE = 1000;
-/** Only such a name is ever spliced into code. */
-const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
-
-/** Makes `ob` and `console` constants of the global scope, around a bridge that the script never sees. */
-const PRELUDE = `
-const ob = {}, console = { log(...args) { ob.log(...args); } };
-bridge => {
-  for (const method of ["time", "input", "setInput", "fire", "emit", "bone", "setBone", "slot", "pointer", "log"]) {
-    ob[method] = (...args) => {
-      const reply = bridge(method, JSON.stringify(args));
-      return reply && JSON.parse(reply);
-    };
-  }
-  Object.freeze(ob);
-}`;
+/** Gives what was thrown as a text, and its stack. */
+const DESCRIBE = `((String) => (thrown, part) => {
+  try { return String(part ? thrown.stack : thrown).slice(0, 4096); } catch {}
+})(String)`;
+/** Has the effects that the reference's reading of a returned value has. */
+const DISCARD = "value => { try { if (typeof value === 'object') JSON.stringify(value); } catch {} }";
 
 /**
- * @param {Budgets} budgets
- * @param {ArrayBuffer} [wasmBinary] QuickJS itself. Node.js finds it without.
+ * @param {Uint8Array} wasm QuickJS itself.
+ * @param {() => number} clock For the deadline, in milliseconds.
  * @returns {Promise<Sandbox>}
  */
-export async function startSandbox(budgets, wasmBinary) {
-  const build = /** @type {QuickJSSyncVariant} */ (/** @type {unknown} */ (variant));
-  const meter = new Meter(budgets);
-  const options = { wasmBinary, wasmMemory: new MeteredMemory(meter) };
-  const scripts = new Scripts(await newQuickJSWASMModuleFromVariant(newVariant(build, options)), meter);
+export async function startSandbox(wasm, clock) {
+  const engine = await loadEngine(wasm);
+  const shared = { heap: 0 };
+  /** @type {Map<number, Realm>} */
+  const realms = new Map();
+  let lastId = 0;
+
+  /** @type {Sandbox} */
+  const answer = (request, api) => {
+    if (request.type === "start") {
+      if (shared.heap >= request.limits.totalHeapBytes) return { failure: { cause: "full", heap: "total" } };
+      realms.set(++lastId, new Realm(engine, new Meter(request.limits, clock, shared), request));
+      return { id: lastId };
+    }
+    const realm = realms.get(request.id);
+    if (request.type === "run") return realm?.run(request.job, request.units, api) ?? {};
+    realms.delete(request.id);
+    realm?.dispose();
+    return {};
+  };
+
   return (request, api) => {
+    const stack = engine.stackPointer.value;
     // Nothing may be thrown through the Rust frames below.
     try {
-      return scripts.answer(request, api);
+      return answer(request, api);
     } catch (error) {
-      return { error: error instanceof Error ? error.message : String(error) };
+      engine.stackPointer.value = stack;
+      return { failure: describeCrash(error) };
+    } finally {
+      engine.account = undefined;
     }
   };
 }
 
-/** Keeps account of the work of one entry into a script, and of all entries of a step. */
-class Meter {
-  #budgets;
-  #checks = 0;
-  #deadline = Infinity;
-  #step = { used: 0, isReported: false };
-  /** The present entry was interrupted. */
-  #isSpent = false;
-
-  /** @param {Budgets} budgets */
-  constructor(budgets) {
-    this.#budgets = budgets;
-  }
-
-  beginStep() {
-    this.#step = { used: 0, isReported: false };
-  }
-
-  /** Counts a check, and tells whether to interrupt the script. */
-  check() {
-    this.#checks += 1;
-    return (this.#isSpent ||= this.#now() > this.#deadline);
-  }
-
-  /**
-   * Does `work` within a budget. Once the step's is spent, one load or call throws, and later calls are skipped.
-   * @template T
-   * @param {"load" | "call"} phase
-   * @param {() => T} work
-   */
-  within(phase, work) {
-    if (this.#step.used > this.#budgets.step) {
-      if (this.#step.isReported) return undefined;
-      this.#step.isReported = true;
-      throw this.over("step");
-    }
-    const started = this.#now();
-    this.#deadline = started + this.#budgets[phase];
-    try {
-      const result = work();
-      if (!this.#isSpent) return result;
-    } catch (error) {
-      if (!this.#isSpent) throw error;
-    } finally {
-      // An entry counts for something even if it ends before the first check.
-      this.#step.used += this.#now() - started + 0.01;
-      this.#deadline = Infinity;
-      this.#isSpent = false;
-    }
-    throw this.over(phase);
-  }
-
-  /** @param {"load" | "call" | "step"} limit */
-  over(limit) {
-    return new Error(`over the \`${limit}\` limit of ${this.#budgets[limit]} ${this.#budgets.unit}`);
-  }
-
-  #now() {
-    return this.#budgets.unit === "ms" ? performance.now() : this.#checks;
-  }
+/**
+ * @param {unknown} error
+ * @returns {ScriptReply["failure"]}
+ */
+function describeCrash(error) {
+  // The page's own stack can end before QuickJS's limit, and each browser has its word for that.
+  if (/call stack|recursion/i.test(String(error))) return { cause: "threw", text: "InternalError: stack overflow", stack: "" };
+  return { cause: "broken", text: String(error) };
 }
 
-/** Growing is slow, above all when it fails, so each try counts as a check. */
-class MeteredMemory extends WebAssembly.Memory {
+class Realm {
+  #engine;
   #meter;
-
-  /** @param {Meter} meter */
-  constructor(meter) {
-    super(MEMORY);
-    this.#meter = meter;
-  }
-
-  /**
-   * @override
-   * @param {number} pages
-   */
-  grow(pages) {
-    this.#meter.check();
-    return super.grow(pages);
-  }
-}
-
-class Scripts {
-  #quickJs;
-  #meter;
-  /** @type {Map<number, Script>} */
-  #loaded = new Map();
-  #lastId = 0;
-
-  /**
-   * @param {QuickJSWASMModule} quickJs
-   * @param {Meter} meter
-   */
-  constructor(quickJs, meter) {
-    this.#quickJs = quickJs;
-    this.#meter = meter;
-  }
-
-  /**
-   * @param {ScriptRequest} request
-   * @param {Api} api
-   * @returns {ReturnType<Sandbox>}
-   */
-  answer(request, api) {
-    if (request.beginsStep) this.#meter.beginStep();
-    if (request.type === "load") return { id: this.#load(request.code, api) };
-    const script = this.#loaded.get(request.id);
-    if (request.type === "unload") {
-      this.#loaded.delete(request.id);
-      script?.dispose();
-      return {};
-    }
-    if (!script || !IDENTIFIER.test(request.name)) return { found: false };
-    if (request.type === "has") {
-      // Only code can see a top-level `const` or `let`.
-      const probe = `typeof ${request.name} === "function"`;
-      return { found: this.#meter.within("load", () => script.run(probe, "<host>", api) === true) };
-    }
-    const call = `${request.name}(...JSON.parse(${JSON.stringify(request.args)}))`;
-    this.#meter.within("call", () => script.run(call, "<host>", api));
-    return {};
-  }
-
-  /**
-   * @param {string} code
-   * @param {Api} api
-   */
-  #load(code, api) {
-    const script = new Script(this.#quickJs, this.#meter);
-    try {
-      const hasRun = this.#meter.within("load", () => (script.run(code, "<script>", api), true));
-      if (!hasRun) throw this.#meter.over("step");
-    } catch (error) {
-      script.dispose();
-      throw error;
-    }
-    this.#loaded.set(++this.#lastId, script);
-    return this.#lastId;
-  }
-}
-
-class Script {
   #vm;
+  #stackBytes;
+  #describe;
+  #discard;
+  /** The address of the jumps and calls that are left until the next interrupt, and what that was last set to. */
+  #countdown;
+  #interval = 0;
   /** @type {Api} */
   #api = () => ({});
   /** QuickJS was left in the middle of a call, so its state can be neither used nor freed. */
   #isBroken = false;
 
+  #account = {
+    admit: (/** @type {number} */ bytes) => {
+      const isAdmitted = this.#meter.admit(bytes);
+      this.#haltIfSpent();
+      return isAdmitted;
+    },
+    resize: (/** @type {number} */ bytes) => this.#meter.resize(bytes),
+  };
+
   /**
-   * @param {QuickJSWASMModule} quickJs
+   * @param {Engine} engine
    * @param {Meter} meter
+   * @param {ScriptRequest & { type: "start" }} request
    */
-  constructor(quickJs, meter) {
-    const vm = (this.#vm = quickJs.newContext());
-    vm.newFunction("bridge", (method, args) => {
+  constructor(engine, meter, { prelude, limits, features }) {
+    this.#engine = engine;
+    this.#meter = meter;
+    this.#stackBytes = limits.stackBytes;
+    engine.account = this.#account;
+    const vm = (this.#vm = engine.newContext());
+    this.#countdown = engine.findCountdown(vm);
+    this.#describe = vm.evalCode(DESCRIBE, "<host>").unwrap();
+    this.#discard = vm.evalCode(DISCARD, "<host>").unwrap();
+
+    const host = vm.evalCode(`(${JSON.stringify({ ...features, heapBytes: limits.heapBytes })})`).unwrap();
+    const ask = vm.newFunction("ask", (method, args) => {
       const { json, error } = this.#api(vm.getString(method), vm.getString(args));
       if (error !== undefined) throw new Error(error);
       return json ? vm.newString(json) : vm.undefined;
-    }).consume((bridge) => {
-      const install = vm.evalCode(PRELUDE, "<ob>").unwrap();
-      install.consume(() => vm.callFunction(install, vm.undefined, bridge).dispose());
     });
-    vm.runtime.setMemoryLimit(HEAP_BYTES);
-    vm.runtime.setInterruptHandler((runtime) => {
-      const isSpent = meter.check();
-      // Some built-ins swallow an interrupt. With no stack to call them on, a script cannot keep hiding there.
-      if (isSpent) runtime.setMaxStackSize(1);
-      return isSpent;
+    const spend = vm.newFunction("spend", (units) => {
+      meter.spend(vm.getNumber(units));
+      return this.#haltIfSpent() ? vm.true : vm.false;
+    });
+    vm.setProp(host, "ask", ask);
+    vm.setProp(host, "spend", spend);
+    const install = vm.evalCode(prelude, "<prelude>").unwrap();
+    vm.callFunction(install, vm.undefined, host).unwrap().dispose();
+    for (const handle of [install, host, ask, spend]) handle.dispose();
+
+    vm.runtime.setInterruptHandler(() => {
+      // A regular expression asks after as many steps, and leaves the countdown alone.
+      const steps = engine.read(this.#countdown) === FULL_COUNTDOWN ? 0 : FULL_COUNTDOWN;
+      meter.spend(steps + this.#rewind(meter.interval), true);
+      return this.#haltIfSpent();
     });
   }
 
   /**
-   * Evaluates code, and returns a copy of its value. What it throws is thrown in words.
-   * @param {string} code
-   * @param {string} file
+   * @param {Job} job
+   * @param {number} budget
    * @param {Api} api
-   * @returns {unknown}
+   * @returns {ScriptReply}
    */
-  run(code, file, api) {
-    if (this.#isBroken) throw new Error("stopped for good by an earlier failure of the sandbox");
+  run(job, budget, api) {
+    if (this.#isBroken) return { failure: { cause: "broken", text: "it was stopped for good by an earlier error" } };
+    const heap = this.#meter.start(budget);
+    if (heap) return { failure: { cause: "full", heap } };
+    this.#engine.account = this.#account;
     this.#api = api;
+    this.#vm.runtime.setMaxStackSize(this.#stackBytes);
+    this.#rewind(this.#meter.interval);
+
     this.#isBroken = true;
-    this.#vm.runtime.setMaxStackSize(STACK_BYTES);
-    const { error, value } = /** @type {{ error?: QuickJSHandle, value: QuickJSHandle }} */ (this.#vm.evalCode(code, file));
-    const outcome = (error ?? value).consume((handle) => this.#copy(handle));
+    const reply = this.#perform(job);
     this.#isBroken = false;
-    if (error) throw new Error(describe(outcome?.copy));
-    if (!outcome) throw new Error("returned a promise, but nothing after an `await` or in a `then` ever runs");
-    return outcome.copy;
+
+    const lastUnits = this.#rewind(0);
+    const { units, ms, failure } = this.#meter.stop();
+    // A limit holds even if the script has managed to return.
+    return { ...reply, failure: failure ?? reply.failure, units: units + lastUnits, ms };
   }
 
   dispose() {
-    if (!this.#isBroken) this.#vm.dispose();
+    if (this.#isBroken) return;
+    this.#engine.account = this.#account;
+    for (const owner of [this.#describe, this.#discard, this.#vm]) owner.dispose();
   }
 
   /**
-   * Nothing for a promise.
-   * @param {QuickJSHandle} handle
+   * @param {Job} job
+   * @returns {ScriptReply}
    */
-  #copy(handle) {
-    const state = this.#vm.getPromiseState(handle);
-    if (state.type === "fulfilled" && state.notAPromise) return { copy: this.#vm.dump(handle) };
-    if (state.type === "fulfilled") state.value.dispose();
-    if (state.type === "rejected") state.error.dispose();
-    return undefined;
+  #perform(job) {
+    const vm = this.#vm;
+    const result =
+      "code" in job
+        ? vm.evalCode(job.code, "<script>", { type: job.isModule ? "module" : "global", compileOnly: job.type === "compile" })
+        : // Only code can see a top-level `const` or `let`.
+          vm.evalCode(job.type === "find" ? `typeof ${job.name} === "function"` : `${job.name}(...${job.args})`, "<host>", { type: "global" });
+    if (result.error) return result.error.consume((thrown) => this.#threw(thrown));
+    return result.value.consume((value) => {
+      if (job.type === "compile") return {};
+      if (job.type === "find") return { isMissing: !vm.getNumber(value) };
+      const state = vm.getPromiseState(value);
+      if (state.type === "fulfilled" && state.notAPromise) {
+        vm.callFunction(this.#discard, vm.undefined, value).dispose();
+        return {};
+      }
+      if (state.type === "fulfilled") state.value.dispose();
+      if (state.type === "rejected") state.error.dispose();
+      return { failure: { cause: "promise" } };
+    });
   }
-}
 
-/** @param {any} thrown A copy of it. */
-function describe(thrown) {
-  const line = /<script>:(\d+)/.exec(typeof thrown?.stack === "string" ? thrown.stack : "")?.[1];
-  const isError = typeof thrown?.name === "string" && typeof thrown.message === "string";
-  const cause = isError ? `${thrown.name}: ${thrown.message}` : `threw ${JSON.stringify(thrown)}`;
-  return (line ? `line ${line}: ` : "") + cause.slice(0, MAX_MESSAGE);
+  /**
+   * @param {QuickJSHandle} thrown
+   * @returns {ScriptReply}
+   */
+  #threw(thrown) {
+    const vm = this.#vm;
+    const [text, stack = ""] = [vm.false, vm.true].map((part) => {
+      const result = vm.callFunction(this.#describe, vm.undefined, thrown, part);
+      const copy = !result.error && vm.typeof(result.value) === "string" ? vm.getString(result.value) : undefined;
+      result.dispose();
+      return copy;
+    });
+    return { failure: { cause: "threw", text, stack, full: this.#meter.full } };
+  }
+
+  /** @param {number} interval Starts the countdown anew with this, and gives the work that was done since the last time. */
+  #rewind(interval) {
+    const left = this.#engine.read(this.#countdown);
+    const done = this.#interval - (left === FULL_COUNTDOWN ? 0 : left);
+    this.#engine.write(this.#countdown, (this.#interval = interval));
+    return Math.abs(done);
+  }
+
+  /** Some built-ins swallow an interrupt. With no stack to call them on, a script cannot keep hiding there. */
+  #haltIfSpent() {
+    if (!this.#meter.isSpent) return false;
+    this.#vm.runtime.setMaxStackSize(1);
+    this.#rewind(0);
+    return true;
+  }
 }

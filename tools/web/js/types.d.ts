@@ -108,15 +108,36 @@ export type Order =
   | { type: "gain"; voice: number; gain: number }
   | { type: "stop"; voice: number };
 
-export type ScriptRequest = { beginsStep?: boolean } & (
-  | { type: "load"; code: string }
-  | { type: "has"; id: number; name: string }
-  | { type: "call"; id: number; name: string; args: string }
-  | { type: "unload"; id: number }
-);
+export type ScriptRequest =
+  | { type: "start"; prelude: string; limits: ScriptLimits; features: { bigInts: boolean; directEval: boolean } }
+  | { type: "run"; id: number; job: Job; units: number }
+  | { type: "drop"; id: number };
+export interface ScriptLimits {
+  heapBytes: number;
+  totalHeapBytes: number;
+  stackBytes: number;
+  deadlineMs: number;
+}
+export type Job =
+  | { type: "compile" | "load"; code: string; isModule: boolean }
+  | { type: "find"; name: string }
+  | { type: "call"; name: string; args: string };
+export type Heap = "own" | "total";
+export type Failure =
+  | { cause: "threw"; text?: string; stack: string; full?: Heap }
+  | { cause: "full"; heap: Heap }
+  | { cause: "broken"; text: string }
+  | { cause: "promise" | "budget" | "deadline" };
+export interface ScriptReply {
+  id?: number;
+  isMissing?: boolean;
+  failure?: Failure;
+  units?: number;
+  ms?: number;
+}
 /** Calls `ob.<method>` with the JSON of its arguments. */
 export type Api = (method: string, args: string) => { json?: string | null; error?: string };
-export type Sandbox = (request: ScriptRequest, api: Api) => { id?: number; found?: boolean; error?: string };
+export type Sandbox = (request: ScriptRequest, api: Api) => ScriptReply;
 
 declare global {
   /** A WebAssembly module, deflated and in base64, which the build writes in. */

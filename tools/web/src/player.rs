@@ -3,14 +3,14 @@
 use std::mem;
 
 use openbone_runtime::{
-    Document, InputInfo, InputKind, InputValue, Instance, LoadError, Mixer, Report, Rig,
+    Document, Error, InputInfo, InputKind, InputValue, Instance, LoadError, Mixer, Report, Rig,
 };
 use openbone_session::{CallError, Muted, PointerKind, input_value};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::manifest;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, sandbox};
 use crate::scene::Scene;
 use crate::speaker::Speaker;
 
@@ -69,7 +69,7 @@ impl Player {
     pub fn new(document: &[u8]) -> Result<Self, LoadError> {
         let rig = Rig::new(&Document::from_utf8_or_binary(document)?)?;
         Ok(Self {
-            instance: Instance::with_scripts(&rig, Sandbox::new(true)),
+            instance: Instance::with_scripts(&rig, sandbox()),
             mixer: Mixer::new(rig.audio(), Speaker::default()),
             scene: Scene::default(),
             inputs_changed: false,
@@ -104,7 +104,11 @@ impl Player {
             }
             Request::Advance { dt } => {
                 self.mixer.update(dt);
-                instance.advance(dt)?;
+                match instance.advance(dt) {
+                    // The page hears of it as of any other error of a script.
+                    Err(Error::ScriptTimeout(_)) => {}
+                    other => other?,
+                }
             }
             Request::Inputs => return Ok(self.inputs_message()),
             Request::Drain => return Ok(self.drain()),
@@ -137,6 +141,10 @@ impl Player {
                     "type": "stateChange", "layer": *layer, "from": from.as_deref(), "to": *to,
                 })),
                 Report::Error { message, .. } => {
+                    messages.push(json!({ "type": "error", "message": message }))
+                }
+                Report::Dropped { what, count, limit, .. } => {
+                    let message = format!("{count} {what} were dropped: {limit}");
                     messages.push(json!({ "type": "error", "message": message }))
                 }
                 Report::InputChange { .. } => self.inputs_changed = true,

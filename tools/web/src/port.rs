@@ -5,11 +5,11 @@ use openbone_session::{Call, CallError, Play, Queries, Session, number};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::sandbox;
 
 #[derive(Default)]
 pub(crate) struct Port {
-    session: Option<Session<Sandbox>>,
+    session: Option<Box<dyn Play>>,
 }
 
 #[derive(Deserialize)]
@@ -54,13 +54,19 @@ impl Port {
         let rig = Document::from_utf8_or_binary(document)
             .and_then(|it| Rig::new(&it))
             .map_err(|why| why.to_string())?;
-        let instance = Instance::with_scripts(&rig, Sandbox::new(load.scripts != Some(false)));
-        let session = Session::new(instance, load.detail, load.queries);
+        let Load { detail, scripts, queries } = load;
+        let session = if scripts == Some(false) {
+            Session::new(Instance::without_scripts(&rig), detail, queries)
+                .map(|it| Box::new(it) as _)
+        } else {
+            Session::new(Instance::with_scripts(&rig, sandbox()), detail, queries)
+                .map(|it| Box::new(it) as _)
+        };
         self.session = Some(session.map_err(|why| why.to_string())?);
         Ok(())
     }
 
-    fn session(&mut self) -> Result<&mut Session<Sandbox>, &'static str> {
+    fn session(&mut self) -> Result<&mut Box<dyn Play>, &'static str> {
         self.session.as_mut().ok_or("no document is loaded")
     }
 }

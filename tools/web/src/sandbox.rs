@@ -1,110 +1,81 @@
-//! Runs scripts in the QuickJS module that JavaScript holds (`js/sandbox.js`).
+//! The runtime's sandbox, on the QuickJS module that JavaScript holds (`js/sandbox.js`).
 
-use std::collections::BTreeMap;
+use std::time::Duration;
 
-use openbone_runtime::{ScriptApi, ScriptError, ScriptHost};
+use openbone_runtime::sandbox::{self, Engine, Failure, Features, Job, Outcome, PRELUDE};
+use openbone_runtime::{Budget, ScriptApi, ScriptLimits};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::abi::ask_sandbox;
 
-pub(crate) struct Sandbox {
-    /// When false, every script loads as one without functions.
-    enabled: bool,
-    /// The next request is the first of a step.
-    begins_step: bool,
+pub(crate) type Sandbox = sandbox::Sandbox<Page>;
+
+pub(crate) fn sandbox() -> Sandbox {
+    let mut limits = ScriptLimits::default();
+    // Small enough that QuickJS's own check mostly comes before the end of the page's stack.
+    limits.stack_bytes = 192 << 10;
+    Sandbox::new(Page, limits)
 }
 
-pub(crate) struct Script {
-    /// JavaScript's number for it. None if scripts are turned off.
-    id: Option<u32>,
-    name: String,
-    /// The first answer to `has` stands, whatever the script defines later.
-    known: BTreeMap<String, bool>,
-}
+pub(crate) struct Page;
 
-#[derive(Deserialize)]
+/// JavaScript's number for a script.
+pub(crate) struct Realm(u32);
+
+/// The `ScriptReply` of `js/types.d.ts`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct Reply {
-    error: Option<String>,
-    id: Option<u32>,
-    /// Absent if the step's budget was spent before the question.
-    found: Option<bool>,
+    id: u32,
+    is_missing: bool,
+    failure: Option<Failure>,
+    units: f64,
+    ms: f64,
 }
 
-impl Sandbox {
-    pub fn new(enabled: bool) -> Self {
-        Self { enabled, begins_step: false }
-    }
-
-    fn ask(&mut self, mut request: Value, api: &mut dyn ScriptApi) -> Result<Reply, String> {
-        request["beginsStep"] = std::mem::take(&mut self.begins_step).into();
-        let mut reply: Reply = ask_sandbox(&request, Some(api))?;
-        reply.error.take().map_or(Ok(reply), Err)
-    }
+fn ask(request: &Value, api: Option<&mut dyn ScriptApi>) -> Reply {
+    ask_sandbox(request, api).unwrap_or_else(|text| Reply {
+        failure: Some(Failure::Broken { text }),
+        ..Reply::default()
+    })
 }
 
-impl ScriptHost for Sandbox {
-    type Script = Script;
+impl Engine for Page {
+    type Realm = Realm;
 
-    fn begin_step(&mut self) {
-        self.begins_step = true;
-    }
-
-    fn load(
-        &mut self,
-        name: &str,
-        code: &str,
-        api: &mut dyn ScriptApi,
-    ) -> Result<Script, ScriptError> {
-        let mut script = Script { id: None, name: name.to_owned(), known: BTreeMap::new() };
-        if self.enabled {
-            let reply = self.ask(json!({ "type": "load", "code": code }), api);
-            script.id =
-                reply.map_err(|cause| ScriptError::new(format!("script {name:?}: {cause}")))?.id;
-        }
-        Ok(script)
-    }
-
-    fn has(
-        &mut self,
-        script: &mut Script,
-        function: &str,
-        api: &mut dyn ScriptApi,
-    ) -> Result<bool, ScriptError> {
-        let Some(id) = script.id else { return Ok(false) };
-        if let Some(&known) = script.known.get(function) {
-            return Ok(known);
-        }
-        let reply = self.ask(json!({ "type": "has", "id": id, "name": function }), api);
-        let found = reply.map_err(|cause| script.failure(function, &cause))?.found;
-        script.known.extend(found.map(|found| (function.to_owned(), found)));
-        Ok(found == Some(true))
-    }
-
-    fn call(
-        &mut self,
-        script: &mut Script,
-        function: &str,
-        args_json: &str,
-        api: &mut dyn ScriptApi,
-    ) -> Result<(), ScriptError> {
+    fn start(&mut self, limits: &ScriptLimits, features: Features) -> Result<Realm, Failure> {
+        let limits = json!({
+            "heapBytes": limits.heap_bytes,
+            "totalHeapBytes": limits.total_heap_bytes,
+            "stackBytes": limits.stack_bytes,
+            "deadlineMs": limits.deadline.as_secs_f64() * 1e3,
+        });
         let request =
-            json!({ "type": "call", "id": script.id, "name": function, "args": args_json });
-        self.ask(request, api).map(drop).map_err(|cause| script.failure(function, &cause))
+            json!({ "type": "start", "prelude": PRELUDE, "limits": limits, "features": features });
+        let Reply { id, failure, .. } = ask(&request, None);
+        failure.map_or_else(|| Ok(Realm(id)), Err)
     }
-}
 
-impl Script {
-    fn failure(&self, function: &str, cause: &str) -> ScriptError {
-        ScriptError::new(format!("script {:?}, function {function}: {cause}", self.name))
-    }
-}
-
-impl Drop for Script {
-    fn drop(&mut self) {
-        if let Some(id) = self.id {
-            // Nobody is left to tell of a failure.
-            let _ = ask_sandbox::<Reply>(&json!({ "type": "unload", "id": id }), None);
+    fn run(
+        &mut self,
+        realm: &mut Realm,
+        job: Job<'_>,
+        budget: Budget,
+        api: &mut dyn ScriptApi,
+    ) -> Outcome {
+        let request = json!({ "type": "run", "id": realm.0, "job": job, "units": budget.units() });
+        let reply = ask(&request, Some(api));
+        Outcome {
+            result: reply.failure.map_or(Ok(!reply.is_missing), Err),
+            units: reply.units as u64,
+            time: Duration::try_from_secs_f64(reply.ms / 1e3).unwrap_or_default(),
         }
+    }
+}
+
+impl Drop for Realm {
+    fn drop(&mut self) {
+        ask(&json!({ "type": "drop", "id": self.0 }), None);
     }
 }

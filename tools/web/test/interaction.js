@@ -32,8 +32,6 @@ test("a tap is a click, and leaves nothing hovered", async (t) => {
 });
 
 test("a script reaches nothing of the page, and cannot stop it", async (t) => {
-  // A millisecond passes whenever the sandbox looks, however busy this machine is.
-  const before = "<script>let now = 0; performance.now = () => ++now</script>";
   const page = await play(t, scripted(`
     const mischief = [
       () => {},
@@ -44,7 +42,7 @@ test("a script reaches nothing of the page, and cannot stop it", async (t) => {
       () => ob.nothing(),
       () => ob.setInput("glow", [typeof window, typeof fetch, typeof OpenBone, typeof bridge].filter((t) => t === "undefined").length),
     ];
-    function onUpdate() { mischief[ob.input("hops")](); }`), { before });
+    function onUpdate() { mischief[ob.input("hops")](); }`));
   const errorsOf = async (value) => {
     await send(page, { type: "setInput", name: "hops", value });
     await frames(page, 2);
@@ -52,8 +50,8 @@ test("a script reaches nothing of the page, and cannot stop it", async (t) => {
     await frames(page, 1);
     return (await heard(page, "error")).map(({ message }) => message);
   };
-  const limit = "over the `call` limit of 16 ms";
-  for (const [index, words] of [limit, limit, "stack overflow", "out of memory", "line 8: TypeError"].entries()) {
+  const limit = "over the `call` limit of 800 checks";
+  for (const [index, words] of [limit, limit, "`stack_bytes`", "`heap_bytes`", "line 8: TypeError"].entries()) {
     const errors = await errorsOf(index + 1);
     assert(errors.length === 1 && errors[0].includes(words), `${words}: ${errors}`);
   }

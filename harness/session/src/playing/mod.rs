@@ -37,7 +37,7 @@ fn start(
     Ok(if scripts && rig.has_scripts() {
         Box::new(Session::new(Instance::with_scripts(rig, script_host()), detail, queries)?)
     } else {
-        Box::new(Session::new(Instance::new(rig), detail, queries)?)
+        Box::new(Session::new(Instance::without_scripts(rig), detail, queries)?)
     })
 }
 

@@ -1,195 +1,171 @@
 //! Keeps account of the memory and the work that one script uses.
 
 use std::cell::Cell;
-use std::fmt::Display;
-use std::rc::Rc;
-use std::time::Instant;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
-use super::limits::{Budget, ScriptLimits};
+use super::clock::Stopwatch;
+use crate::script::sandbox::{Budget, Failure, Heap, ScriptLimits};
 
-/// Allocating this much counts as a check, so that few but heavy operations also use up a budget.
-const BYTES_PER_CHECK: usize = 1 << 20;
+/// Allocating this much is a unit of work.
+const BYTES_PER_UNIT: usize = 16;
 /// What each interrupt may allocate beyond all limits. Without room for its error, the engine throws a `null`
 /// instead, which a script can catch for ever.
 const INTERRUPT_BYTES: usize = 32 << 10;
 /// A script that keeps this much of those bytes is not entered again.
 const MAX_OVERDRAFT: usize = 1 << 20;
 
-/// The field of [`ScriptLimits`] that an entry into a script is charged to.
-#[derive(Clone, Copy)]
-pub(super) enum Phase {
-    Load,
-    Call,
-}
-
 pub(super) struct Meter {
     pub limits: ScriptLimits,
     heap: Cell<usize>,
     /// Shared by the scripts of one host.
-    total_heap: Rc<Cell<usize>>,
-    /// No limit applies outside an entry, so that the engine's own set-up cannot fail half-way.
-    entry: Cell<Option<Entry>>,
-    /// Those of the entries that have ended since they were last taken.
-    past_checks: Cell<u64>,
-    is_past_deadline: Cell<bool>,
+    total_heap: Arc<AtomicUsize>,
+    /// None outside an entry. No limit applies then, so that the engine's own set-up cannot fail half-way.
+    stopwatch: Cell<Option<Stopwatch>>,
+    budget: Cell<Budget>,
+    units: Cell<u64>,
+    /// The wall time before which the deadline cannot have been reached.
+    safe_until: Cell<Duration>,
+    end: Cell<Option<End>>,
+    /// What is left of [`INTERRUPT_BYTES`].
+    reserve: Cell<usize>,
+    /// The limit that last refused an allocation.
+    full: Cell<Option<Heap>>,
 }
 
+/// Why an entry has to end.
 #[derive(Clone, Copy)]
-struct Entry {
-    phase: Phase,
-    started: Instant,
-    checks: u64,
-    bytes_since_check: usize,
-    is_spent: bool,
-    /// What is left of [`INTERRUPT_BYTES`].
-    reserve: usize,
-    /// The name and value of the limit that last refused an allocation.
-    refused_by: Option<(&'static str, usize)>,
+enum End {
+    Budget,
+    Deadline,
 }
 
 impl Meter {
-    pub(super) fn new(limits: ScriptLimits, total_heap: Rc<Cell<usize>>) -> Self {
+    pub(super) fn new(limits: ScriptLimits, total_heap: Arc<AtomicUsize>) -> Self {
         Self {
             limits,
             heap: Cell::new(0),
             total_heap,
-            entry: Cell::new(None),
-            past_checks: Cell::new(0),
-            is_past_deadline: Cell::new(false),
+            stopwatch: Cell::new(None),
+            budget: Cell::new(limits.load),
+            units: Cell::new(0),
+            safe_until: Cell::default(),
+            end: Cell::new(None),
+            reserve: Cell::new(0),
+            full: Cell::new(None),
         }
     }
 
     /// Fails for a script that must not be entered.
-    pub(super) fn may_start(&self) -> Result<(), String> {
-        if self.is_past_deadline.get() {
-            return Err(self.limits.over_deadline());
+    pub(super) fn start(&self, budget: Budget) -> Result<(), Failure> {
+        if let Some(heap) = self.heap_over(|used| used.saturating_sub(MAX_OVERDRAFT)) {
+            return Err(Failure::Full { heap });
         }
-        let overdrawn = self.heap_over(|used| used.saturating_sub(MAX_OVERDRAFT));
-        overdrawn.map_or(Ok(()), |limit| Err(over(limit)))
+        self.stopwatch.set(Some(Stopwatch::start()));
+        self.budget.set(budget);
+        self.safe_until.set(Duration::ZERO);
+        Ok(())
     }
 
-    pub(super) fn start(&self, phase: Phase) {
-        let started = Instant::now();
-        self.entry.set(Some(Entry {
-            phase,
-            started,
-            checks: 0,
-            bytes_since_check: 0,
-            is_spent: false,
-            reserve: 0,
-            refused_by: None,
-        }));
+    /// Ends the entry. Gives its units and its time, and the limit that it ran into.
+    pub(super) fn stop(&self) -> (u64, Duration, Option<Failure>) {
+        let time = self.stopwatch.take().map(|it| it.processor_time()).unwrap_or_default();
+        let failure = match (self.end.take(), self.full.take()) {
+            (Some(End::Deadline), _) => Some(Failure::Deadline),
+            (Some(End::Budget), Some(heap)) => Some(Failure::Full { heap }),
+            (Some(End::Budget), None) => Some(Failure::Budget),
+            (None, _) => None,
+        };
+        self.reserve.set(0);
+        (self.units.take(), time, failure)
     }
 
-    pub(super) fn stop(&self) {
-        let checks = self.entry.take().map_or(0, |entry| entry.checks);
-        self.past_checks.update(|past| past + checks);
+    /// How many jumps and calls may pass between two looks at the clock. On a large heap, each can take long.
+    pub(super) fn interval(&self) -> i32 {
+        if self.heap.get() > 1 << 20 { 8 } else { 64 }
     }
 
-    pub(super) fn take_checks(&self) -> u64 {
-        self.past_checks.take()
-    }
-
-    /// Counts one check, and tells whether the budget is spent.
-    pub(super) fn check(&self) -> bool {
-        self.update(|entry| {
-            self.count(entry, 1);
-            entry.reserve = if entry.is_spent { INTERRUPT_BYTES } else { 0 };
-        });
+    /// Counts work, and tells whether the entry has to end.
+    pub(super) fn spend(&self, units: u64) -> bool {
+        let Some(stopwatch) = self.stopwatch.get() else { return false };
+        if self.is_spent() {
+            return true;
+        }
+        self.units.update(|used| used.saturating_add(units));
+        // All of the work in the world is over even a budget of time.
+        if self.units.get() > self.budget.get().units().min(u64::MAX - 1) {
+            self.end.set(Some(End::Budget));
+        } else {
+            self.end.set(self.read_clock(&stopwatch));
+        }
         self.is_spent()
     }
 
-    /// Looks at the clock before a slow built-in. One that would outlast any budget spends it at once.
-    pub(super) fn announce(&self, is_too_much: bool) {
-        self.update(|entry| {
-            self.count(entry, 0);
-            entry.is_spent |= is_too_much;
-        });
+    fn read_clock(&self, stopwatch: &Stopwatch) -> Option<End> {
+        let wall_time = stopwatch.wall_time();
+        if matches!(self.budget.get(), Budget::Time(max) if wall_time > max) {
+            return Some(End::Budget);
+        }
+        if wall_time > self.limits.deadline.max(self.safe_until.get()) {
+            let Some(left) = self.limits.deadline.checked_sub(stopwatch.processor_time()) else {
+                return Some(End::Deadline);
+            };
+            self.safe_until.set(wall_time + left);
+        }
+        None
     }
 
     pub(super) fn is_spent(&self) -> bool {
-        self.entry.get().is_some_and(|entry| entry.is_spent)
+        self.end.get().is_some()
     }
 
-    /// Whether the heap may grow by `bytes`. If so, that counts as work.
+    /// Makes room for the error that an interrupt throws.
+    pub(super) fn allow_for_interrupt(&self) {
+        self.reserve.set(INTERRUPT_BYTES);
+    }
+
+    /// Whether the heap may grow by `bytes`, which counts as work.
     ///
-    /// A spent budget admits nothing, which cuts short the slow operations that begin by making room for their result.
+    /// A spent budget admits nothing, which cuts short the slow operations that make room for their result as they go.
     pub(super) fn admit(&self, bytes: usize) -> bool {
-        let mut is_admitted = true;
-        self.update(|entry| {
-            if entry.is_spent {
-                match entry.reserve.checked_sub(bytes) {
-                    Some(rest) => entry.reserve = rest,
-                    None => is_admitted = false,
-                }
-            } else if let Some(limit) = self.heap_over(|used| used.saturating_add(bytes)) {
-                (entry.refused_by, is_admitted) = (Some(limit), false);
-            } else {
-                let bytes = entry.bytes_since_check.saturating_add(bytes);
-                entry.bytes_since_check = bytes % BYTES_PER_CHECK;
-                self.count(entry, (bytes / BYTES_PER_CHECK) as u64);
-            }
-        });
-        is_admitted
+        if self.stopwatch.get().is_none() {
+            return true;
+        }
+        if self.is_spent() {
+            let rest = self.reserve.get().checked_sub(bytes);
+            return rest.inspect(|&rest| self.reserve.set(rest)).is_some();
+        }
+        let full = self.heap_over(|used| used.saturating_add(bytes));
+        if full.is_some() {
+            // An operation that has filled the heap gives no result that a guard could charge by.
+            self.full.set(full);
+            self.spend((self.heap.get() / 4) as u64);
+        } else {
+            self.spend((bytes / BYTES_PER_UNIT) as u64);
+        }
+        full.is_none()
     }
 
-    /// The name and value of the first heap limit that would be exceeded after a `change` of what is used.
-    fn heap_over(&self, change: impl Fn(usize) -> usize) -> Option<(&'static str, usize)> {
+    /// The first heap limit that would be exceeded after a `change` of what is used.
+    fn heap_over(&self, change: impl Fn(usize) -> usize) -> Option<Heap> {
         let heaps = [
-            ("heap_bytes", self.limits.heap_bytes, self.heap.get()),
-            ("total_heap_bytes", self.limits.total_heap_bytes, self.total_heap.get()),
+            (Heap::Own, self.limits.heap_bytes, self.heap.get()),
+            (Heap::Total, self.limits.total_heap_bytes, self.total_heap.load(Ordering::Relaxed)),
         ];
-        heaps.into_iter().find_map(|(name, max, used)| (change(used) > max).then_some((name, max)))
+        heaps.into_iter().find_map(|(heap, max, used)| (change(used) > max).then_some(heap))
     }
 
     /// Records that a block of `old` bytes now has `new` bytes.
     pub(super) fn resize(&self, old: usize, new: usize) {
         self.heap.update(|heap| heap - old + new);
-        self.total_heap.update(|total| total - old + new);
+        self.total_heap.fetch_add(new.wrapping_sub(old), Ordering::Relaxed);
     }
 
-    /// Names the budget, if this entry has spent it.
-    pub(super) fn spent_budget(&self) -> Option<String> {
-        let entry = self.entry.get().filter(|entry| entry.is_spent)?;
-        Some(match self.is_past_deadline.get() {
-            true => self.limits.over_deadline(),
-            false => over(self.budget(entry.phase)),
-        })
+    /// The heap limit that this entry has run into.
+    pub(super) fn full_heap(&self) -> Option<Heap> {
+        self.full.get()
     }
-
-    /// Names the heap limit, if this entry has run into one.
-    pub(super) fn full_heap(&self) -> Option<String> {
-        self.entry.get()?.refused_by.map(over)
-    }
-
-    fn update(&self, change: impl FnOnce(&mut Entry)) {
-        if let Some(mut entry) = self.entry.get() {
-            change(&mut entry);
-            self.entry.set(Some(entry));
-        }
-    }
-
-    fn count(&self, entry: &mut Entry, checks: u64) {
-        entry.checks += checks;
-        let elapsed = entry.started.elapsed();
-        self.is_past_deadline.set(elapsed > self.limits.deadline);
-        entry.is_spent |= self.is_past_deadline.get()
-            || match self.budget(entry.phase).1 {
-                Budget::Time(time) => elapsed > time,
-                Budget::Checks(max) => entry.checks > max,
-            };
-    }
-
-    fn budget(&self, phase: Phase) -> (&'static str, Budget) {
-        match phase {
-            Phase::Load => ("load", self.limits.load),
-            Phase::Call => ("call", self.limits.call),
-        }
-    }
-}
-
-fn over((name, max): (&str, impl Display)) -> String {
-    format!("over the `{name}` limit of {max}")
 }
 
 impl Drop for Meter {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use openbone_render::viewer::{self, Pace, Settings, Viewer};
-use openbone_runtime::QuickJs;
+use openbone_runtime::DefaultScripts;
 
 use crate::io;
 use crate::stage_args::{Stage, StageArgs};
@@ -60,7 +60,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if args.frames.is_none() {
         io::note(KEYS);
     }
-    let mut report = |viewer: &mut Viewer<QuickJs>| {
+    let mut report = |viewer: &mut Viewer<DefaultScripts>| {
         options.warn(viewer.take_warnings());
         for line in viewer.take_log() {
             // The window is the point, so it stays open when its log has nowhere to go.

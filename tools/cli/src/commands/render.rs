@@ -6,7 +6,6 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use openbone_render::{ApngWriter, Error, Frame, GifWriter, Soundtrack, View, draw_bones};
-use openbone_runtime::Report;
 
 use crate::io;
 use crate::stage_args::{Stage, StageArgs, seconds};
@@ -95,7 +94,8 @@ impl Numbering {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let output = args.output_kind()?;
-    let stage = args.stage.open(args.time > 0.0 || !matches!(output, Output::Picture))?;
+    let mut stage = args.stage.open(args.time > 0.0 || !matches!(output, Output::Picture))?;
+    stage.run.watch_scripts();
     let inputs = args.stage.inputs(&stage.rig);
     let mut job = Job { args: &args, inputs: inputs.iter().map(PathBuf::as_path).collect(), stage };
     io::check_output(&args.output, &job.inputs)?;
@@ -292,13 +292,7 @@ impl Job<'_> {
     /// Tells of scripts that failed, and of scripted input that came too late to show.
     fn warn_of_run(&mut self) {
         let Stage { run, last_cue, .. } = &mut self.stage;
-        let errors = run.instance_mut().drain_reports().filter_map(|report| match report {
-            Report::Error { message, .. } => Some(format!("a script failed: {message:?}")),
-            _ => None,
-        });
-        self.args
-            .stage
-            .warn(errors.collect::<std::collections::BTreeSet<_>>().into_iter().take(10));
+        self.args.stage.warn(run.script_warnings());
         if *last_cue > run.time() + 1e-6 {
             self.args.stage.warn([format!(
                 "the run ended at {:.3} s, before the input at {last_cue} s",

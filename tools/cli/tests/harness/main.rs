@@ -10,4 +10,5 @@ mod record;
 mod rules;
 mod safety;
 mod sandbox;
+mod scripts;
 mod shared;

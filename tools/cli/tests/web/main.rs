@@ -40,6 +40,12 @@ fn the_port_passes_the_shared_suites_by_bits() {
 }
 
 #[test]
+#[ignore = "needs Node.js, and `node tools/web/build.js`"]
+fn the_sandbox_stops_what_the_native_one_stops() {
+    succeed(Command::new("node").args(["--test-reporter=spec", "tools/web/test/sandbox.js"]));
+}
+
+#[test]
 #[ignore = "needs Chromium, Node.js, and `node tools/web/build.js`"]
 fn the_player_works_in_a_browser() {
     succeed(

@@ -44,7 +44,7 @@ pub(super) fn index(
 /// Those of `<body>`.
 fn attributes(rig: &Rig, options: &Options) -> Result<String, Error> {
     let Options { state_machine, animation, skin, .. } = options;
-    let mut trial = Instance::new(rig);
+    let mut trial = Instance::without_scripts(rig);
     trial.set_skin(skin.as_deref())?;
     state_machine.iter().try_for_each(|name| trial.use_state_machine(name))?;
     animation.iter().try_for_each(|name| trial.play(name, true))?;

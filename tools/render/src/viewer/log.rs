@@ -27,6 +27,7 @@ pub(super) fn report(report: &Report) -> String {
             args.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
         ),
         Report::Error { message, .. } => format!("error     {message:?}"),
+        Report::Dropped { what, count, limit, .. } => format!("dropped   {count} {what}: {limit}"),
         other => format!("report    {other:?}"),
     }
 }

@@ -7,7 +7,7 @@ use crate::scene::*;
 
 /// The demo, told to hop at 0.25 s.
 fn hopping() -> Run {
-    let mut instance = Instance::new(
+    let mut instance = Instance::without_scripts(
         &Rig::from_bytes(&std::fs::read(in_crate("../../docs/demo.obone")).unwrap()).unwrap(),
     );
     instance.use_state_machine("main").unwrap();

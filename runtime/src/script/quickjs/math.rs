@@ -1,41 +1,10 @@
-//! The global scope that a script starts in.
+//! `Math` with the bits of the reference's sandbox.
 
 use rquickjs::function::{Opt, Rest};
-use rquickjs::{Coerced, Ctx, Function, Object, Value, qjs};
+use rquickjs::{Coerced, Ctx, Function, Object, Value};
 
-use super::engine::{self, Engine};
-use super::guards;
 use super::musl::{cbrt, cosh, exp, sinh};
 use crate::hooks::last_bit;
-
-/// Makes `ob` around the bridge. It is a constant of the global scope, as is `console`, so a script that
-/// declares either name fails to load.
-const PRELUDE: &str = r#"
-const ob = (bridge => {
-    const api = {};
-    for (const method of ["time", "input", "setInput", "fire", "emit", "bone", "setBone", "slot", "pointer", "log"]) {
-        api[method] = (...args) => {
-            const reply = bridge(method, JSON.stringify(args));
-            return reply && JSON.parse(reply);
-        };
-    }
-    return Object.freeze(api);
-})(bridge);
-const console = { log(...args) { ob.log(...args); } };
-"#;
-
-/// Globals of this engine that the reference's lacks. A script that used one would play nowhere else.
-const EXTRAS: &[&str] = &[
-    "AsyncDisposableStack",
-    "Atomics",
-    "DOMException",
-    "DisposableStack",
-    "SuppressedError",
-    "atob",
-    "btoa",
-    "performance",
-    "queueMicrotask",
-];
 
 type Unary = fn(f64) -> f64;
 
@@ -63,17 +32,7 @@ const UNARY: &[(&str, Unary)] = &[
     ("tanh", libm::tanh),
 ];
 
-pub(super) fn install(engine: &Engine, ctx: &Ctx<'_>) -> rquickjs::Result<()> {
-    let globals = ctx.globals();
-    replace_math(&globals.get("Math")?)?;
-    guards::install(engine, ctx)?;
-    globals.set("bridge", engine.bridge(ctx)?)?;
-    engine::eval(ctx, PRELUDE, c"<ob>", qjs::JS_EVAL_TYPE_GLOBAL)?;
-    globals.remove("bridge")?;
-    EXTRAS.iter().try_for_each(|&name| globals.remove(name))
-}
-
-fn replace_math<'js>(math: &Object<'js>) -> rquickjs::Result<()> {
+pub(super) fn replace_functions<'js>(math: &Object<'js>) -> rquickjs::Result<()> {
     type Argument = Opt<Coerced<f64>>;
     let number = |argument: Argument| argument.0.map_or(f64::NAN, |number| number.0);
     let replace = |name, length, function: Function<'js>| {

@@ -1,0 +1,208 @@
+//! The check of scripts, and a source of scripts that try to be slow.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use fastrand::Rng;
+use openbone_runtime::{
+    Budget, Document, Error, Instance, Pointer, QuickJs, Report, Rig, ScriptLimits,
+};
+use serde_json::Value;
+
+/// Any text, as a script, ends without a crash, and does the same twice unless the clock stops it.
+pub fn script(data: &[u8]) {
+    let code = String::from_utf8_lossy(data);
+    // An input takes several calls, so each gets a fortieth of its usual budget.
+    let mut limits = ScriptLimits::default();
+    (limits.load, limits.call) = (Budget::Checks(60), Budget::Checks(20));
+    (limits.step, limits.deadline) = (Budget::Checks(150), Duration::from_millis(125));
+    let (Ok(first), Ok(second)) = (play(&code, limits), play(&code, limits)) else { return };
+    let may_vary = ["Date", "random", "Weak", "Finalization", "globalThis", "this"];
+    assert!(first == second || may_vary.iter().any(|word| code.contains(word)));
+}
+
+/// What the lamp reports with this for its script.
+fn play(code: &str, limits: ScriptLimits) -> Result<Vec<Report>, Error> {
+    static LAMP: LazyLock<Value> = LazyLock::new(|| {
+        serde_json::from_slice(include_bytes!("../../../runtime/examples/lamp.obone")).unwrap()
+    });
+    let mut lamp = LAMP.clone();
+    lamp["scripts"][0]["code"] = code.into();
+    let rig = Rig::new(&Document::from_value(&lamp).unwrap()).unwrap();
+    let mut instance = Instance::with_scripts(&rig, QuickJs::new(limits));
+    instance.use_state_machine("main")?;
+    instance.pointer(Pointer::Down, 0.0, 0.0);
+    for _ in 0..2 {
+        instance.advance(0.1)?;
+        instance.draw_list();
+    }
+    Ok(instance.drain_reports().collect())
+}
+
+/// An expression for each function that a script can reach, as the engine itself lists them.
+static BUILT_INS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let code = r#"{
+        const seen = new Set(), found = [];
+        const visit = (path, value) => {
+            if (Object(value) !== value || seen.has(value)) return;
+            seen.add(value);
+            if (typeof value === "function") found.push(path);
+            for (const key of Reflect.ownKeys(value)) {
+                const member = typeof key === "string" ? `.${key}` : `[${key.description}]`;
+                if (key !== "constructor") visit(path + member, Object.getOwnPropertyDescriptor(value, key).value);
+            }
+        };
+        const hidden = "ob Int8Array.__proto__ [].keys().__proto__ ''.matchAll('').__proto__ (function*(){}).__proto__";
+        for (const name of [...Object.getOwnPropertyNames(globalThis), ...hidden.split(" ")]) {
+            if (name !== "globalThis") visit(name, (0, eval)(name));
+        }
+        ob.log(...found, typeof BigInt);
+    }"#;
+    let logged =
+        play(code, ScriptLimits::default()).unwrap().into_iter().find_map(|report| match report {
+            Report::Log { args, .. } => Some(args),
+            _ => None,
+        });
+    let mut paths: Vec<_> =
+        logged.unwrap().iter().map(|path| path.as_str().unwrap().to_owned()).collect();
+    paths.pop();
+    assert!(paths.len() > 400);
+    paths
+});
+
+/// `N` stands for a size, and `V` for another value.
+const VALUES: &[&str] = &[
+    "N",
+    "-N",
+    "0.5",
+    "null",
+    "undefined",
+    "''",
+    "'head'",
+    "'poke'",
+    "'1'.repeat(N)",
+    "' '.repeat(N)",
+    "'a'.repeat(N) + 'b'",
+    "'\\u0301\\u0316'.repeat(N)",
+    "'$&'.repeat(N)",
+    "'(a*)'.repeat(N)",
+    "'['.repeat(N)",
+    "'\\\\p{L}'.repeat(N)",
+    "'gu'",
+    "(1n << BigInt(N)) - 1n",
+    "new Array(N)",
+    "new Array(N).fill(V)",
+    "new Array(N).keys()",
+    "Array.from({ length: N }, (_, i) => i)",
+    "{ length: N }",
+    "{ ...new Array(N).fill(V) }",
+    "{ get length() { return N } }",
+    "{ valueOf: (v => () => v)(V) }",
+    "{ toString: (v => () => v)(V) }",
+    "{ x: V, rotation: V, active: V, inherit: V, string: V }",
+    "{ raw: V }",
+    "[V, V]",
+    "Object(V)",
+    "new Proxy([V], {})",
+    "new Uint8Array(N)",
+    "new Float64Array(N)",
+    "new ArrayBuffer(N)",
+    "new ArrayBuffer(0, { maxByteLength: N })",
+    "new DataView(new ArrayBuffer(N))",
+    "new Set(new Array(N).keys())",
+    "new Map(new Array(N).entries())",
+    "{ size: N, has() {}, keys: (v => () => v)(V) }",
+    "/(a+)+$/g",
+    "/(a*)\\1b/y",
+    "/(?=.*x)/gsu",
+    "/(?:)/g",
+    "new RegExp(V, 'giu')",
+    "() => 0",
+    "(v => () => v)(V)",
+    "Math.abs",
+    "new Error(V)",
+    "Symbol(V)",
+    "new Array(60).fill().reduce(a => [a, a], V)",
+    "new Array(N).fill().reduce(a => ({ __proto__: a }), {})",
+    "new Array(9).fill().reduce(a => a + a, V)",
+];
+const SIZES: &[&str] = &["0", "3", "100", "4000", "3e4", "2e5", "2e6", "2 ** 32 - 1", "2 ** 53"];
+/// `F` stands for a built-in, and `A` for one of the script's variables.
+const OPERATIONS: &[&str] = &[
+    "F.call(A, A, A)",
+    "F.call(A, A)",
+    "F.call(A)",
+    "F.call(A, A, A, A)",
+    "F(A, A)",
+    "new F(A, A)",
+    "a = F.call(A, A)",
+    "A * A",
+    "A ** A",
+    "A < A",
+    "A === A",
+    "A == A",
+    "A + A",
+    "a += A",
+    "a *= A",
+    "a <<= A",
+    "A[A]",
+    "A[A] = A",
+    "A in A",
+    "A instanceof F",
+    "+A",
+    "let n = A; n++",
+    "[...A]",
+    "({ ...A })",
+    "F(...A)",
+    "`${A}${A}`",
+    "for (const k in A);",
+    "for (const k of A);",
+    "A.length = A",
+    "delete A[A]",
+    "throw A",
+    "ob.log(A)",
+    "ob.setBone(A, A)",
+    "eval(A)",
+];
+
+fn expand(pattern: &str, rng: &mut Rng, depth: u32) -> String {
+    let is_letter = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() || c == '{');
+    let mut text = String::new();
+    for (index, c) in pattern.char_indices() {
+        let stands_alone = !is_letter(pattern[index + 1..].chars().next());
+        match c {
+            'N' if stands_alone => text += SIZES[rng.usize(..SIZES.len())],
+            'V' if stands_alone && depth == 0 => text += "0",
+            'V' if stands_alone => {
+                text += &format!("({})", expand(VALUES[rng.usize(..VALUES.len())], rng, depth - 1))
+            }
+            'F' if stands_alone => {
+                text += &format!("({})", BUILT_INS[rng.usize(..BUILT_INS.len())])
+            }
+            'A' if stands_alone => text.push(rng.char('a'..='c')),
+            _ => text.push(c),
+        }
+    }
+    text
+}
+
+/// A script that does one thing to a few awkward values, over and over.
+pub fn generate_script(seed: u64) -> Vec<u8> {
+    let rng = &mut Rng::with_seed(seed);
+    // Half of them call a built-in, and most others use an operator.
+    let choices = if rng.bool() { 7 } else { OPERATIONS.len() };
+    let operation = OPERATIONS[rng.usize(..choices)];
+    let values = "try { a = V } catch {}\ntry { b = V } catch {}\ntry { c = V } catch {}";
+    let pattern = format!(
+        "var a, b, c;\n{values}\nfunction onUpdate() {{ for (;;) try {{ {operation} }} catch {{}} }}"
+    );
+    expand(&pattern, rng, 2).into()
+}
+
+/// The sandbox's own test cases, and some of the above.
+pub(crate) fn seeds() -> Vec<Vec<u8>> {
+    let cases = include_str!("../../../runtime/tests/sandbox/cases.txt").lines();
+    let hook = |body| format!("function onUpdate() {{ {body} }}").into_bytes();
+    let cases = cases.filter(|line| !line.is_empty() && !line.starts_with(['#', '/']));
+    cases.map(hook).chain((0..100).map(generate_script)).collect()
+}

@@ -1,0 +1,62 @@
+//! What the commands make of a document's scripts.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+/// A folder with `a.obone`, whose one bone is posed by this script.
+fn with_script(code: &str) -> Sandbox {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../runtime/tests/sandbox/documents/loop.obone");
+    let mut document: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+    document["scripts"][0]["code"] = code.into();
+    let sandbox = Sandbox::new();
+    sandbox.write("a.obone", document.to_string());
+    sandbox
+}
+
+fn words(line: &str) -> Vec<&str> {
+    line.split(' ').collect()
+}
+
+const RENDER: &str = "render a.obone --size 4x4 -o a.png --time";
+
+/// These recordings are the TypeScript reference's.
+#[test]
+fn scripts_play_as_in_the_reference() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/scripts");
+    Sandbox::new().run(0, &["check", "--exact", folder]).says("4 passed, 0 failed");
+}
+
+#[test]
+fn render_tells_of_an_early_error_among_many_later_ones() {
+    let sandbox = with_script(
+        "let n = 0; onStart = () => { throw 'first' };
+         onUpdate = () => { for (let i = 0; i < 100; i++) ob.log(); throw ++n }",
+    );
+    let output = sandbox.run(0, &words(&format!("{RENDER} 2")));
+    output.says("function onStart: first\n").says("function onUpdate: 10\n");
+    output.says("function onUpdate: 111 more errors\n");
+}
+
+#[test]
+fn scripts_can_be_left_out() {
+    let sandbox = with_script("ob.log('ran'); throw 'oops'");
+    for line in [&format!("{RENDER} 0.1"), "play a.obone --frames 1 --mute"] {
+        sandbox.run(0, &words(line)).says("oops");
+        let output = sandbox.run(0, &words(&format!("{line} --no-scripts")));
+        assert!(!(output.stdout + &output.stderr).contains("oops"), "{line}");
+    }
+}
+
+#[test]
+fn a_command_fails_when_the_clock_stops_a_script() {
+    let sandbox =
+        with_script("var a = {}; for (let i = 0; i < 2e4; i++) a = { __proto__: a }; for (;;) a.b");
+    let output = sandbox.run(2, &words(&format!("{RENDER} 0.1")));
+    output.says(r#"script "s0": over the `deadline` limit of 5s"#);
+    assert!(!sandbox.path("a.png").exists());
+}
