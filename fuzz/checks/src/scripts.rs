@@ -12,7 +12,7 @@ use serde_json::Value;
 /// Any text, as a script, ends without a crash, and does the same twice unless the clock stops it.
 pub fn script(data: &[u8]) {
     let code = String::from_utf8_lossy(data);
-    // An input takes several calls, so each gets a fortieth of its usual budget.
+    // An input takes several calls, so each gets a fiftieth of its usual budget.
     let mut limits = ScriptLimits::default();
     (limits.load, limits.call) = (Budget::Checks(60), Budget::Checks(20));
     (limits.step, limits.deadline) = (Budget::Checks(150), Duration::from_millis(125));

@@ -12,9 +12,9 @@ mod playing;
 use serde_json::Value;
 
 pub use call::{Call, Muted, PointerKind, Queries, Step};
-pub use playing::{Session, input_value};
 #[cfg(feature = "scripting")]
-pub use playing::{open, script_host};
+pub use playing::open;
+pub use playing::{Session, input_value};
 
 /// A [`Session`] with any script host, on either build of the runtime.
 pub trait Play {
@@ -32,6 +32,9 @@ pub trait Play {
         scripts: bool,
         queries: Option<Queries>,
     ) -> Result<Box<dyn Play>, CallError>;
+
+    /// What the errors of its scripts give to warn of.
+    fn script_warnings(&self) -> Vec<String>;
 
     /// Does the work that the protocol's `bench` times.
     fn play_frames(&mut self, dt: f64, frames: usize) -> Result<(), CallError>;

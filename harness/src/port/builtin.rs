@@ -1,5 +1,6 @@
 //! Our own runtime as a port.
 
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,8 @@ pub struct Builtin {
     session: Option<Box<dyn Play>>,
     /// The session's document, which needs no compiling if it is loaded again.
     document: Vec<u8>,
+    /// Those of its earlier sessions.
+    script_warnings: BTreeSet<String>,
 }
 
 impl Builtin {
@@ -33,7 +36,7 @@ impl Builtin {
     pub(super) fn on(open: Open) -> Self {
         let vectors = primitives::names().map(str::to_owned).collect();
         let info = PortInfo { vectors, ..PortInfo::new(Self::NAME) };
-        Self { info, open, session: None, document: Vec::new() }
+        Self { info, open, session: None, document: Vec::new(), script_warnings: BTreeSet::new() }
     }
 
     fn with_session<T>(
@@ -61,6 +64,10 @@ impl Port for Builtin {
 
     fn load(&mut self, load: &Load<'_>) -> Result<(), PortError> {
         let same = self.session.take().filter(|_| self.document == load.document);
+        match &same {
+            Some(session) => self.script_warnings.extend(session.script_warnings()),
+            None => self.script_warnings.clear(),
+        }
         let (open, queries) = (self.open, load.queries.cloned());
         self.session = Some(guarded(|| match same {
             Some(session) => session.reopen(load.detail, load.scripts, queries),
@@ -81,6 +88,11 @@ impl Port for Builtin {
     fn bench(&mut self, dt: f64, frames: usize) -> Result<Duration, PortError> {
         let start = Instant::now();
         self.with_session(|session| session.play_frames(dt, frames).map(|()| start.elapsed()))
+    }
+
+    fn take_script_warnings(&mut self) -> Vec<String> {
+        self.script_warnings.extend(self.session.take().iter().flat_map(|it| it.script_warnings()));
+        std::mem::take(&mut self.script_warnings).into_iter().collect()
     }
 
     fn vector(&mut self, name: &str, input: &[Value]) -> Result<Value, PortError> {

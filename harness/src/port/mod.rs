@@ -15,7 +15,6 @@ use serde_json::Value;
 
 pub use builtin::Builtin;
 pub use openbone_probe::Site;
-pub(crate) use openbone_session::script_host;
 pub(crate) use pool::{Launcher, in_parallel};
 pub use probed::Probed;
 pub use process::{ProcessPort, ProcessSpec, kill_ports_and_exit};
@@ -46,6 +45,11 @@ pub trait Port {
     /// The result of the primitive of this name, for one [test vector](crate::vectors). The handshake says which it has.
     fn vector(&mut self, name: &str, _input: &[Value]) -> Result<Value, PortError> {
         Err(PortError::Unsupported(format!("no test vector `{name}`")))
+    }
+
+    /// Ends the present case, and tells of the script errors in all cases of its document, if the port can.
+    fn take_script_warnings(&mut self) -> Vec<String> {
+        Vec::new()
     }
 
     /// False once it was ended for misbehaving, until [`Self::load`] starts it anew.

@@ -5,12 +5,23 @@ use serde_json::Value;
 
 use super::{RecordError, in_case};
 use crate::json::items;
-use crate::port::script_host;
 use crate::recording::{Action, Case, CaseKind, DT, PointerKind, number};
 
 /// The cases that upstream's generator gives a document: the setup pose in each skin, each animation in each skin,
 /// and a run of each state machine that changes every input and presses every listener.
 pub fn derive_cases(document: &Document) -> Result<Vec<Case>, RecordError> {
+    derive(document, Instance::new)
+}
+
+/// The same for a recording in which no script runs.
+pub fn derive_cases_without_scripts(document: &Document) -> Result<Vec<Case>, RecordError> {
+    derive(document, Instance::without_scripts)
+}
+
+fn derive(
+    document: &Document,
+    instantiate: fn(&Rig) -> Instance,
+) -> Result<Vec<Case>, RecordError> {
     let rig = Rig::new(document).map_err(|error| RecordError::Play(error.to_string()))?;
     let mut skins: Vec<Option<String>> = rig.skins().map(|name| Some(name.to_owned())).collect();
     if skins.is_empty() {
@@ -41,8 +52,8 @@ pub fn derive_cases(document: &Document) -> Result<Vec<Case>, RecordError> {
     let source = document.to_value();
     for machine in rig.state_machines() {
         let name = format!("stateMachine:{}", machine.name);
-        let actions =
-            derive_actions(&rig, &source, machine.name).map_err(|error| in_case(&name, error))?;
+        let actions = derive_actions(instantiate(&rig), &source, machine.name)
+            .map_err(|error| in_case(&name, error))?;
         let duration =
             whole_steps((actions.iter().map(Action::t).fold(0.0, f64::max) + 1.5).min(10.0));
         let state_machine = machine.name.to_owned();
@@ -60,7 +71,7 @@ fn whole_steps(seconds: f64) -> f64 {
 
 /// One input or listener a second, from half a second on.
 fn derive_actions(
-    rig: &Rig,
+    mut instance: Instance,
     document: &Value,
     name: &str,
 ) -> Result<Vec<Action>, openbone_runtime::Error> {
@@ -82,7 +93,6 @@ fn derive_actions(
         t += 1.0;
     }
 
-    let mut instance = Instance::with_scripts(rig, script_host());
     instance.use_state_machine(name)?;
     instance.advance(0.0)?;
     let slots = items(&document["skeleton"]["slots"]);

@@ -4,7 +4,7 @@ mod derive;
 
 use std::io::{self, Write};
 
-pub use derive::derive_cases;
+pub use derive::{derive_cases, derive_cases_without_scripts};
 
 use openbone_words::printable;
 
@@ -48,6 +48,7 @@ pub fn record(
     }
     let load = Load {
         detail: recording.detail,
+        scripts: recording.scripts,
         queries: recording.queries.as_ref(),
         ..Load::new(document)
     };

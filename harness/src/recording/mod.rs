@@ -41,6 +41,8 @@ pub struct Recording {
     pub exact: bool,
     /// Whether samples also hold masks, reports, strokes and text styles.
     pub detail: bool,
+    /// Whether the document's scripts run.
+    pub scripts: bool,
     /// How many steps lie between two samples, in upstream's kinds of case.
     pub sample_every: usize,
     /// The bounding-box queries that every sample answers.
@@ -60,6 +62,7 @@ impl Recording {
             recorded_by: None,
             exact: false,
             detail: false,
+            scripts: true,
             sample_every: 10,
             queries: None,
             extra: Map::new(),

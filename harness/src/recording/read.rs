@@ -98,6 +98,7 @@ fn read_header(mut fields: Map<String, Value>) -> Result<Recording, String> {
         }
     };
     recording.detail = take(&mut fields, "detail")?.unwrap_or(false);
+    recording.scripts = take(&mut fields, "scripts")?.unwrap_or(true);
     if let Some(every) = fields.shift_remove("sampleEvery") {
         let steps = number::whole(&every).ok().filter(|&steps| steps > 0);
         recording.sample_every =

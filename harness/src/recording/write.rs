@@ -47,6 +47,9 @@ impl<W: Write> Writer<W> {
         if recording.detail {
             write_field(&mut text, "detail", true);
         }
+        if !recording.scripts {
+            write_field(&mut text, "scripts", false);
+        }
         write_field(&mut text, "dt", number::round(DT));
         write_field(&mut text, "sampleEvery", recording.sample_every);
         write_fields(&mut text, &recording.extra);

@@ -241,8 +241,13 @@ impl OpenCase<'_> {
 
     /// What a port that has every feature is asked to load.
     pub fn load(&self) -> Result<Load<'_>, FileError> {
-        let Recording { detail, queries, .. } = self.recording();
-        Ok(Load { detail: *detail, queries: queries.as_ref(), ..Load::new(self.document()?) })
+        let Recording { detail, scripts, queries, .. } = self.recording();
+        Ok(Load {
+            detail: *detail,
+            scripts: *scripts,
+            queries: queries.as_ref(),
+            ..Load::new(self.document()?)
+        })
     }
 
     /// What this port is asked to load.

@@ -6,7 +6,7 @@ use openbone_runtime::{Document, Error, Instance, QuickJs, Report, Rig, ScriptHo
 use serde_json::{Value, json};
 
 const STEP: f64 = 1.0 / 60.0;
-const OVER_BUDGET: &str = "over the `call` limit of 800 checks";
+const OVER_BUDGET: &str = "over the `call` limit of 1000 checks";
 
 fn started(document: &[u8]) -> Instance {
     let mut instance = Instance::new(&Rig::from_bytes(document).unwrap());
@@ -55,7 +55,7 @@ fn scripts_that_would_stall_fail_in_every_step() {
     for mut instance in documents.map(started) {
         for _ in 0..10 {
             instance.advance(STEP).unwrap();
-            assert!(instance.drain_events().count() < 16_000);
+            assert!(instance.drain_events().count() < 20_000);
             assert_eq!(
                 errors(&mut instance),
                 [format!(r#"script "s0", function onUpdate: {OVER_BUDGET}"#)]

@@ -50,7 +50,7 @@ test("a script reaches nothing of the page, and cannot stop it", async (t) => {
     await frames(page, 1);
     return (await heard(page, "error")).map(({ message }) => message);
   };
-  const limit = "over the `call` limit of 800 checks";
+  const limit = "over the `call` limit of 1000 checks";
   for (const [index, words] of [limit, limit, "`stack_bytes`", "`heap_bytes`", "line 8: TypeError"].entries()) {
     const errors = await errorsOf(index + 1);
     assert(errors.length === 1 && errors[0].includes(words), `${words}: ${errors}`);

@@ -4,15 +4,16 @@ mod sample;
 
 use std::hint::black_box;
 
+#[cfg(feature = "scripting")]
+use openbone_runtime::Rig;
 use openbone_runtime::{
     BoundingBoxes, Error, InputValue, Instance, Mute, Placement, Playback, Pointer, ScriptHost,
 };
-#[cfg(feature = "scripting")]
-use openbone_runtime::{QuickJs, Rig, ScriptLimits};
 use openbone_session::{Call, CallError, Muted, Play, PointerKind, Queries};
 use serde_json::Value;
 
-/// How much may pile up between two samples before a case is taken to be running away.
+/// How much may pile up between two samples before a case is taken to be running away. Every 256 bytes of text count as
+/// one more.
 const MAX_HEARD: usize = 500_000;
 
 /// Loads a document. The arguments are those of the protocol's `load`.
@@ -34,17 +35,8 @@ fn start(
     scripts: bool,
     queries: Option<Queries>,
 ) -> Result<Box<dyn Play>, CallError> {
-    Ok(if scripts && rig.has_scripts() {
-        Box::new(Session::new(Instance::with_scripts(rig, script_host()), detail, queries)?)
-    } else {
-        Box::new(Session::new(Instance::without_scripts(rig), detail, queries)?)
-    })
-}
-
-/// Scripts with budgets that count work instead of time, so that a busy machine cannot change a result.
-#[cfg(feature = "scripting")]
-pub fn script_host() -> QuickJs {
-    QuickJs::new(ScriptLimits::deterministic())
+    let instance = if scripts { Instance::new(rig) } else { Instance::without_scripts(rig) };
+    Ok(Box::new(Session::new(instance, detail, queries)?))
 }
 
 /// An instance, and what its samples are to hold.
@@ -139,7 +131,7 @@ impl<H: ScriptHost> Play for Session<H> {
 
     fn sample(&mut self) -> Value {
         let queries = self.queries.as_ref().map(|queries| (queries, &self.others[..]));
-        sample::take(&mut self.instance, std::mem::take(&mut self.heard), self.detail, queries)
+        sample::take(&mut self.instance, &mut self.heard, self.detail, queries)
     }
 
     #[cfg(feature = "scripting")]
@@ -150,6 +142,10 @@ impl<H: ScriptHost> Play for Session<H> {
         queries: Option<Queries>,
     ) -> Result<Box<dyn Play>, CallError> {
         start(self.instance.rig(), detail, scripts, queries)
+    }
+
+    fn script_warnings(&self) -> Vec<String> {
+        self.heard.failures.warnings().collect()
     }
 
     fn play_frames(&mut self, dt: f64, frames: usize) -> Result<(), CallError> {
@@ -179,7 +175,7 @@ pub fn input_value(value: &Value) -> Result<InputValue, CallError> {
 impl From<Error> for CallError {
     fn from(why: Error) -> Self {
         match why {
-            Error::Limit(_) => Self::OverLimit(why.to_string()),
+            Error::Limit(_) | Error::ScriptTimeout(_) => Self::OverLimit(why.to_string()),
             _ => Self::Refused(why.to_string()),
         }
     }

@@ -1,8 +1,8 @@
 //! Takes a sample of our runtime, with its fields in the order that recordings have.
 
 use openbone_runtime::{
-    AudioCommand, BoundingBoxes, Color, DrawItem, Event, InputValue, Instance, Report, ScriptHost,
-    Text, Verbatim,
+    AudioCommand, BoundingBoxes, Color, DrawItem, Event, InputValue, Instance, Report,
+    ScriptFailures, ScriptHost, Text, Verbatim,
 };
 use openbone_session::Queries;
 use openbone_session::number::to_value as number;
@@ -14,23 +14,51 @@ pub(crate) struct Heard {
     events: Vec<Event>,
     audio: Vec<AudioCommand>,
     reports: Vec<Report>,
+    /// Those of the texts in the events and reports.
+    bytes: usize,
+    /// These go on from sample to sample.
+    pub failures: ScriptFailures,
 }
 
 impl Heard {
     pub(crate) fn collect<H: ScriptHost>(&mut self, instance: &mut Instance<H>) {
-        self.events.extend(instance.drain_events());
+        for event in instance.drain_events() {
+            self.bytes += event.name.len() + event.string.len();
+            self.events.push(event);
+        }
         self.audio.extend(instance.drain_audio());
-        self.reports.extend(instance.drain_reports());
+        for report in instance.drain_reports() {
+            self.bytes += match &report {
+                // It is no part of a sample, where the text that was cut short shows anyway.
+                Report::Dropped { .. } => continue,
+                Report::Log { args, .. } => args.iter().map(weight).sum(),
+                Report::InputChange { value: InputValue::Text(text), .. } => text.len(),
+                _ => 0,
+            };
+            self.failures.note(&report);
+            self.reports.push(report);
+        }
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.events.len() + self.audio.len() + self.reports.len()
+        self.events.len() + self.audio.len() + self.reports.len() + self.bytes / 256
     }
+}
+
+/// About the bytes that a value takes.
+fn weight(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(weight).sum(),
+            Value::Object(fields) => fields.iter().map(|(key, it)| key.len() + weight(it)).sum(),
+            _ => 0,
+        }
 }
 
 pub(crate) fn take<H: ScriptHost>(
     instance: &mut Instance<H>,
-    mut heard: Heard,
+    heard: &mut Heard,
     detail: bool,
     queries: Option<(&Queries, &[BoundingBoxes])>,
 ) -> Value {
@@ -46,9 +74,10 @@ pub(crate) fn take<H: ScriptHost>(
     });
     let masks = masks.collect();
     heard.collect(instance);
-    let events = heard.events.into_iter().map(event).collect();
-    let audio = heard.audio.into_iter().map(audio_command).collect();
-    let reports = heard.reports.into_iter().map(report).collect();
+    let events = heard.events.drain(..).map(event).collect();
+    let audio = heard.audio.drain(..).map(audio_command).collect();
+    let reports = heard.reports.drain(..).map(report).collect();
+    heard.bytes = 0;
 
     let mut fields = vec![
         ("bones", bones),

@@ -23,9 +23,9 @@ pub struct ScriptLimits {
     /// How deep a script may recurse, up to 16 MiB. Scripts run on a stack of their own, so that of the calling
     /// thread does not matter. The default is 2 MiB.
     pub stack_bytes: usize,
-    /// One call of a function. The default is 800 checks.
+    /// One call of a function. The default is 1,000 checks.
     pub call: Budget,
-    /// Running a script's top level. The default is 2,400 checks.
+    /// Running a script's top level. The default is 3,000 checks.
     pub load: Budget,
     /// All loads and calls of one step. Once it is spent, the step enters no further script. The default is 6,000 checks.
     pub step: Budget,
@@ -40,8 +40,8 @@ impl Default for ScriptLimits {
             heap_bytes: 8 << 20,
             total_heap_bytes: 128 << 20,
             stack_bytes: 2 << 20,
-            call: Budget::Checks(800),
-            load: Budget::Checks(2_400),
+            call: Budget::Checks(1_000),
+            load: Budget::Checks(3_000),
             step: Budget::Checks(6_000),
             deadline: Duration::from_secs(5),
         }

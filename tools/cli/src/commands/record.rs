@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use openbone_harness::record::{RecordError, confirm_refusals, derive_cases, record};
+use openbone_harness::record::{
+    RecordError, confirm_refusals, derive_cases, derive_cases_without_scripts, record,
+};
 use openbone_harness::recording::Recording;
 use openbone_harness::suite::{self, Suite};
 use openbone_runtime::Document;
@@ -30,6 +32,10 @@ pub struct Args {
     #[arg(long)]
     detail: bool,
 
+    /// Play the document as if it had no scripts, here and whenever the recording is checked
+    #[arg(long)]
+    no_scripts: bool,
+
     /// Write to this file instead of standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -46,6 +52,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     recording.exact |= args.exact;
     recording.detail |= args.detail;
+    recording.scripts &= !args.no_scripts;
 
     let inputs: Vec<&Path> =
         args.cases.iter().chain([&args.document]).map(PathBuf::as_path).collect();
@@ -61,6 +68,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Err(RecordError::Write(error)) => return Err(error).context("cannot write the recording"),
         played => played.in_file(&args.document)?,
     }
+    for warning in port.take_script_warnings() {
+        io::note(format_args!("warning: {}: {warning}", args.document.display()));
+    }
     match output {
         Some(path) => spool.finish(path, &inputs)?,
         None => spool.print()?,
@@ -73,6 +83,7 @@ fn derive(args: &Args, bytes: &[u8]) -> Result<Recording> {
     let mut recording =
         Recording::new(fixture, suite::document_path(&args.document, args.output.as_deref()));
     recording.recorded_by = Some(String::new());
-    recording.cases = derive_cases(&Document::from_bytes(bytes)?)?;
+    let derive = if args.no_scripts { derive_cases_without_scripts } else { derive_cases };
+    recording.cases = derive(&Document::from_bytes(bytes)?)?;
     Ok(recording)
 }

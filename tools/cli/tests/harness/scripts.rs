@@ -45,11 +45,27 @@ fn render_tells_of_an_early_error_among_many_later_ones() {
 #[test]
 fn scripts_can_be_left_out() {
     let sandbox = with_script("ob.log('ran'); throw 'oops'");
-    for line in [&format!("{RENDER} 0.1"), "play a.obone --frames 1 --mute"] {
+    for line in [&format!("{RENDER} 0.1"), "play a.obone --frames 1 --mute", "record a.obone"] {
         sandbox.run(0, &words(line)).says("oops");
         let output = sandbox.run(0, &words(&format!("{line} --no-scripts")));
         assert!(!(output.stdout + &output.stderr).contains("oops"), "{line}");
     }
+}
+
+#[test]
+fn a_recording_without_scripts_is_checked_without() {
+    let sandbox = with_script("ob.setBone('root', { x: 123 })");
+    sandbox.run(0, &words("record a.obone")).says("123");
+    sandbox.run(0, &words("record a.obone --no-scripts -o a.json"));
+    assert!(!sandbox.read("a.json").contains("123"));
+    sandbox.run(0, &words("check a.json"));
+}
+
+#[test]
+fn a_flood_of_events_is_recorded_as_far_as_the_budget_goes() {
+    let sandbox = with_script("function onUpdate() { for (var i = 0; i < 5e4; i++) ob.emit('e') }");
+    sandbox.run(0, &words("record a.obone -o a.json")).says("over the `call` limit of 1000 checks");
+    assert!(sandbox.read("a.json").matches(r#""name":"e""#).count() < 50_000);
 }
 
 #[test]

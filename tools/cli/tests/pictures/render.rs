@@ -201,5 +201,5 @@ fn a_script_is_budgeted_by_its_work_and_not_by_the_clock() {
     demo["scripts"][0]["code"] = "for (;;) {}".into();
     fs::write(folder.path("busy.obone"), demo.to_string()).unwrap();
     let stderr = folder.run("render busy.obone --time 0.01 --size 8x6 -o busy.png", 0).stderr;
-    assert!(stderr.contains("limit of 2400 checks"), "{stderr}");
+    assert!(stderr.contains("limit of 3000 checks"), "{stderr}");
 }
