@@ -3,6 +3,8 @@
 /** @import { Failure, Heap, ScriptLimits } from "./types.js" */
 
 const BYTES_PER_UNIT = 16;
+/** What an entry that has to end may still allocate, so that an interrupt mostly comes before a failed allocation. */
+const GRACE_BYTES = 256 << 10;
 /** What each interrupt may allocate beyond all limits, for its error. */
 const INTERRUPT_BYTES = 32 << 10;
 /** A script that keeps this much of those bytes is not entered again. */
@@ -25,7 +27,7 @@ export class Meter {
    * @property {number} nextLook
    * @property {number} wallStart
    * @property {number} clockStart
-   * @property {number} reserve What is left of INTERRUPT_BYTES.
+   * @property {number} reserve What is left of GRACE_BYTES or INTERRUPT_BYTES.
    * @property {"budget" | "deadline"} [end]
    * @property {Heap} [full] The limit that last refused an allocation.
    */
@@ -60,7 +62,7 @@ export class Meter {
    */
   start(budget) {
     const full = this.#heapOver(-MAX_OVERDRAFT);
-    if (!full) this.#entry = { budget, units: 0, nextLook: 0, wallStart: performance.now(), clockStart: this.#clock(), reserve: 0 };
+    if (!full) this.#entry = { budget, units: 0, nextLook: 0, wallStart: performance.now(), clockStart: this.#clock(), reserve: GRACE_BYTES };
     return full;
   }
 
@@ -87,7 +89,7 @@ export class Meter {
       const { deadlineMs } = this.#limits;
       if (performance.now() - entry.wallStart > deadlineMs && this.#clock() - entry.clockStart > deadlineMs) entry.end = "deadline";
     }
-    if (entry.end && isInterrupt) entry.reserve = INTERRUPT_BYTES;
+    if (entry.end && isInterrupt) entry.reserve = Math.max(entry.reserve, INTERRUPT_BYTES);
     return entry.end !== undefined;
   }
 
@@ -95,15 +97,18 @@ export class Meter {
   admit(bytes) {
     const entry = this.#entry;
     if (!entry) return true;
-    if (entry.end) {
-      if (bytes > entry.reserve) return false;
-      entry.reserve -= bytes;
-      return true;
+    if (!entry.end) {
+      const full = this.#heapOver(bytes);
+      entry.full = full ?? entry.full;
+      if (!full || bytes > GRACE_BYTES) {
+        this.spend(full ? this.#heap / 4 : bytes / BYTES_PER_UNIT);
+        return !full;
+      }
+      entry.end = "budget";
     }
-    const full = this.#heapOver(bytes);
-    entry.full = full ?? entry.full;
-    this.spend(full ? this.#heap / 4 : bytes / BYTES_PER_UNIT);
-    return !full;
+    if (bytes > entry.reserve) return false;
+    entry.reserve -= bytes;
+    return true;
   }
 
   /** @param {number} bytes */

@@ -80,6 +80,15 @@ impl Shared {
         }
     }
 
+    /// The engine makes its error for a failed allocation on the spot, which can start a collection while the object that
+    /// was to grow is half unlinked. So there is none for the rest of the entry.
+    fn put_off_collection(&self) {
+        if let Some(runtime) = self.runtime.get() {
+            // SAFETY: the runtime outlives `enter`, and this only sets one of its fields.
+            unsafe { qjs::JS_SetGCThreshold(runtime.as_ptr(), usize::MAX as _) };
+        }
+    }
+
     /// Starts the countdown anew, and gives the work that was done since the last time.
     fn rewind(&self, interval: i32) -> u64 {
         let Some(countdown) = self.countdown.get().filter(|_| self.runtime.get().is_some()) else {
@@ -172,10 +181,18 @@ impl Machine {
             context.with(|ctx| work(&ctx, callers, &shared.meter))
         }));
 
-        let last_units = shared.rewind(0);
+        let (last_units, was_full) = (shared.rewind(0), shared.meter.full_heap().is_some());
         let (units, time, limit) = shared.meter.stop();
         shared.api.set(None);
         shared.runtime.set(None);
+        // SAFETY: the runtime is alive, and at rest.
+        unsafe {
+            if was_full || qjs::JS_GetGCThreshold(runtime) as usize == usize::MAX {
+                // A threshold of zero has the next object start a collection, which sets the usual one.
+                qjs::JS_SetGCThreshold(runtime, 0);
+                qjs::JS_RunGC(runtime);
+            }
+        }
         let result = result.unwrap_or_else(|payload| panic::resume_unwind(payload));
         // A limit holds even if the script has managed to return.
         Outcome { result: limit.map_or(result, Err), units: units.saturating_add(last_units), time }
@@ -349,6 +366,7 @@ impl MeteredAllocator {
             new <= isize::MAX as usize / 2 && (new <= old || self.0.meter.admit(new - old));
         self.0.halt_if_spent();
         if !is_admitted {
+            self.0.put_off_collection();
             return ptr::null_mut();
         }
         let block = allocate();

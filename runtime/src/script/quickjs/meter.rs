@@ -10,6 +10,9 @@ use crate::script::sandbox::{Budget, Failure, Heap, ScriptLimits};
 
 /// Allocating this much is a unit of work.
 const BYTES_PER_UNIT: usize = 16;
+/// What an entry that has to end may still allocate. The engine's ways out of a failed allocation are its least tried
+/// code, so an interrupt should come first wherever one can.
+const GRACE_BYTES: usize = 256 << 10;
 /// What each interrupt may allocate beyond all limits. Without room for its error, the engine throws a `null`
 /// instead, which a script can catch for ever.
 const INTERRUPT_BYTES: usize = 32 << 10;
@@ -28,9 +31,9 @@ pub(super) struct Meter {
     /// The wall time before which the deadline cannot have been reached.
     safe_until: Cell<Duration>,
     end: Cell<Option<End>>,
-    /// What is left of [`INTERRUPT_BYTES`].
+    /// What is left of [`GRACE_BYTES`] or [`INTERRUPT_BYTES`].
     reserve: Cell<usize>,
-    /// The limit that last refused an allocation.
+    /// The limit that an allocation last ran into.
     full: Cell<Option<Heap>>,
 }
 
@@ -64,6 +67,7 @@ impl Meter {
         }
         self.stopwatch.set(Some(Stopwatch::start()));
         self.budget.set(budget);
+        self.reserve.set(GRACE_BYTES);
         self.safe_until.set(Duration::ZERO);
         Ok(())
     }
@@ -77,7 +81,6 @@ impl Meter {
             (Some(End::Budget), None) => Some(Failure::Budget),
             (None, _) => None,
         };
-        self.reserve.set(0);
         (self.units.take(), time, failure)
     }
 
@@ -122,29 +125,32 @@ impl Meter {
 
     /// Makes room for the error that an interrupt throws.
     pub(super) fn allow_for_interrupt(&self) {
-        self.reserve.set(INTERRUPT_BYTES);
+        self.reserve.update(|left| left.max(INTERRUPT_BYTES));
     }
 
     /// Whether the heap may grow by `bytes`, which counts as work.
     ///
-    /// A spent budget admits nothing, which cuts short the slow operations that make room for their result as they go.
+    /// A block that would just overfill the heap is granted, and ends the entry. Once that is ending, only its
+    /// [grace](GRACE_BYTES) is left, which cuts short the slow operations that make room for their result as they go.
     pub(super) fn admit(&self, bytes: usize) -> bool {
         if self.stopwatch.get().is_none() {
             return true;
         }
-        if self.is_spent() {
-            let rest = self.reserve.get().checked_sub(bytes);
-            return rest.inspect(|&rest| self.reserve.set(rest)).is_some();
+        if !self.is_spent() {
+            let Some(heap) = self.heap_over(|used| used.saturating_add(bytes)) else {
+                self.spend((bytes / BYTES_PER_UNIT) as u64);
+                return true;
+            };
+            self.full.set(Some(heap));
+            if bytes > GRACE_BYTES {
+                // An operation that has filled the heap gives no result that a guard could charge by.
+                self.spend((self.heap.get() / 4) as u64);
+                return false;
+            }
+            self.end.set(Some(End::Budget));
         }
-        let full = self.heap_over(|used| used.saturating_add(bytes));
-        if full.is_some() {
-            // An operation that has filled the heap gives no result that a guard could charge by.
-            self.full.set(full);
-            self.spend((self.heap.get() / 4) as u64);
-        } else {
-            self.spend((bytes / BYTES_PER_UNIT) as u64);
-        }
-        full.is_none()
+        let rest = self.reserve.get().checked_sub(bytes);
+        rest.inspect(|&rest| self.reserve.set(rest)).is_some()
     }
 
     /// The first heap limit that would be exceeded after a `change` of what is used.

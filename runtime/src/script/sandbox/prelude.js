@@ -53,6 +53,7 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
 
   const CHARACTER = 1 / 8;
   const PROPERTY = 16;
+  const CREATION = 16;
   const ERROR = 150;
   const OB_CALL = 500;
   /** The most that is risked on a search which is charged afterwards, by how far it went. */
@@ -138,6 +139,10 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
     __weigh: shortcut(undefined, weigh),
     __bound: shortcut(undefined, bound),
     __pace: shortcut(undefined, (value) => value),
+    __made(value, count) {
+      if ((due += count * CREATION) >= BATCH) charge(1);
+      return value;
+    },
     __caught: () => charge(ERROR),
     __pow: (x, y) => (typeof x === "number" && typeof y === "number" ? pow(x, y) : power(x, y)),
     __raise(object, key) {
@@ -589,7 +594,7 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
     ...lists,
     "push pop": FREE,
     // On a dense array these move memory, which is quick. Holes would be stepped through one by one.
-    "shift unshift splice": perList((length) => (length * 8 > heapBytes ? length : length / 8)),
+    "shift unshift splice": perList((length) => (length * 8 > heapBytes ? length : length / 4)),
     "concat": concat,
     "flat": flat,
     "flatMap": flatMapped,
@@ -638,7 +643,7 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
   });
   protect(OBJECT, converts, { "toString toLocaleString valueOf isPrototypeOf": FREE });
   protect(global.Reflect, converts, { "ownKeys": perResult, "apply construct getPrototypeOf setPrototypeOf isExtensible preventExtensions": FREE });
-  protect(global.Function.prototype, FREE, { toString: perResult });
+  protect(global.Function.prototype, FREE, { toString: perResult, bind: costs(() => CREATION) });
   protect(global.Error, FREE, { "captureStackTrace prepareStackTrace stackTraceLimit": REMOVED });
   protect(Symbol, converts);
   protect(Map.prototype, converts, { "keys values entries forEach": FREE, "clear": costs((self) => mapSize(self)) });

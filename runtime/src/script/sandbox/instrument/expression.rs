@@ -33,7 +33,7 @@ pub(super) struct Value {
 }
 
 impl Value {
-    fn span(self) -> Range<usize> {
+    pub(super) fn span(self) -> Range<usize> {
         self.start..self.end
     }
 
@@ -123,7 +123,9 @@ impl Parser<'_> {
                     if parser.is_at("{") {
                         parser.block()
                     } else {
-                        parser.assignment(allows_in).map(drop)
+                        let body = parser.assignment(allows_in)?;
+                        parser.pay_for_creations(body.span());
+                        Ok(())
                     }
                 })?;
                 Size::Small
@@ -218,6 +220,8 @@ impl Parser<'_> {
     }
 
     fn meter(&mut self, left: Value, operator: &str, right: Value) -> Size {
+        let is_text = |side: Value| self.code[side.start..].starts_with(['"', '\'']);
+        self.creations += usize::from(operator == "+" && (is_text(left) || is_text(right)));
         match operator {
             "??" | "||" | "&&" => return self.settle(left).size.max(self.settle(right).size),
             "+" if self.features.big_ints => {
@@ -311,6 +315,7 @@ impl Parser<'_> {
 
     pub(super) fn primary(&mut self, allows_calls: bool) -> Result<Value> {
         let first = self.token;
+        self.creations += usize::from(matches!(first.text, "[" | "{" | "`" | "/" | "/=" | "new"));
         let size = match first.text {
             "(" | "[" => {
                 self.next();

@@ -116,6 +116,8 @@ struct Parser<'a> {
     depth: usize,
     /// The properties and variables that were read or written since the last call.
     accesses: usize,
+    /// The objects, functions and strings that the present function makes, and has yet to pay for.
+    creations: usize,
     features: Features,
     /// Those, and the ones that have turned up.
     needed: Features,
@@ -131,6 +133,7 @@ impl<'a> Parser<'a> {
             scope: Scope { is_async: is_module(code), is_generator: false },
             depth: 0,
             accesses: 0,
+            creations: 0,
             features,
             needed: features,
         }
@@ -207,9 +210,10 @@ impl<'a> Parser<'a> {
     }
 
     fn within<T>(&mut self, scope: Scope, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outer = std::mem::replace(&mut self.scope, scope);
+        let outer = (self.scope, self.creations);
+        (self.scope, self.creations) = (scope, 0);
         let result = parse(self);
-        self.scope = outer;
+        (self.scope, self.creations) = (outer.0, outer.1 + 1);
         result
     }
 
@@ -225,6 +229,20 @@ impl<'a> Parser<'a> {
     fn replace(&mut self, replaced: Range<usize>, text: impl Into<String>) {
         let order = Order::Before(Reverse(self.edits.len()));
         self.edits.push(Edit { replaced, order, text: text.into() });
+    }
+
+    /// Only so many count, because they may lie in a branch that is seldom taken. More fill a pool soon enough.
+    fn take_creations(&mut self) -> usize {
+        std::mem::take(&mut self.creations).min(8)
+    }
+
+    /// Has a value pay for the creations so far. The engine serves small ones from its own pools, where no meter sees them.
+    fn pay_for_creations(&mut self, span: Range<usize>) {
+        let count = self.take_creations();
+        if count > 0 {
+            self.insert_before(span.start, " true.__made(");
+            self.insert_after(span.end, &format!(",{count})"));
+        }
     }
 
     fn wrap(&mut self, span: Range<usize>, hook: Hook) {
@@ -247,7 +265,9 @@ mod tests {
     /// With the hooks' first letters for their names, and without spaces or the last semicolon.
     fn short(code: &str) -> String {
         let mut code = instrument(code, Default::default()).unwrap().code.replace(' ', "");
-        for (hook, letter) in [("weigh", "W"), ("bound", "B"), ("pace", "P"), ("", "")] {
+        for (hook, letter) in
+            [("weigh", "W"), ("bound", "B"), ("pace", "P"), ("made", "M"), ("", "")]
+        {
             code = code.replace(&format!("true.__{hook}"), letter);
         }
         code.trim_end_matches(';').to_owned()
@@ -267,13 +287,17 @@ mod tests {
             ("a ** b ** -c", "pow(a,pow(b,-W(c)))"),
             ("a.b **= 2; f()[k] **= 2", "a.b=pow(a.b,2);raise(f(),W(k))(2)"),
             ("1n << a", "B(1n<<W(a))"),
-            ("x = a / b / c; y = /a*b/g; `${a * 1}*`", "x=W(a)/W(b)/W(c);y=/a*b/g;`${W(a)*1}*`"),
-            ("if (a) /b*c/.test(d)", "if(a)/b*c/.test(d)"),
+            (
+                "x = a / b / c; y = /a*b/g; `${a * 1}*`",
+                "x=W(a)/W(b)/W(c);M(y=/a*b/g,1);M(`${W(a)*1}*`,1)",
+            ),
+            ("if (a) /b*c/.test(d)", "if(a)M(/b*c/.test(d),1)"),
             ("a\n-b\nc++\n(d)", "W(a)\n-W(b);\nc++;\n(d)"),
             (
                 "eval(a, b); f(eval, { eval }, eval(...a))",
-                "eval(code(eval,a),b);f(hide(eval),{eval:hide(eval)},hide(eval)(...a))",
+                "eval(code(eval,a),b);M(f(hide(eval),{eval:hide(eval)},hide(eval)(...a)),1)",
             ),
+            ("let a = [{}], f = () => 'x' + a", "leta=[{}],f=()=>M('x'+a,1),{}=M(0,3)"),
             ("try {} catch {}", "try{}catch{caught();}"),
         ] {
             assert_eq!(short(code), expected);

@@ -26,6 +26,8 @@ impl Parser<'_> {
     }
 
     fn other_statement(&mut self) -> Result {
+        // What came before may run far less often than this.
+        self.creations = 0;
         match self.token.text {
             "{" => self.block(),
             ";" => self.expect(";"),
@@ -51,13 +53,18 @@ impl Parser<'_> {
             "return" | "throw" | "break" | "continue" | "debugger" => {
                 let takes_label = matches!(self.next().text, "break" | "continue");
                 if !self.is_at_statement_end() {
-                    if takes_label { self.name()? } else { self.expression(true).map(drop)? }
+                    if takes_label { self.name()? } else { self.paying_expression()? }
                 }
                 self.semicolon()
             }
             _ if self.is_at_function() => self.function(),
             _ if self.is_at_declaration() => {
                 self.declaration(true)?;
+                // As one more declarator, since a function has to be assigned bare in order to get its name.
+                let count = self.take_creations();
+                if count > 0 {
+                    self.insert_after(self.end, &format!(", {{}} = true.__made(0,{count})"));
+                }
                 self.semicolon()
             }
             _ if self.token.kind == Kind::Word && self.peek().text == ":" => {
@@ -66,10 +73,16 @@ impl Parser<'_> {
                 self.statement()
             }
             _ => {
-                self.expression(true)?;
+                self.paying_expression()?;
                 self.semicolon()
             }
         }
+    }
+
+    fn paying_expression(&mut self) -> Result {
+        let value = self.expression(true)?;
+        self.pay_for_creations(value.span());
+        Ok(())
     }
 
     pub(super) fn is_at_statement_end(&self) -> bool {
