@@ -2,4 +2,4 @@
 # Runs each benchmark once, untimed, which `cargo test` alone does not.
 set -euo pipefail
 
-cargo test --locked --bench runtime
+cargo test --locked --bench runtime --bench suites

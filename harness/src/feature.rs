@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use openbone_runtime::Document;
 pub use openbone_validate::feature::{Features, of_document};
 
-use crate::plan::Plan;
-use crate::port::{Load, PortInfo};
+use crate::json::items;
+use crate::plan::{Plan, PlayError};
+use crate::port::{Load, PortError, PortInfo};
 use crate::recording::Call;
 
 /// Every feature that a handshake can list.
@@ -76,4 +78,26 @@ pub fn lacking(port: &PortInfo, features: &Features, plan: &Plan) -> Option<Stri
     let lacking: BTreeSet<String> =
         features.chain(calls.map(|name| format!("call `{name}`"))).collect();
     (!lacking.is_empty()).then(|| format!("the port lacks {}", Vec::from_iter(lacking).join(", ")))
+}
+
+/// What a port lacks, if it has stopped only because it was sent more than it claimed. A handshake has no words for slots
+/// and skins, so a port that claims nothing that needs them may decline a document that has them.
+pub(crate) fn unclaimed(port: &PortInfo, load: &Load<'_>, stop: &PlayError) -> Option<String> {
+    const NEED_SLOTS: [&str; 9] = [
+        "queries",
+        "atlas",
+        "meshes",
+        "shapes",
+        "clipping",
+        "sequences",
+        "text",
+        "particles",
+        "path",
+    ];
+    let (PortError::Unsupported(why), None) = (&stop.error, stop.step) else { return None };
+    let skeleton = Document::from_bytes(load.document).ok()?.to_value()["skeleton"].take();
+    let has_more_than_bones = !items(&skeleton["slots"]).is_empty()
+        || items(&skeleton["skins"]).iter().any(|skin| !items(&skin["bones"]).is_empty());
+    (has_more_than_bones && !NEED_SLOTS.iter().any(|name| port.has_feature(name)))
+        .then(|| format!("the port has only bones, and says: {why}"))
 }

@@ -156,6 +156,9 @@ pub(crate) fn on_port(
     match plan.play(port, &load) {
         Ok(actual) => compared(case, &judge, actual, load.detail, Some(port)),
         Err(mut stop) => {
+            if let lacking @ Some(_) = feature::unclaimed(port.info(), &load, &stop) {
+                return Ok(CaseResult { status: Status::Unsupported, lacking, ..result });
+            }
             if stop.step.is_none() {
                 stop.request = format!("loading {}", printable(case.document_path()));
             }

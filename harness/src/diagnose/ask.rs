@@ -7,10 +7,11 @@ use proptest::strategy::ValueTree;
 use super::trace::Trace;
 use crate::compare::Level;
 use crate::conditioning::LIBRARIES;
+use crate::feature;
 use crate::generate::Scenario;
 use crate::judge::{Inquiry, Judge};
 use crate::plan::{Plan, PlayError};
-use crate::port::{Port, PortError, Site};
+use crate::port::{Load, Port, PortError, Site};
 use crate::recording::Sample;
 use crate::result::{Failure, SymptomKind};
 
@@ -27,6 +28,8 @@ pub(crate) enum Trial {
     Agreed,
     /// The samples differ, but only where a last-bit change in the maths would do the same.
     IllConditioned,
+    /// The suspect has only bones, and the scenario has more.
+    Unsupported,
     /// They agree until the built-in runtime reaches one of its limits.
     OverLimit(String),
     /// The authority itself did not get through the calls, so there is nothing to compare with.
@@ -60,7 +63,7 @@ impl Pair<'_> {
         let (plan, detail) =
             (Plan::from_calls(scenario.calls()), self.suspect.info().has_feature("detail"));
         scenario.with_load(true, |full| {
-            let load = crate::port::Load { detail, ..*full };
+            let load = Load { detail, ..*full };
             let judge =
                 Judge { plan: &plan, load: Some(load), level: self.level, libraries, inquiry };
             let recorded = match until_limit(plan.play(self.authority, full)) {
@@ -72,6 +75,9 @@ impl Pair<'_> {
                 // Past a limit of the authority's there is no telling what is right.
                 Err(stop) if recorded.1.is_some() && stop.samples.len() >= recorded.0.len() => {
                     (stop.samples, recorded.1)
+                }
+                Err(stop) if feature::unclaimed(self.suspect.info(), &load, &stop).is_some() => {
+                    return Trial::Unsupported;
                 }
                 Err(stop) => return Trial::Failed(judge.stop(&stop).into(), recorded.0),
             };

@@ -122,6 +122,7 @@ pub fn run(
                 Outcome::Settled(Trial::Unplayable(why)) => {
                     documents.unplayable.push((next, why.to_string()))
                 }
+                Outcome::Settled(Trial::Unsupported) => documents.unsupported += 1,
                 Outcome::Settled(_) => documents.ill_conditioned += 1,
             }
             next += 1;

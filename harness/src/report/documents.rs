@@ -3,7 +3,8 @@
 use openbone_words::counted;
 
 /// What came of a hunt's documents.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Documents {
     /// The name of the side that was taken to be right.
@@ -18,6 +19,8 @@ pub struct Documents {
     pub known: usize,
     /// How many differ only where a last-bit change in the maths would do the same.
     pub ill_conditioned: usize,
+    /// How many had slots or skins, which the port has not claimed.
+    pub unsupported: usize,
     /// Those that agree until the built-in runtime reaches a limit, by number, with the limit.
     pub over_limit: Vec<(u64, String)>,
     /// Those that the authority did not get through, by number, with the cause.
@@ -64,6 +67,7 @@ impl Documents {
         vec![
             (self.known, "disagreed for a known cause".into()),
             (self.ill_conditioned, "ill-conditioned, which only --exact compares".into()),
+            (self.unsupported, "unsupported, since the port has only bones".into()),
             (self.over_limit.len(), "over a limit of the built-in runtime".into()),
             (self.unplayable.len(), "could not be recorded".into()),
             (

@@ -47,6 +47,7 @@ impl Report {
             "rulesTotal": openbone_spec::rules().len(),
             "causes": Value::from_iter(self.causes().iter().map(|cause| self.cause_json(cause))),
             "unexplained": Value::from_iter(self.unexplained().map(|it| it.case.id().to_string())),
+            "documents": self.documents,
             "seconds": self.duration.as_secs_f64(),
             "notes": self.notes(),
             "worst": worst.collect::<Value>(),
@@ -63,6 +64,7 @@ impl Report {
             "summary": cause.words().1,
             "tier": results().filter_map(|result| result.tier).min(),
             "cases": Value::from_iter(results().map(|result| result.case.id().to_string())),
+            "documents": cause.documents,
             "alternatives": Value::from_iter(cause.alternatives.iter().map(|rule| rule.id)),
             "evidence": cause.evidence,
         })
