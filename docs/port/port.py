@@ -55,7 +55,7 @@ class Port:
             if skeleton["slots"] or any(skin.get("bones") for skin in skeleton["skins"]):
                 return {"unsupported": "slots and skins"}
             self.bones = pose(skeleton["bones"])
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
             return {"refused": repr(error)}
         return {}
 

@@ -90,6 +90,7 @@ impl Judge<'_> {
             kind,
             steps: self.plan.steps[..stop.step.map_or(0, |step| step + 1)].to_vec(),
             places: places.iter().map(|&place| place.to_owned()).collect(),
+            aspects: Vec::new(),
             signs: Vec::new(),
         };
         let fault = match (&stop.error, stop.step) {
@@ -123,6 +124,7 @@ fn symptom(explanation: &Explanation, sides: [Option<&Sample>; 2]) -> Result<Sym
         kind: SymptomKind::Differs,
         steps: explanation.steps.clone(),
         places: [place].into_iter().chain(bones).collect(),
+        aspects: origin.aspects.clone(),
         signs: origin.signs.clone(),
     })
 }

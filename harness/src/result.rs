@@ -7,7 +7,7 @@ use openbone_spec::Rule;
 use serde::Serialize;
 
 use crate::compare::{Difference, Level, Quantity};
-use crate::explain::{Explanation, Poses};
+use crate::explain::{Aspects, Explanation, Poses};
 use crate::recording::Step;
 use crate::suite::SuiteCase;
 
@@ -171,11 +171,12 @@ pub(crate) struct Symptom {
     pub steps: Vec<Step>,
     /// The places of a sample in one of which the fault lies. Empty if it could be anywhere.
     pub places: Vec<String>,
+    pub aspects: Aspects,
     /// The rules whose breach is known to leave just such an error.
     pub signs: Vec<&'static str>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum SymptomKind {
     /// The last sample differs, and those before it are right.
     Differs,

@@ -26,8 +26,7 @@ impl Evidence {
             }
             by_id
         });
-        let mut ids = std::iter::successors(Some(rule), |id| Some(id.rsplit_once('.')?.0));
-        ids.find_map(|id| BY_ID.get(id))
+        longest(&BY_ID, rule)
     }
 
     pub fn can_show_in(&self, place: &str) -> bool {
@@ -36,6 +35,21 @@ impl Evidence {
             None => place == *pattern,
         })
     }
+}
+
+/// The aspects that a rule changes, unless it may change all.
+pub(crate) fn aspects(rule: &str) -> Option<&'static [&'static str]> {
+    static BY_ID: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
+        let ids =
+            |row: Vec<&'static str>| words(row[0]).map(move |id| (id, words(row[1]).collect()));
+        table("Aspects of").flat_map(ids).collect()
+    });
+    longest(&BY_ID, rule).map(Vec::as_slice)
+}
+
+fn longest<'a, T>(by_id: &'a HashMap<&str, T>, rule: &str) -> Option<&'a T> {
+    std::iter::successors(Some(rule), |id| Some(id.rsplit_once('.')?.0))
+        .find_map(|id| by_id.get(id))
 }
 
 /// The places in a cell, with each group replaced by its own.
@@ -69,7 +83,7 @@ mod tests {
         for rule in rules() {
             assert!(Evidence::of(rule.id).is_some(), "{} is not in evidence.md", rule.id);
         }
-        for id in table("Rules").flat_map(|row| words(row[0])) {
+        for id in table("Rules").chain(table("Aspects of")).flat_map(|row| words(row[0])) {
             let is_for = |rule: &str| rule == id || rule.starts_with(&format!("{id}."));
             assert!(rules().iter().any(|rule| is_for(rule.id)), "{id} is no rule");
         }
@@ -106,6 +120,10 @@ mod tests {
         assert!(
             shows("timeline.bezier", "slots.dark")
                 && !shows("timeline.bone.rotation", "slots.dark")
+        );
+        assert!(
+            !rule("ik.two-bone.mix").unwrap().changes("size")
+                && rule("bone.local").unwrap().changes("size")
         );
         assert!(shows("track.time", "draw.sequence.uvs"));
         assert!(rule("script.hooks").unwrap().needs_detail());

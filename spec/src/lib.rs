@@ -81,6 +81,11 @@ impl Rule {
         Evidence::of(self.id).is_none_or(|evidence| evidence.can_show_in(place))
     }
 
+    /// Whether a mistake in this rule is apt to change this aspect of a bone or of particles, such as `turn`.
+    pub fn changes(&self, aspect: &str) -> bool {
+        evidence::aspects(self.id).is_none_or(|aspects| aspects.contains(&aspect))
+    }
+
     /// Whether only the detail fields show a mistake in this rule, or in a part of it.
     pub fn needs_detail(&self) -> bool {
         Evidence::of(self.id).is_some_and(|evidence| evidence.needs_detail)

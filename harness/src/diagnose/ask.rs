@@ -53,8 +53,6 @@ pub(crate) struct Shrunk {
     /// The smallest scenario found that fails in the same way, and its sites up to the failure.
     pub scenario: Scenario,
     pub needed: BTreeSet<Site>,
-    /// The sites of the scenarios that passed.
-    pub passed: BTreeSet<BTreeSet<Site>>,
 }
 
 impl Pair<'_> {
@@ -111,8 +109,7 @@ impl Pair<'_> {
             scenario.with_load(true, |load| Trace::of(load, &steps).all())
         };
         let (original, mut tree) = (sites(&scenario, None), scenario.clone().shrinker());
-        let mut best =
-            Shrunk { needed: sites(&scenario, Some(failure)), scenario, passed: BTreeSet::new() };
+        let mut best = Shrunk { needed: sites(&scenario, Some(failure)), scenario };
         let mut on_trial = tree.simplify();
         while on_trial && budget.trials > 0 && budget.restarts > 0 && budget.hangs > 0 {
             let scenario = tree.current();
@@ -120,21 +117,17 @@ impl Pair<'_> {
             budget.trials -= 1;
             budget.restarts -= usize::from(!self.suspect.is_running());
             let mut is_kept = false;
-            match trial {
-                Trial::Agreed => drop(best.passed.insert(sites(&scenario, None))),
-                Trial::Failed(shown, expected) => {
-                    budget.hangs -= usize::from(shown.kind() == Ok(SymptomKind::Hangs));
-                    let needed = sites(&scenario, Some(&shown));
-                    // A case that takes no sample checks nothing, so it could not join a suite.
-                    is_kept = shown.is_like(failure)
-                        && !expected.is_empty()
-                        && !needed.difference(&original).any(|site| site.is_degenerate());
-                    if is_kept {
-                        progress(&scenario);
-                        (best.scenario, best.needed) = (scenario, needed);
-                    }
+            if let Trial::Failed(shown, expected) = trial {
+                budget.hangs -= usize::from(shown.kind() == Ok(SymptomKind::Hangs));
+                let needed = sites(&scenario, Some(&shown));
+                // A case that takes no sample checks nothing, so it could not join a suite.
+                is_kept = shown.is_like(failure)
+                    && !expected.is_empty()
+                    && !needed.difference(&original).any(|site| site.is_degenerate());
+                if is_kept {
+                    progress(&scenario);
+                    best = Shrunk { scenario, needed };
                 }
-                _ => {}
             }
             on_trial = if is_kept { tree.simplify() } else { tree.complicate() };
         }

@@ -3,23 +3,26 @@
 //! A broken suspect fails some unknown share of the runs that exercise it. So a set of suspects has a likelihood: each
 //! has to have made the failures that are laid on it, and to have spared the runs that pass. That favours a suspect
 //! that nearly always fails over one that is merely everywhere. Each further suspect has a price, and so has each
-//! failure that is laid on none. All scores here are logarithms.
+//! failure that is laid on none. All scores here are logarithms, and the constants were fitted to
+//! the wrong ports that docs/diagnosis.md describes.
 
 use openbone_spec::Rule;
 
-/// The price of a suspect.
-const ANOTHER_SUSPECT: f64 = -8.0;
+/// The price of the first suspect. Each further one costs less, since a port with several faults tends to have many.
+const SUSPECT: f64 = -6.0;
 /// The price of a failure that is laid on none.
-const UNEXPLAINED: f64 = -20.0;
+const UNEXPLAINED: f64 = -14.0;
 /// For a suspect that fails a case that was written for its rule, as most mistakes do.
-const FAILS_ITS_OWN: f64 = 2.0;
-/// Against one that is known only by those cases.
-const UNMARKED: f64 = -1.0;
+const FAILS_ITS_OWN: f64 = 3.0;
+/// Against one whose failures are of several kinds, for each further kind. One mistake mostly shows in one way.
+const ANOTHER_KIND: f64 = -1.5;
+/// Against one whose failures are wrong in aspects that it does not change, times the logarithm of their number.
+const MISFITS: f64 = -1.3;
 /// A suspect that scores within this of the chosen one is its rival.
-const CLOSE: f64 = 1.5;
+const CLOSE: f64 = 2.5;
 /// The beta distributions of the share that fails, of the cases written for the rule and of the others.
-const OWN_SHARE: [f64; 2] = [2.0, 1.0];
-const OTHER_SHARE: [f64; 2] = [1.0, 1.0];
+const OWN_SHARE: [f64; 2] = [2.0, 2.0];
+const OTHER_SHARE: [f64; 2] = [0.4, 1.0];
 
 /// An amount of runs: those written for a suspect's rule, and the others.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,7 +40,8 @@ impl Split {
 /// A suspect, with the failures that it could account for.
 pub(super) struct Candidate {
     pub rule: &'static Rule,
-    pub is_marked: bool,
+    /// What speaks for or against it before any run.
+    pub prior: f64,
     pub passed: Split,
     pub members: Vec<Member>,
 }
@@ -46,7 +50,11 @@ pub(super) struct Member {
     pub failure: usize,
     /// Its case was written for the suspect's rule.
     pub is_own: bool,
-    /// What the failure itself says for or against the suspect.
+    /// One bit, which stands for its kind of symptom.
+    pub kind: u64,
+    /// It is wrong in an aspect that the suspect's rule does not change.
+    pub is_misfit: bool,
+    /// What else the failure itself says for or against the suspect.
     pub odds: f64,
 }
 
@@ -59,17 +67,38 @@ pub(super) struct Choice {
     pub rivals: Vec<usize>,
 }
 
+/// The failures that are laid on one candidate.
+#[derive(Clone, Copy, Default)]
+struct Load {
+    failed: Split,
+    kinds: u64,
+    misfits: f64,
+    odds: f64,
+}
+
+impl Load {
+    fn add(&mut self, member: &Member) {
+        *self.failed.of(member.is_own) += 1.0;
+        self.kinds |= member.kind;
+        self.misfits += f64::from(member.is_misfit);
+        self.odds += member.odds;
+    }
+}
+
 impl Candidate {
-    fn score(&self, failed: Split) -> f64 {
+    fn score(&self, Load { failed, kinds, misfits, odds }: Load) -> f64 {
         let likelihood = |[a, b]: [f64; 2], failed: f64, passed: f64| {
             let ln_beta = |a: f64, b: f64| libm::lgamma(a) + libm::lgamma(b) - libm::lgamma(a + b);
             ln_beta(a + failed, b + passed) - ln_beta(a, b)
         };
-        ANOTHER_SUSPECT
+        SUSPECT
+            + self.prior
+            + odds
             + likelihood(OWN_SHARE, failed.own, self.passed.own)
             + likelihood(OTHER_SHARE, failed.others, self.passed.others)
             + if failed.own > 0.0 { FAILS_ITS_OWN } else { 0.0 }
-            + if self.is_marked { 0.0 } else { UNMARKED }
+            + ANOTHER_KIND * f64::from(kinds.count_ones().saturating_sub(1))
+            + MISFITS * libm::log1p(misfits)
     }
 
     /// How likely it is to fail a run of each kind, going by all that it could account for.
@@ -149,18 +178,16 @@ impl Search<'_> {
     }
 
     fn score(&self, set: &[usize]) -> f64 {
-        let (mut failed, mut score) = (vec![Split::default(); set.len()], 0.0);
+        let (mut loads, mut score) =
+            (vec![Load::default(); set.len()], libm::lgamma(set.len() as f64 + 1.0));
         for on in self.lay(set) {
-            score += on.map_or(UNEXPLAINED, |(place, member)| {
-                *failed[place].of(member.is_own) += 1.0;
-                member.odds
-            });
+            match on {
+                Some((place, member)) => loads[place].add(member),
+                None => score += UNEXPLAINED,
+            }
         }
-        let own = set
-            .iter()
-            .zip(failed)
-            .map(|(&candidate, failed)| self.candidates[candidate].score(failed));
-        score + own.sum::<f64>()
+        score
+            + set.iter().zip(loads).map(|(&it, load)| self.candidates[it].score(load)).sum::<f64>()
     }
 
     /// A set with one more candidate, and without those that this makes needless.

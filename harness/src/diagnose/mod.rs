@@ -29,7 +29,7 @@ use crate::suite::OpenCase;
 
 /// How many failures are played again to see that they recur, and how many of those are shrunk.
 const REPLAYS: usize = 40;
-const SHRINKINGS: usize = 12;
+const SHRINKINGS: usize = 20;
 /// How many smaller scenarios are tried on one failure, and how many bytes of documents they may come to.
 const TRIALS: usize = 400;
 const TRIAL_BYTES: usize = 4 << 20;
@@ -149,7 +149,7 @@ impl Diagnosis {
         let trials = TRIALS.min(TRIAL_BYTES / load.document.len().max(1));
         let shrunk =
             pair.shrink(scenario, &failure, Budget { trials, restarts: 10, hangs: 1 }, &|_| {});
-        self.spectrum.add_shrinking(index, shrunk.needed, &shrunk.passed);
+        self.spectrum.add_shrunk(index, shrunk.needed);
         Some(format!(
             "The port still fails {} when it is shrunk to {}.",
             case.id(),

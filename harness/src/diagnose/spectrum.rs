@@ -11,11 +11,21 @@ use crate::result::{Symptom, SymptomKind};
 
 // These are logarithms of odds.
 /// Against a suspect that was not at work between the last right sample and the first wrong one.
-const IDLE: f64 = -1.0;
+const IDLE: f64 = -0.3;
 /// Against one that the failure was seen to do without.
-const DISPENSABLE: f64 = -5.0;
+const DISPENSABLE: f64 = -2.2;
 /// For one whose breach is known to leave just such an error.
-const SIGNED: f64 = 1.5;
+const SIGNED: f64 = 1.0;
+/// Against a rule about the last bits of numbers, for an error that is no such thing.
+const GROSS: f64 = -1.1;
+/// Against a suspect that is known only by the cases that were written for it.
+const UNMARKED: f64 = -0.5;
+/// For a rule, times the logarithm of its length: there is more to get wrong in a long one.
+const LENGTH: f64 = 0.8;
+
+const USUAL_LENGTH: f64 = 500.0;
+const LAST_BIT_RULES: [&str; 5] =
+    ["number.double", "number.sin-cos", "number.functions", "number.hypot", "draw.float32"];
 
 /// What the right samples before a wrong one count for, in passing runs.
 const RIGHT_START: f64 = 0.5;
@@ -83,13 +93,6 @@ impl Spectrum {
         }
     }
 
-    /// Adds something less than a whole, independent run that passed.
-    fn add_slight_pass(&mut self, sites: &BTreeSet<Site>, weight: f64) {
-        for suspect in Suspect::all(sites, &[]) {
-            self.passes.entry(suspect).or_default().0.others += weight;
-        }
-    }
-
     /// Adds a failure, with the trace of its symptom's steps.
     pub fn add_failure(
         &mut self,
@@ -99,7 +102,9 @@ impl Spectrum {
         labels: &[&'static str],
     ) {
         if symptom.kind == SymptomKind::Differs {
-            self.add_slight_pass(&trace.before, RIGHT_START);
+            for suspect in Suspect::all(&trace.before, &[]) {
+                self.passes.entry(suspect).or_default().0.others += RIGHT_START;
+            }
         }
         let symptom = Symptom { steps: Vec::new(), ..symptom.clone() };
         self.failures.insert(key, Failed { trace, labels: labels.to_vec(), symptom, needed: None });
@@ -109,18 +114,8 @@ impl Spectrum {
         self.failures.remove(&key);
     }
 
-    /// Adds what shrinking a failure has shown: the sites of the smallest run that fails, and of the runs that pass.
-    pub fn add_shrinking(
-        &mut self,
-        key: usize,
-        needed: BTreeSet<Site>,
-        passed: &BTreeSet<BTreeSet<Site>>,
-    ) {
-        /// The runs are all variants of one, so together they count for only so many.
-        const WEIGHT: f64 = 3.0;
-        let near: BTreeSet<BTreeSet<Site>> = passed.iter().map(|sites| sites & &needed).collect();
-        near.iter()
-            .for_each(|sites| self.add_slight_pass(sites, (WEIGHT / near.len() as f64).min(1.0)));
+    /// Adds the sites that are left of a failure when it is shrunk.
+    pub fn add_shrunk(&mut self, key: usize, needed: BTreeSet<Site>) {
         if let Some(failure) = self.failures.get_mut(&key) {
             failure.needed = Some(needed);
         }
@@ -153,9 +148,12 @@ impl Spectrum {
     fn candidates(&self) -> BTreeMap<Suspect, Candidate> {
         let rules: HashMap<&str, &Rule> =
             openbone_spec::rules().iter().map(|it| (it.id, it)).collect();
-        let mut candidates = BTreeMap::new();
+        let (mut candidates, mut kinds) = (BTreeMap::new(), HashMap::new());
         for (index, Failed { trace, labels, symptom, needed }) in self.failures.values().enumerate()
         {
+            let field = symptom.places.first().and_then(|place| place.split('.').next());
+            let next_kind = 1_u64.rotate_left(kinds.len() as u32);
+            let kind = *kinds.entry((symptom.kind, field)).or_insert(next_kind);
             let at_work = Suspect::all(&trace.last, labels);
             let needed = needed.as_ref().map(|sites| Suspect::all(sites, &[]));
             let exercised = Suspect::all(&trace.all(), labels);
@@ -171,14 +169,17 @@ impl Spectrum {
                 let is_dispensable = needed
                     .as_ref()
                     .is_some_and(|it| exercised.contains(&marked) && !it.contains(&marked));
+                let is_signed = symptom.signs.contains(&rule.id);
                 let odds = [
                     (!at_work.contains(&suspect), IDLE),
                     (is_dispensable, DISPENSABLE),
-                    (symptom.signs.contains(&rule.id), SIGNED),
+                    (is_signed, SIGNED),
+                    (!is_signed && LAST_BIT_RULES.contains(&rule.id), GROSS),
                 ];
                 let candidate = candidates.entry(suspect).or_insert_with(|| Candidate {
                     rule,
-                    is_marked: !matches!(suspect, Suspect::Cases(_)),
+                    prior: LENGTH * libm::log(rule.markdown.len() as f64 / USUAL_LENGTH)
+                        + if matches!(suspect, Suspect::Cases(_)) { UNMARKED } else { 0.0 },
                     passed: self
                         .passes
                         .get(&suspect)
@@ -189,6 +190,8 @@ impl Spectrum {
                 candidate.members.push(Member {
                     failure: index,
                     is_own: labels.contains(&rule.id),
+                    kind,
+                    is_misfit: symptom.aspects.iter().any(|aspect| !rule.changes(aspect)),
                     odds: odds.iter().filter(|(applies, _)| *applies).map(|(_, odds)| odds).sum(),
                 });
             }

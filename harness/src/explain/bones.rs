@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::outline::Constraint;
 use super::scene::{Scene, index_at};
-use super::{Culprit, Origin, values};
+use super::{Culprit, Origin, aspects, values};
 use crate::compare::{Difference, Level, compare};
 use crate::json::items;
 use crate::recording::Sample;
@@ -176,9 +176,11 @@ impl<'s, 'a> Pose<'s, 'a> {
                 .details
                 .push("that is within the tolerances, but what hangs on this bone is not".into());
         }
-        origin
-            .details
-            .extend(self.matrices(bone).and_then(|(expected, actual)| in_words(expected, actual)));
+        if let Some((expected, actual)) = self.matrices(bone) {
+            let parent = outline.parent(bone).and_then(|parent| self.scene.expected.bone(parent));
+            origin.aspects = aspects::of_bone(expected, actual, parent);
+            origin.details.extend(in_words(expected, actual));
+        }
         origin.add_numerics(&differences);
         self.add_influences(&mut origin, bone, !axes.is_empty(), !position.is_empty());
         origin

@@ -4,6 +4,7 @@
 //! and those move every vertex that they carry. Only what nothing else in the sample accounts for is an origin. Which
 //! rule is at fault takes the other cases too, and is for [`crate::diagnose`] to say.
 
+mod aspects;
 mod bones;
 mod influence;
 mod machine;
@@ -21,6 +22,7 @@ mod values;
 use openbone_words::counted;
 use serde_json::Value;
 
+pub(crate) use aspects::Aspects;
 use narrow::Replay;
 use outline::Outline;
 use playing::Playing;
@@ -68,6 +70,8 @@ pub(crate) struct Origin {
     pub culprit: Culprit,
     /// Where it lies, in the words of [`openbone_spec::Rule::can_show_in`]. `None` for a sample that is misshapen.
     pub place: Option<String>,
+    /// In what ways it is wrong, where that can be told.
+    pub aspects: Aspects,
     /// What is wrong, as a sentence.
     pub headline: String,
     /// The values, and what acts on them.
@@ -90,13 +94,8 @@ pub(crate) enum Culprit {
 
 impl Origin {
     fn new(culprit: Culprit, place: impl Into<String>, headline: String) -> Self {
-        Self {
-            culprit,
-            place: Some(place.into()),
-            headline,
-            details: Vec::new(),
-            signs: Vec::new(),
-        }
+        let (aspects, details, signs) = Default::default();
+        Self { culprit, place: Some(place.into()), aspects, headline, details, signs }
     }
 }
 

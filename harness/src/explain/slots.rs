@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::bones::{Drift, Pose};
 use super::scene::{Scene, index_at, key_at, plain};
 use super::values::{self, listed, name, quoted};
-use super::{Culprit, Origin};
+use super::{Culprit, Origin, aspects};
 use crate::compare::{Difference, Mismatch};
 use crate::recording::number;
 
@@ -120,6 +120,9 @@ fn draw_list(scene: &Scene<'_>) -> Origin {
         counted(expected.len(), "draw item"),
         actual.len()
     ));
+    if item["type"] == "particles" {
+        origin.aspects = aspects::of_particles(&item, &Value::Null);
+    }
     let slot = scene.outline.slot("name", &item["slot"]);
     origin.add_timelines(scene, "", |it| !slot.is_null() && it["id"] == slot["id"]);
     origin
@@ -167,6 +170,9 @@ fn draw_item(
         .details
         .extend(by_field.iter().take(3).filter_map(|it| values::worst(it)).map(value_line));
     origin.add_numerics(by_field[0]);
+    if let Some(index) = index_at(differences[0], 1).filter(|_| item["type"] == "particles") {
+        origin.aspects = aspects::of_particles(item, &scene.actual.0["draw"][index]);
+    }
     origin.add_timelines(scene, "", |it| {
         it["id"] == slot["id"]
             && match it["target"].as_str() {

@@ -79,7 +79,7 @@ impl Hunt<'_> {
                 match pair.trial(&shrunk.scenario, MANY_LIBRARIES, self.options.check.inquiry(true))
                 {
                     Trial::Failed(failure, _) => {
-                        spectrum.add_shrinking(key, shrunk.needed, &shrunk.passed);
+                        spectrum.add_shrunk(key, shrunk.needed);
                         (shrunk.scenario, *failure)
                     }
                     _ => (original.clone(), *failure),
