@@ -92,7 +92,11 @@ impl ScriptApi for Run<'_> {
         let answer = match method {
             "time" => Some(number(self.machine.time)),
             "input" => return Ok(name.and_then(|name| self.describe_input(name))),
-            "bone" => Some(name.and_then(|name| self.describe_bone(name)).unwrap_or_default()),
+            "bone" => {
+                return Ok(name
+                    .and_then(|name| self.describe_bone(name))
+                    .or_else(|| Some("null".into())));
+            }
             "pointer" => {
                 let ([x, y], down) = (self.machine.pointer.position, self.machine.pointer.is_down);
                 Some(json!({ "x": number(x), "y": number(y), "down": down }))
@@ -179,19 +183,27 @@ impl Run<'_> {
         exact.or_else(|| Some(input_to_json(&self.inputs.values[cell]).to_string()))
     }
 
-    fn describe_bone(&self, name: &str) -> Option<Value> {
+    fn describe_bone(&self, name: &str) -> Option<String> {
         let bone = self.rig.bones.directory.find(name)?;
         let (local, world) = (&self.pose.bones.local[bone], &self.pose.bones.world[bone]);
-        Some(json!({
-            "x": number(local.x),
-            "y": number(local.y),
-            "rotation": number(local.rotation),
-            "scaleX": number(local.scale_x),
-            "scaleY": number(local.scale_y),
-            "worldX": number(world.x),
-            "worldY": number(world.y),
-            "worldRotation": number(world.rotation()),
-        }))
+        let members = [
+            ("{\"x\":", local.x),
+            (",\"y\":", local.y),
+            (",\"rotation\":", local.rotation),
+            (",\"scaleX\":", local.scale_x),
+            (",\"scaleY\":", local.scale_y),
+            (",\"worldX\":", world.x),
+            (",\"worldY\":", world.y),
+            (",\"worldRotation\":", world.rotation()),
+        ];
+        let mut json = String::with_capacity(256);
+        for (key, value) in members {
+            json += key;
+            js::with_number(value, |digits| {
+                json += if value.is_finite() { digits } else { "null" }
+            });
+        }
+        Some(json + "}")
     }
 
     fn change_bone(&mut self, name: &str, changes: &Value) {

@@ -94,7 +94,7 @@ class Realm {
    * @param {Meter} meter
    * @param {ScriptRequest & { type: "start" }} request
    */
-  constructor(engine, meter, { prelude, limits, features }) {
+  constructor(engine, meter, { prelude, code, limits, features }) {
     this.#engine = engine;
     this.#meter = meter;
     this.#stackBytes = limits.stackBytes;
@@ -104,7 +104,7 @@ class Realm {
     this.#describe = vm.evalCode(DESCRIBE, "<host>").unwrap();
     this.#discard = vm.evalCode(DISCARD, "<host>").unwrap();
 
-    const host = vm.evalCode(`(${JSON.stringify({ ...features, heapBytes: limits.heapBytes })})`).unwrap();
+    const host = vm.evalCode(`(${JSON.stringify({ ...features, code, heapBytes: limits.heapBytes })})`).unwrap();
     const ask = vm.newFunction("ask", (method, args) => {
       const { json, error } = this.#api(vm.getString(method), vm.getString(args));
       if (error !== undefined) throw new Error(error);

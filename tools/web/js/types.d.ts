@@ -109,7 +109,7 @@ export type Order =
   | { type: "stop"; voice: number };
 
 export type ScriptRequest =
-  | { type: "start"; prelude: string; limits: ScriptLimits; features: { bigInts: boolean; directEval: boolean } }
+  | { type: "start"; prelude: string; code: string; limits: ScriptLimits; features: { bigInts: boolean; directEval: boolean } }
   | { type: "run"; id: number; job: Job; units: number }
   | { type: "drop"; id: number };
 export interface ScriptLimits {

@@ -44,15 +44,19 @@ fn ask(request: &Value, api: Option<&mut dyn ScriptApi>) -> Reply {
 impl Engine for Page {
     type Realm = Realm;
 
-    fn start(&mut self, limits: &ScriptLimits, features: Features) -> Result<Realm, Failure> {
+    fn start(
+        &mut self,
+        limits: &ScriptLimits,
+        code: &str,
+        features: Features,
+    ) -> Result<Realm, Failure> {
         let limits = json!({
             "heapBytes": limits.heap_bytes,
             "totalHeapBytes": limits.total_heap_bytes,
             "stackBytes": limits.stack_bytes,
             "deadlineMs": limits.deadline.as_secs_f64() * 1e3,
         });
-        let request =
-            json!({ "type": "start", "prelude": PRELUDE, "limits": limits, "features": features });
+        let request = json!({ "type": "start", "prelude": PRELUDE, "limits": limits, "code": code, "features": features });
         let Reply { id, failure, .. } = ask(&request, None);
         failure.map_or_else(|| Ok(Realm(id)), Err)
     }

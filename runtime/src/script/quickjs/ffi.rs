@@ -17,7 +17,7 @@ use rquickjs::{
 };
 
 use super::meter::Meter;
-use super::stack;
+use super::{reply, stack};
 use crate::ScriptApi;
 use crate::script::sandbox::{Budget, Failure, Outcome, PRELUDE};
 
@@ -140,6 +140,8 @@ impl Machine {
         let shared = Rc::new(Shared { meter, countdown, interval, runtime, api });
         let allocator = MeteredAllocator(Rc::clone(&shared));
         let runtime = Runtime::new_with_alloc(allocator).map_err(|error| error.to_string())?;
+        // Starting makes next to no garbage, but more objects than the first collection would wait for.
+        runtime.set_gc_threshold(1 << 20);
         let context = Context::full(&runtime).map_err(|error| error.to_string())?;
         context.with(|ctx| {
             let countdown =
@@ -230,7 +232,8 @@ fn host<'js>(ctx: &Ctx<'js>, shared: &Rc<Shared>) -> rquickjs::Result<Object<'js
         // of the cell nothing else can use it.
         let result = unsafe { api.as_mut() }.call(&method, &json);
         asked.api.set(Some(api));
-        result.map_err(|error| Exception::throw_message(&ctx, &error.to_string()))
+        let reply = result.map_err(|error| Exception::throw_message(&ctx, &error.to_string()))?;
+        reply.map(|json| reply::to_value(&ctx, &json)).transpose()
     };
     let host = Object::new(ctx.clone())?;
     host.set("ask", Function::new(ctx.clone(), ask)?)?;

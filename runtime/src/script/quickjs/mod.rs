@@ -6,6 +6,7 @@ mod math;
 mod meter;
 mod musl;
 mod realm;
+mod reply;
 mod stack;
 
 use std::fmt;

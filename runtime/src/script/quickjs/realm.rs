@@ -26,13 +26,19 @@ pub(super) type Realm = Machine;
 impl Engine for Native {
     type Realm = Realm;
 
-    fn start(&mut self, limits: &ScriptLimits, features: Features) -> Result<Realm, Failure> {
+    fn start(
+        &mut self,
+        limits: &ScriptLimits,
+        code: &str,
+        features: Features,
+    ) -> Result<Realm, Failure> {
         if self.total_heap.load(Ordering::Relaxed) >= limits.total_heap_bytes {
             return Err(Failure::Full { heap: Heap::Total });
         }
         let meter = Meter::new(*limits, Arc::clone(&self.total_heap));
         let started = Machine::new(meter, |ctx, host: Object<'_>| {
             math::replace_functions(&ctx.globals().get("Math")?)?;
+            host.set("code", code)?;
             host.set("heapBytes", limits.heap_bytes as f64)?;
             host.set("bigInts", features.big_ints)?;
             host.set("directEval", features.direct_eval)?;
@@ -90,7 +96,10 @@ fn perform(
         Job::Call { name, args } => {
             // It looks the name up on every call, since a script may assign another function to it.
             let caller = callers.get_or_make(ctx, name, || {
-                snippet(&format!("__args => {name}(...__args)"))?.get::<Function<'_>>()
+                let code = format!(
+                    "__args => __args.length === 1 ? {name}(__args[0]) : {name}(...__args)"
+                );
+                snippet(&code)?.get::<Function<'_>>()
             })?;
             Ok(discard(caller.call((ctx.json_parse(args)?,))?))
         }

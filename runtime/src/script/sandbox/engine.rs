@@ -12,8 +12,13 @@ pub trait Engine {
     /// One script's heap and globals.
     type Realm;
 
-    /// Makes a realm in which the [prelude](super::PRELUDE) has run.
-    fn start(&mut self, limits: &ScriptLimits, features: Features) -> Result<Self::Realm, Failure>;
+    /// Makes a realm for `code`, in which the [prelude](super::PRELUDE) has run.
+    fn start(
+        &mut self,
+        limits: &ScriptLimits,
+        code: &str,
+        features: Features,
+    ) -> Result<Self::Realm, Failure>;
 
     /// Does one job within `budget` and the limits that the realm was started with.
     fn run(

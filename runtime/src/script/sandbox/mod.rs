@@ -117,7 +117,7 @@ impl<E: Engine> Sandbox<E> {
             other => other,
         };
         let features = instrumented.as_ref().map(|it| it.features).unwrap_or_default();
-        let realm = self.engine.start(&self.limits, features);
+        let realm = self.engine.start(&self.limits, code, features);
         let mut script = Script {
             name: name.into(),
             realm: realm.map_err(|failure| self.stop(failure, load))?,

@@ -11,10 +11,12 @@
  * @typedef {(...args: any[]) => any} Callable
  * @typedef {(original: Callable, self: any, args: any[]) => any} Guard
  * @typedef {object} Host
- * @property {(method: string, json: string) => string | undefined} ask Calls the `ScriptApi`.
+ * @property {(method: string, json: string) => unknown} ask Calls the `ScriptApi`. A string that it gives is JSON, and
+ *   anything else is the reply itself.
  * @property {(units: number) => boolean} spend Counts work, and tells whether the budget is spent.
  * @property {(plain: Callable | undefined, guarded: Callable, name?: string, length?: number) => Callable} [shortcut]
  *   Makes a quicker `guarded`, which calls `plain`, or else returns its first argument, unless it is given a string or a BigInt.
+ * @property {string} code The script's.
  * @property {number} heapBytes
  * @property {boolean} bigInts This and the next are the `Features` that the script was instrumented for.
  * @property {boolean} directEval
@@ -52,6 +54,8 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
   // Charging
 
   const CHARACTER = 1 / 8;
+  /** A string of this length takes no longer to read than it takes to charge for that. */
+  const SHORT = 64;
   const PROPERTY = 16;
   const CREATION = 16;
   const ERROR = 150;
@@ -61,7 +65,7 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
   const MAX_BIGINT_BITS = 4096;
 
   /** Charges are passed on in sums of this size, since a call to the host is slow. */
-  const BATCH = 1000;
+  const BATCH = 4000;
   let due = 0;
 
   /** @param {number} units */
@@ -108,7 +112,7 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
 
   /** @param {any} value */
   function weigh(value) {
-    if (typeof value !== "number") charge(weight(value));
+    if (typeof value === "string" ? value.length > SHORT : typeof value === "bigint") charge(weight(value));
     return value;
   }
 
@@ -163,13 +167,25 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
     return value;
   }
 
+  /** @type {Record<string, string>} The JSON of the first few short strings, which are mostly names. */
+  const quoted = setPrototypeOf({}, null);
+  let roomForQuoted = 256;
+
+  /** @param {unknown} value As an element of an array. */
+  function toArgument(value) {
+    if (typeof value === "number" && value - value === 0) return "" + value;
+    if (typeof value !== "string" || value.length > SHORT) return stringify(value, each) ?? "null";
+    return quoted[value] ?? (roomForQuoted-- > 0 ? (quoted[value] = stringify(value)) : stringify(value));
+  }
+
   for (const method of ["time", "input", "setInput", "fire", "emit", "bone", "setBone", "slot", "pointer", "log"]) {
     ob[method] = (...args) => {
-      const json = stringify(args, each) ?? "[]";
-      charge(OB_CALL + json.length * 4);
-      const reply = ask(method, json);
-      if (reply === undefined) return undefined;
-      charge(reply.length);
+      let json = "[";
+      for (let index = 0; index < args.length; index++) json += index ? "," + toArgument(args[index]) : toArgument(args[0]);
+      if ((due += OB_CALL + json.length * 4) >= BATCH) charge(1);
+      const reply = ask(method, json + "]");
+      if (typeof reply !== "string") return reply;
+      due += reply.length;
       return parse(reply);
     };
   }
@@ -219,7 +235,7 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
    * @returns {Guard}
    */
   const ofList = (guard) => (original, self, args) => {
-    weighAll(args);
+    for (let index = 0; index < args.length; index++) if (typeof args[index] !== "number") weigh(args[index]);
     const length = typedName(self) === undefined ? plainLength(self) : isTypedMethod(original) ? typedLength(self) : -1;
     if (length >= 0 || self == null) return guard(original, self, args, max(length, 0));
     const watched = watch(self);
@@ -555,12 +571,13 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
       const guard = named.has(name) ? named.get(name) : otherwise;
       if (guard === REMOVED) delete holder[name];
       if (!guard) continue;
-      const original = getOwnPropertyDescriptor(holder, name)?.value;
+      const original = hasGetter(holder, name) ? undefined : holder[name];
       if (typeof original !== "function") continue;
       if (holder === TypedArray.prototype) typedMethods.add(original);
       pending.push(holder, name, guarded(original, guard));
     }
   }
+  const hasGetter = detach(OBJECT.__lookupGetter__);
   /** @type {any[]} Holders, names and guarded methods. They go in last, so that the set-up itself is not slowed. */
   const pending = [];
 
@@ -577,7 +594,6 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
     pending.push(global, original.name, proxy, original.prototype, "constructor", proxy);
   }
 
-  const TYPED_ARRAYS = "Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 Float16 Float32 Float64";
   const lists = {
     "indexOf": listSearch(false),
     "lastIndexOf": listSearch(true),
@@ -599,18 +615,7 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
     "flat": flat,
     "flatMap": flatMapped,
   });
-  protect(TypedArray.prototype, perElement, {
-    ...lists,
-    subarray: converts,
-    set: costs((self, args) => (typedName(args[0]) ? typedLength(args[0]) : plainLength(args[0]) >= 0 ? args[0].length : typedLength(self) * PROPERTY)),
-  });
   protect(Array, FREE, { from: perResult, fromAsync: REMOVED });
-  protect(TypedArray, perResult);
-  protect(global.Uint8Array, FREE, { "fromBase64 fromHex": REMOVED });
-  protect(global.Uint8Array.prototype, FREE, { "setFromBase64 setFromHex toBase64 toHex": REMOVED });
-  protect(global.ArrayBuffer.prototype, converts, { "sliceToImmutable transferToImmutable": REMOVED, resize: costs((self) => capacity(self) / 16) });
-  protect(global.SharedArrayBuffer.prototype, converts);
-  protect(global.DataView.prototype, converts, host.bigInts ? {} : { "getBigInt64 getBigUint64 setBigInt64 setBigUint64": REMOVED });
 
   protect(String, converts, { raw: perResult });
   protect(String.prototype, perCharacter(1), {
@@ -642,12 +647,9 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
     },
   });
   protect(OBJECT, converts, { "toString toLocaleString valueOf isPrototypeOf": FREE });
-  protect(global.Reflect, converts, { "ownKeys": perResult, "apply construct getPrototypeOf setPrototypeOf isExtensible preventExtensions": FREE });
   protect(global.Function.prototype, FREE, { toString: perResult, bind: costs(() => CREATION) });
   protect(global.Error, FREE, { "captureStackTrace prepareStackTrace stackTraceLimit": REMOVED });
   protect(Symbol, converts);
-  protect(Map.prototype, converts, { "keys values entries forEach": FREE, "clear": costs((self) => mapSize(self)) });
-  protect(Set.prototype, setOperation, { "keys values entries forEach": FREE, "add has delete": converts, "clear": costs((self) => setSize(self)) });
   protect(global.Iterator, FREE, { "zip zipKeyed": REMOVED });
   protect(global.Iterator.prototype, FREE, {
     "chunks includes join windows": REMOVED,
@@ -657,14 +659,10 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
       return apply(original, { next: () => (charge(PROPERTY), self.next()), return: () => self.return?.() ?? {} }, [count]);
     },
   });
-  protect(global.FinalizationRegistry.prototype, costs(() => 10000));
 
   const slowly = costs(() => 100);
-  protect(Math, converts, { random: FREE, sumPrecise: (original, self, args) => apply(original, self, [[...args[0]]]) });
   protect(Number, FREE, { "parseInt parseFloat": reads(1) });
   protect(Number.prototype, costs(() => 30), { valueOf: FREE });
-  protect(global.Date, slowly, { parse: reads(1), now: FREE });
-  protect(global.Date.prototype, slowly, { "getTime valueOf": FREE });
   protect(global, FREE, {
     "decodeURI decodeURIComponent encodeURI encodeURIComponent escape unescape": reads(2),
     "parseInt parseFloat": reads(1),
@@ -696,17 +694,52 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
   } else {
     protect(global, FREE, { "BigInt BigInt64Array BigUint64Array": REMOVED });
   }
-  for (const kind of `${TYPED_ARRAYS}${host.bigInts ? " BigInt64 BigUint64" : ""}`.split(" ")) {
-    protectConstructor(global[`${kind}Array`], (args) => (weighAll(args), charge(50 + max(plainLength(args[0]), 0) * 4)));
-  }
-  for (const name of ["Number", "ArrayBuffer", "SharedArrayBuffer", "DataView"]) protectConstructor(global[name], weighAll);
-  protectConstructor(global.Date, (args) => (weighAll(args), charge(100)));
   protectConstructor(RegExp, (args) => chargeCompiling(args[0]));
+  protectConstructor(Number, weighAll);
+
+  // Guarding is most of what a script takes to start. So what its code has no way to name is left out instead.
+  const hasGlobalScope = ["this", "globalThis", "eval", "Function", "constructor", "\\u"].some((word) => host.code.includes(word));
+  /** @type {(...names: string[]) => boolean} */
+  function isKept(...names) {
+    if (hasGlobalScope || names.some((name) => host.code.includes(name))) return true;
+    for (const name of names) delete global[name];
+    return false;
+  }
+  const kinds = `Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 Float16 Float32 Float64${host.bigInts ? " BigInt64 BigUint64" : ""}`;
+  const TYPED_ARRAYS = kinds.split(" ").map((kind) => `${kind}Array`);
+  const BUFFERS = ["ArrayBuffer", "SharedArrayBuffer", "DataView"];
+  if (isKept(...TYPED_ARRAYS, ...BUFFERS)) {
+    protect(TypedArray.prototype, perElement, {
+      ...lists,
+      subarray: converts,
+      set: costs((self, args) => (typedName(args[0]) ? typedLength(args[0]) : plainLength(args[0]) >= 0 ? args[0].length : typedLength(self) * PROPERTY)),
+    });
+    protect(TypedArray, perResult);
+    protect(global.Uint8Array, FREE, { "fromBase64 fromHex": REMOVED });
+    protect(global.Uint8Array.prototype, FREE, { "setFromBase64 setFromHex toBase64 toHex": REMOVED });
+    protect(global.ArrayBuffer.prototype, converts, { "sliceToImmutable transferToImmutable": REMOVED, resize: costs((self) => capacity(self) / 16) });
+    protect(global.SharedArrayBuffer.prototype, converts);
+    protect(global.DataView.prototype, converts, host.bigInts ? {} : { "getBigInt64 getBigUint64 setBigInt64 setBigUint64": REMOVED });
+    for (const name of TYPED_ARRAYS) {
+      protectConstructor(global[name], (args) => (weighAll(args), charge(50 + max(plainLength(args[0]), 0) * 4)));
+    }
+    for (const name of BUFFERS) protectConstructor(global[name], weighAll);
+  }
+  if (isKept("Date")) {
+    protect(global.Date, slowly, { parse: reads(1), now: FREE });
+    protect(global.Date.prototype, slowly, { "getTime valueOf": FREE });
+    protectConstructor(global.Date, (args) => (weighAll(args), charge(100)));
+  }
+  if (isKept("Math")) protect(Math, converts, { random: FREE, sumPrecise: (original, self, args) => apply(original, self, [[...args[0]]]) });
+  if (isKept("Map")) protect(Map.prototype, converts, { "keys values entries forEach": FREE, "clear": costs((self) => mapSize(self)) });
+  if (isKept("Set")) protect(Set.prototype, setOperation, { "keys values entries forEach": FREE, "add has delete": converts, "clear": costs((self) => setSize(self)) });
+  if (isKept("Reflect")) protect(global.Reflect, converts, { "ownKeys": perResult, "apply construct getPrototypeOf setPrototypeOf isExtensible preventExtensions": FREE });
+  if (isKept("FinalizationRegistry")) protect(global.FinalizationRegistry.prototype, costs(() => 10000));
 
   /** @type {Callable | undefined} */
   let guardedFunction;
-  const kinds = { "function": () => {}, "function*": function* () {}, "async function": async () => {}, "async function*": async function* () {} };
-  for (const [keyword, example] of Object.entries(kinds)) {
+  const examples = { "function": () => {}, "function*": function* () {}, "async function": async () => {}, "async function*": async function* () {} };
+  for (const [keyword, example] of Object.entries(examples)) {
     const prototype = getPrototypeOf(example);
     const guard = compile(keyword);
     const value = new Proxy(prototype.constructor, { __proto__: null, apply: guard, construct: (/** @type {any} */ original, /** @type {any[]} */ args) => guard(original, undefined, args) });
@@ -720,4 +753,5 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
   for (const name in hooks) defineProperty(Boolean.prototype, name, { value: hooks[name] });
   for (let index = 0; index < pending.length; index += 3) pending[index][pending[index + 1]] = pending[index + 2];
   pending.length = 0;
+  host.code = "";
 };
