@@ -13,9 +13,9 @@ fn they_play_as_in_the_reference() {
     let cases = Suite::open(&root).unwrap().cases().unwrap();
     assert_eq!(cases.len(), 8);
     for case in cases {
-        let played = case.plan().play(&mut Builtin::new(), &case.load().unwrap());
+        let played = case.plan().play(&mut Builtin::new(), &case.open().load().unwrap());
         let samples = played.unwrap_or_else(|error| panic!("{}: {error}", case.id()));
-        let comparison = compare(&case.expected().unwrap(), &samples, Level::Exact);
+        let comparison = compare(&case.open().expected().unwrap(), &samples, Level::Exact);
         assert_eq!(comparison.differences, [], "{}", case.id());
     }
 }

@@ -36,7 +36,9 @@ enum Values<'doc> {
 
 pub(super) fn check(root: &At<'_, '_>, index: &Index<'_>) {
     root.optional("events").each(|event| {
-        payload(event);
+        event.expected("int").number();
+        event.expected("float").number();
+        event.expected("string").text();
         index.sound(&event.optional("audio"));
         event.optional("volume").number();
     });

@@ -73,10 +73,18 @@ fn audio<'doc>(audio: &At<'_, 'doc>, index: &Index<'_>, files: &mut Files<'_, 'd
         asset.expected("duration").number();
         files.check(asset, Kind::Sound);
     });
-    audio.required("buses").each(|bus| _ = bus.required("volume").number());
+    audio.required("buses").each(|bus| {
+        bus.required("volume").number();
+        if bus.raw()["id"] == "" {
+            bus.optional("id").warn(
+                Code::NotPortable,
+                "the reference mutes a bus with an empty id as the master",
+            );
+        }
+    });
     audio.required("sounds").each(|sound| {
         index.audio_assets.resolve(&sound.required("asset"));
-        index.buses.resolve(&sound.optional("bus"));
+        index.buses.resolve(&sound.nullable("bus"));
         sound.required_numbers(&["volume", "rate"]);
         sound.expected("fadeIn").number();
         sound.expected("fadeOut").number();

@@ -155,6 +155,11 @@ fn sequence(sequence: &At<'_, '_>, index: &Index<'_>) {
 
 /// Every field of an emitter has a default.
 fn particles(emitter: &At<'_, '_>, index: &Index<'_>) {
+    emitter.each_field(|key, field| {
+        if field.raw().is_null() && key != "image" {
+            field.warn(Code::WrongType, "null does not mean the default: leave the field out");
+        }
+    });
     emitter.optional_flags(&["emitting", "loop", "prewarm"]);
     emitter.optional_numbers(RECTANGLE);
     emitter.optional_numbers(&["rate", "maxParticles", "duration", "rotation", "angle", "radius"]);

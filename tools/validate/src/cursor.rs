@@ -56,6 +56,11 @@ impl<'path, 'doc> At<'path, 'doc> {
         self.mandatory(key, Severity::Warning)
     }
 
+    /// A field that the format demands, but which may be null.
+    pub fn nullable<'a>(&'a self, key: &'a str) -> At<'a, 'doc> {
+        if self.raw().get(key).is_some() { self.optional(key) } else { self.expected(key) }
+    }
+
     fn mandatory<'a>(&'a self, key: &'a str, severity: Severity) -> At<'a, 'doc> {
         let field = self.optional(key);
         if self.value.is_some() && field.value.is_none() {

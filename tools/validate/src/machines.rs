@@ -70,9 +70,16 @@ impl Machine<'_, '_> {
     }
 
     fn layer(&self, layer: &At<'_, '_>) {
+        if layer.raw()["name"] == "__proto__" {
+            layer.optional("name").warn(
+                Code::NotPortable,
+                "the reference leaves a layer of this name out of its states",
+            );
+        }
         let states = Ids::new("state of this layer", &layer.optional("states"));
         states.resolve(&layer.optional("entry"));
         layer.required("states").each(|state| {
+            state.expected("name").text();
             self.playback(state);
             self.hooks(state);
             states.resolve(&state.optional("onComplete"));
@@ -169,7 +176,7 @@ impl Machine<'_, '_> {
                 action.required("count").number();
             }
             Some("setMute") => {
-                self.index.buses.resolve(&action.optional("bus"));
+                self.index.buses.resolve(&action.nullable("bus"));
                 let muted = action.required("muted");
                 if !muted.raw().is_boolean() {
                     muted.word(&["toggle"]);

@@ -104,6 +104,7 @@ fn what_the_reference_plays_otherwise_or_in_vain_is_named() {
         ("constructor", json!({ "type": "particles", "name": "a" })),
         ("a", json!({ "type": "particles", "name": "a", "lifetime": 1.5 })),
         ("a", json!({ "type": "particles", "name": "a", "bursts": [{ "time": 0, "count": -1 }] })),
+        ("a", json!({ "type": "particles", "name": "a", "speed": null })),
         ("a", text("{\u{feff}n}".into(), json!("bold"))),
         ("a", text(format!("{{n:0.{}}}", "0".repeat(101)), json!(400))),
     ];
@@ -116,6 +117,24 @@ fn what_the_reference_plays_otherwise_or_in_vain_is_named() {
         Vec::from_iter(check(&document).problems.iter().map(ToString::to_string)).join("\n")
     });
     insta::assert_snapshot!(lines.join("\n"));
+}
+
+#[test]
+fn what_the_reference_would_pass_on_as_undefined_or_confuse_is_named() {
+    let mut document = sound_document();
+    document["events"] = json!([{ "id": "e", "name": "e", "float": 0, "string": null }]);
+    let sound = json!({ "id": "s", "name": "s", "asset": "a", "volume": 1, "rate": 1, "loop": false, "fadeIn": 0, "fadeOut": 0 });
+    document["audio"] = json!({ "master": 1, "muted": false, "sounds": [sound],
+        "assets": [{ "id": "a", "name": "a", "src": "a.wav", "duration": 1 }],
+        "buses": [{ "id": "", "name": "b", "volume": 1, "muted": false }] });
+    let layer = json!({ "id": "l", "name": "__proto__", "states": [{ "id": "s", "type": "exit" }], "transitions": [] });
+    document["stateMachines"] = json!([{ "id": "m", "name": "m", "inputs": [], "layers": [layer], "listeners": [], "scripts": [] }]);
+    let paths = Vec::from_iter(check(&document).problems.into_iter().map(|problem| problem.path));
+    assert_eq!(
+        paths.join(" "),
+        "audio.buses[0].id audio.sounds[0].bus events[0].int events[0].string stateMachines[0].layers[0].name \
+         stateMachines[0].layers[0].states[0].name"
+    );
 }
 
 #[cfg(feature = "decoders")]
