@@ -1,12 +1,14 @@
 //! What holds for every document and every series of calls, tried on generated ones.
 
+use std::cell::Cell;
+
 use openbone_harness::compare::{Level, compare};
 use openbone_harness::generate::{Scenario, scenarios};
 use openbone_harness::port::Builtin;
 use openbone_harness::recording::{Call, Step};
-use openbone_runtime::{Document, DrawKind, Instance, Playback, Precision, Rig};
+use openbone_runtime::{Document, DrawKind, Instance, Playback, Precision, Rig, Verbatim};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngAlgorithm, RngSeed};
+use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRunner};
 use serde_json::Value;
 
 fn config(cases: u32) -> Config {
@@ -94,6 +96,29 @@ fn check_draw_list(instance: &mut Instance) -> Result<(), TestCaseError> {
     Ok(())
 }
 
+/// Few documents draw a broken mesh, so this tries more of them, and makes sure that some did.
+#[test]
+fn every_draw_list_is_safe_to_upload() {
+    let (stray_indices, other_uvs) = (Cell::new(false), Cell::new(false));
+    let property = |scenario: Scenario| {
+        let mut instance = instance(&scenario);
+        for step in scenario.calls() {
+            make(&mut instance, &step);
+            check_draw_list(&mut instance)?;
+            for part in instance.draw_list().iter().flat_map(|item| item.verbatim()) {
+                match part {
+                    Verbatim::Indices(_) => stray_indices.set(true),
+                    Verbatim::Uvs(_) => other_uvs.set(true),
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    };
+    TestRunner::new(config(500)).run(&scenarios(), property).unwrap();
+    assert!(stray_indices.get() && other_uvs.get(), "no broken mesh was drawn");
+}
+
 proptest! {
     #![proptest_config(config(128))]
 
@@ -137,15 +162,6 @@ proptest! {
             watched.bounding_boxes();
         }
         prop_assert_eq!(observe(&mut watched), observe(&mut unwatched));
-    }
-
-    #[test]
-    fn every_draw_list_is_safe_to_upload(scenario in scenarios()) {
-        let mut instance = instance(&scenario);
-        for step in scenario.calls() {
-            make(&mut instance, &step);
-            check_draw_list(&mut instance)?;
-        }
     }
 
     /// This also shows that the runtime refuses exactly the calls that name something missing.

@@ -160,6 +160,17 @@ fn a_renderer_gets_only_what_fits_a_meshs_vertices() {
     assert_eq!(drawn(json!(vec![1; 9]), json!([0, 1, 65_538])), (vec![[1.0; 2]; 3], vec![0, 1, 2]));
 }
 
+/// The reference loses the edge that closes the outline, so that all to the left of the triangle hits too.
+#[test]
+fn a_lone_coordinate_leaves_a_hit_area_whole() {
+    let lamp = with_bulb(json!({ "type": "mesh", "vertices": [0, 0, 9, 0, 9, 9, 4], "hull": 3.5 }));
+    let hits = |point| {
+        let [x, y] = lamp.bone("head").unwrap().world.apply(point);
+        lamp.hit_test("bulb", x, y).unwrap()
+    };
+    assert_eq!([[6.0, 3.0], [3.0, 6.0], [-5.0, 3.0]].map(hits), [true, false, false]);
+}
+
 #[test]
 fn css_words_give_a_renderer_a_weight_and_a_side() {
     let style = |weight: Value, align: &str| {

@@ -100,11 +100,12 @@ fn vertices(dice: &Dice, cast: &Cast, vertices: Vec<f64>, into: &mut Value) {
 fn mesh(dice: &Dice, cast: &Cast, count: usize, into: &mut Value) {
     into["image"] = json!(dice.id(&cast.images));
     vertices(dice, cast, polygon(dice, count), into);
-    let uvs = if dice.odd() { dice.count(0..=2 * count + 3) } else { 2 * count };
+    let is_broken = || dice.is_degenerate() && dice.chance(0.3);
+    let uvs = if is_broken() { dice.count(0..=2 * count + 3) } else { 2 * count };
     into["uvs"] = (0..uvs).map(|_| dice.mix()).collect();
     let past = count as i64;
     let mut triangles: Vec<_> = (2..past).flat_map(|last| [0, last - 1, last]).collect();
-    if dice.odd() {
+    if is_broken() {
         for stray in dice.some(1..=3, |_| dice.pick(&[past, past + 7, -1, -65_535, 65_535, 65_537]))
         {
             triangles.insert(dice.count(0..=triangles.len()), stray);

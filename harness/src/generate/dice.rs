@@ -59,9 +59,14 @@ impl<'a> Dice<'a> {
         self.chance(0.5)
     }
 
+    /// Whether this scenario has degenerate values at all.
+    pub(super) fn is_degenerate(&self) -> bool {
+        self.oddness > 0.0
+    }
+
     /// Whether to be degenerate here.
     pub(super) fn odd(&self) -> bool {
-        self.oddness > 0.0 && self.chance(self.oddness)
+        self.is_degenerate() && self.chance(self.oddness)
     }
 
     pub(super) fn count(&self, range: RangeInclusive<usize>) -> usize {
@@ -190,7 +195,7 @@ impl<'a> Dice<'a> {
 
     /// `text`, now and then between characters that look blank.
     pub(super) fn padded(&self, text: &str) -> String {
-        let most = if self.oddness > 0.0 && self.flip() { 2 } else { 0 };
+        let most = if self.is_degenerate() && self.flip() { 2 } else { 0 };
         let blanks = || String::from_iter(self.some(0..=most, |_| self.pick(BLANKS)));
         format!("{}{text}{}", blanks(), blanks())
     }
