@@ -27,6 +27,9 @@ pub(super) fn calls(dice: &Dice, cast: &Cast) -> Vec<Value> {
                 _ => calls.push(track_call(dice, cast)),
             }
         }
+        if cast.muting {
+            calls.extend(dice.maybe(0.5, || mute(dice, cast)));
+        }
         calls.extend(dice.maybe(0.95, || advance(dice)));
         calls.push(json!({"call": "sample"}));
     }
@@ -97,6 +100,11 @@ fn track_call(dice: &Dice, cast: &Cast) -> Value {
     }
 }
 
+fn mute(dice: &Dice, cast: &Cast) -> Value {
+    let bus = dice.or_odd(cast.bus(dice), &[Some("master"), Some(""), Some("sfx")]);
+    json!({"call": "setBusMuted", "bus": bus, "muted": muted(dice)})
+}
+
 fn use_machine(dice: &Dice, cast: &Cast) -> Value {
     json!({"call": "useStateMachine", "name": dice.or_odd(dice.id(&cast.machines), &[""])})
 }
@@ -121,7 +129,7 @@ fn machine_calls(dice: &Dice, cast: &Cast) -> Vec<Value> {
 /// A call that works under tracks and machines alike, if the document has what the one drawn acts on.
 fn skeleton_call(dice: &Dice, cast: &Cast) -> Option<Value> {
     let emits = cast.has_attachment("particles");
-    Some(match dice.count(0..=8) {
+    Some(match dice.count(0..=7) {
         0..=2 => json!({"call": "setSkin", "name": dice.maybe(0.85, || dice.id(&cast.skins))}),
         3 => {
             let (x, y) = (dice.coordinate(), dice.coordinate());
@@ -135,10 +143,6 @@ fn skeleton_call(dice: &Dice, cast: &Cast) -> Option<Value> {
             json!({"call": "emitParticles", "slot": cast.slot_with(dice, "particles"), "count": burst(dice)})
         }
         6 => json!({"call": dice.pick(&["resetParticles", "resetPhysics"])}),
-        7 | 8 if cast.muting => {
-            let bus = dice.or_odd(cast.bus(dice), &[Some("master"), Some(""), Some("sfx")]);
-            json!({"call": "setBusMuted", "bus": bus, "muted": muted(dice)})
-        }
         _ => return None,
     })
 }

@@ -84,10 +84,11 @@ fn meshes_have_stray_indices_and_uvs_of_other_lengths() {
 #[test]
 fn a_mute_is_followed_by_a_switch_either_way() {
     let occurs = |order: &[&str]| {
-        SCENARIOS.iter().any(|scenario| {
+        let has_order = |scenario: &&Scenario| {
             let mut calls = list(&scenario.tree["calls"]).iter();
             order.iter().all(|name| calls.any(|call| call["call"] == *name))
-        })
+        };
+        SCENARIOS.iter().filter(has_order).count() >= 10
     };
     assert!(occurs(&["setBusMuted", "useStateMachine", "setBusMuted"]));
     assert!(occurs(&["useStateMachine", "setBusMuted", "play", "setBusMuted"]));
