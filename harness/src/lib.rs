@@ -4,6 +4,7 @@
 //! recording ──lower──▶ plan ──▶ port ──▶ samples ──compare──▶ differences ──diagnose──▶ causes ──▶ report
 //! ```
 
+pub mod adapter;
 mod awkward;
 pub mod bench;
 pub mod check;

@@ -1,5 +1,6 @@
 //! One module a subcommand. Each has `Args`, whose comment is its help, and `run`, whose error exits with 2.
 
+pub mod adapter;
 pub mod bench;
 pub mod check;
 pub mod convert;

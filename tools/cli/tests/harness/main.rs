@@ -1,5 +1,6 @@
 //! The commands of the harness, as a user runs them.
 
+mod adapter;
 mod check;
 mod documents;
 mod dumps;
