@@ -38,6 +38,7 @@ for port in "$java" "$csharp"; do
     "$obone" check --port "$port" --deny-unsupported \
         --filter bone.world --filter bone.parent --filter 'document.json.invalid' --filter 'document.format'
     "$obone" check --port "$port" --deny-unsupported --exact numbers.json
+    "$obone" vectors --port "$port"
     expect "$port" '{"call":"vector","name":"é\ud83d\udd25","in":[]}' '"unsupported":"the vector \\u00e9\\ud83d\\udd25"'
     expect "$port" '{"call":"vector","name":"sin","in":["-Infinity"]}' '^\{"out":"NaN"\}$'
     expect "$port" '{"call":"sample"}

@@ -81,11 +81,15 @@ declare module "openbone-types" {
 declare module "@openbone/core" {
   import type { Document } from "openbone-types";
   export function parseDocument(bytes: Uint8Array): Document;
+  export const evalCurve: ((curve: number[], t: number) => number) | undefined;
+  export const triangulate: ((polygon: number[]) => number[]) | undefined;
 }
 
 declare module "@openbone/runtime" {
   import type { Document, Instance, ScriptHost } from "openbone-types";
   export const OpenBoneInstance: new (document: Document, options: { scriptHost: ScriptHost | null }) => Instance;
+  export const Rng: (new (seed: number) => { next(): number }) | undefined;
+  export const hashString: ((text: string) => number) | undefined;
 }
 
 declare module "@openbone/scripting" {

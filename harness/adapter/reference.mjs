@@ -36,6 +36,7 @@ import { createInterface } from "node:readline";
  * @property {number} scaleY
  * @property {string | null} bus
  * @property {boolean | "toggle"} muted
+ * @property {unknown[]} in
  */
 
 /** @typedef {[number, number]} Point */
@@ -49,14 +50,34 @@ const PACKAGES = ["@openbone/core", "@openbone/runtime", "@openbone/scripting"];
 const CHECKS_PER_MILLISECOND = 25;
 
 async function importReference() {
-  const { parseDocument } = await import("@openbone/core");
-  const { OpenBoneInstance } = await import("@openbone/runtime");
+  const { parseDocument, evalCurve, triangulate } = await import("@openbone/core");
+  const { OpenBoneInstance, Rng, hashString } = await import("@openbone/runtime");
   const { createQuickJsHost } = await import("@openbone/scripting");
   // The reference reads `Date.now` at each interrupt check to see whether a script is out of time. On a clock that
   // ticks once a reading, its budget is a count of checks, and a busy machine cannot change a result.
   let readings = 0;
   Date.now = () => ++readings / CHECKS_PER_MILLISECOND;
-  return { parseDocument, OpenBoneInstance, scriptHost: await createQuickJsHost({ timeoutMs: 16 }) };
+  /**
+   * The primitives that test vectors call. The handshake leaves out any that the packages do not export.
+   * @type {Record<string, ((...args: never[]) => unknown) | undefined>}
+   */
+  const primitives = {
+    sin: Math.sin,
+    cos: Math.cos,
+    tan: Math.tan,
+    acos: Math.acos,
+    exp: Math.exp,
+    round: Math.round,
+    atan2: Math.atan2,
+    hypot: Math.hypot,
+    "number-to-string": String,
+    "to-fixed": (/** @type {number} */ x, /** @type {number} */ digits) => x.toFixed(digits),
+    rng: Rng && ((/** @type {number} */ seed) => Array(8).fill(new Rng(seed)).map((rng) => rng.next())),
+    hash: hashString,
+    curve: evalCurve,
+    triangulate,
+  };
+  return { parseDocument, OpenBoneInstance, primitives, scriptHost: await createQuickJsHost({ timeoutMs: 16 }) };
 }
 
 /** The installed version of the reference's runtime. */
@@ -278,7 +299,15 @@ async function answer(request) {
   } catch (error) {
     return { protocol: 1, error: whyNotImported(error) };
   }
-  if (request.call === "hello") return { protocol: 1, name: `TypeScript reference ${version()}` };
+  const { primitives } = reference;
+  const vectors = Object.keys(primitives).filter((name) => primitives[name]);
+  if (request.call === "hello") return { protocol: 1, name: `TypeScript reference ${version()}`, vectors };
+  if (request.call === "vector") {
+    if (!vectors.includes(request.name)) return { unsupported: `the vector ${request.name}` };
+    // Only `hash` takes text. For the others, a string stands for a number that JSON lacks.
+    const args = request.in.map((arg) => (typeof arg === "string" && request.name !== "hash" ? Number(arg) : arg));
+    return { out: primitives[request.name]?.(.../** @type {never[]} */ (args)) };
+  }
   if (request.call === "load") {
     const [previous, imported] = [session, reference];
     session = undefined;

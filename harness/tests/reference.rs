@@ -72,6 +72,17 @@ fn a_missing_folder_gets_that_line_too() {
 
 #[test]
 #[ignore = "needs Node.js"]
+fn the_vectors_claimed_are_those_that_the_packages_export() {
+    let (mut port, _folder) = mock();
+    let claimed = port.info().vectors.clone();
+    assert!(claimed.contains(&"hypot".into()) && !claimed.contains(&"rng".into()), "{claimed:?}");
+    assert_eq!(port.vector("hypot", &[json!("-Infinity"), json!(1)]).unwrap(), "Infinity");
+    assert_eq!(port.vector("to-fixed", &[json!(2.5), json!(0)]).unwrap(), "3");
+    assert!(matches!(port.vector("rng", &[json!(1)]), Err(PortError::Unsupported(_))));
+}
+
+#[test]
+#[ignore = "needs Node.js"]
 fn each_call_reaches_its_method_with_its_arguments_in_order() {
     let (mut port, _folder) = mock();
     assert_eq!(port.info().name, "TypeScript reference 0.0.1-mock");
