@@ -1,5 +1,6 @@
 //! Runs cases on a port, or looks them up in its dumps, and finds the causes of those that fail.
 
+mod album;
 mod dumps;
 mod known;
 mod select;
@@ -9,22 +10,21 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use album::Album;
 use dumps::Dump;
 pub use known::{KnownFailures, Update};
 pub use select::{Patterns, Shard};
 
 use crate::compare::Level;
 use crate::diagnose::Diagnosis;
+use crate::explain::Poses;
 use crate::judge::{self, Inquiry};
-use crate::port::{Launcher, Port, PortError, PortInfo, PortSpec, in_parallel};
+use crate::port::{Builtin, Launcher, Port, PortError, PortInfo, PortSpec, in_parallel};
 use crate::report::Report;
 pub use crate::result::{
     Blame, Breach, CaseResult, Cause, Divergence, Failure, Measures, Status, Tier,
 };
 use crate::suite::{FileError, OpenCase, SuiteCase};
-
-/// About how many coordinates are kept of the poses of one failure.
-const POSE_COORDINATES: usize = 60_000;
 
 /// What is checked.
 #[derive(Clone, Debug)]
@@ -70,7 +70,7 @@ impl Options {
     }
 
     pub(crate) fn inquiry(&self, narrow: bool) -> Inquiry {
-        Inquiry { narrow, poses: self.poses.then_some(POSE_COORDINATES) }
+        Inquiry { narrow, poses: self.poses.then_some(Poses::ROOM) }
     }
 }
 
@@ -104,7 +104,9 @@ pub fn run(
             (port, results, (!is_ours).then_some(launcher))
         }
         Subject::Dumps(path) => {
-            let check = |dump: &mut _, case: &OpenCase<'_>| in_dump(path, dump, case, options);
+            let check = |dump: &mut _, case: &OpenCase<'_>| {
+                in_dump(path, dump, case, options.level, options.inquiry(false))
+            };
             (
                 PortInfo::new(path.display().to_string()),
                 each(cases, options, progress, check)?,
@@ -119,6 +121,21 @@ pub fn run(
         true => Vec::new(),
         false => Diagnosis::new(&mut results).causes(&mut results, asked.as_ref()),
     };
+    let (mut running, mut dump) = (None, None);
+    album::retake(&mut results, &causes, |result, room| {
+        let (case, inquiry) =
+            (result.case.open(), Inquiry { narrow: asked.is_some(), poses: Some(room) });
+        match (subject, &asked) {
+            (Subject::Dumps(path), _) => {
+                in_dump(path, &mut dump, &case, options.level, inquiry).ok()
+            }
+            (_, Some(launcher)) => {
+                judge::on_port(&case, launcher.running(&mut running).ok()?, options.level, inquiry)
+                    .ok()
+            }
+            (_, None) => judge::on_port(&case, &mut Builtin::new(), options.level, inquiry).ok(),
+        }
+    });
     Ok(Report::new(port, options.level, results, causes, start.elapsed()))
 }
 
@@ -154,26 +171,32 @@ fn each<Kept: Default>(
     progress: &(dyn Fn(&CaseResult) + Sync),
     check: impl Fn(&mut Kept, &OpenCase<'_>) -> Result<CaseResult, CheckError> + Sync,
 ) -> Result<Vec<CaseResult>, CheckError> {
+    let album = Album::new();
     let work = |(kept, open): &mut (Kept, Option<_>), index: usize| {
         let start = Instant::now();
         match check(kept, open.insert(cases[index].open())) {
             Ok(mut result) => {
                 result.duration = start.elapsed();
                 options.known_failures.judge(&mut result);
+                album.take(index, &mut result);
                 progress(&result);
                 ControlFlow::Continue(Ok(result))
             }
             Err(error) => ControlFlow::Break(Err(error)),
         }
     };
-    in_parallel(cases.len(), options.jobs, work).into_iter().collect()
+    let results = in_parallel(cases.len(), options.jobs, work);
+    let mut results = results.into_iter().collect::<Result<Vec<_>, _>>()?;
+    album.give_back(&mut results);
+    Ok(results)
 }
 
 fn in_dump(
     dumps: &Path,
     kept: &mut Option<(SuiteCase, Result<Dump, FileError>)>,
     case: &OpenCase<'_>,
-    options: &Options,
+    level: Level,
+    inquiry: Inquiry,
 ) -> Result<CaseResult, CheckError> {
     let dump = match kept.take().filter(|(last, _)| last.is_beside(case)) {
         Some((_, dump)) => dump,
@@ -186,11 +209,7 @@ fn in_dump(
         Err(error) => Err(error.clone()),
     };
     Ok(match found {
-        Ok((actual, detail)) => {
-            judge::in_dump(case, actual, detail, options.level, options.inquiry(false))?
-        }
-        Err(error) => {
-            CaseResult::new(case, options.level).failed(Failure::breach(Breach::NoDump, error))
-        }
+        Ok((actual, detail)) => judge::in_dump(case, actual, detail, level, inquiry)?,
+        Err(error) => CaseResult::new(case, level).failed(Failure::breach(Breach::NoDump, error)),
     })
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use super::rules::Tally;
-use super::{Report, Verdict, junit};
+use super::{Report, Verdict, html, junit};
 use crate::result::Status;
 
 /// The reports of one port or several. For one, each form is that of its own report.
@@ -113,6 +113,6 @@ impl Reports {
 
     /// One self-contained HTML page.
     pub fn to_html(&self) -> String {
-        self.0[0].to_html()
+        html::page(&self.0, &self.verdict(), &self.table())
     }
 }

@@ -2,9 +2,7 @@
 
 use std::process::Command;
 
-use serde_json::{Value, json};
-
-use crate::sandbox::{DOCUMENT, RECORDING, Sandbox, move_arm};
+use crate::sandbox::{DOCUMENT, OBONE, RECORDING, Sandbox, move_arm};
 
 const MARKUP: &str = "</script><!--<img src=x>/*data*/";
 
@@ -37,47 +35,11 @@ fn the_page_never_replaces_an_input() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs Chromium, Node.js, and `npm ci` in tools/web"]
 fn the_page_works_in_a_browser() {
-    let sandbox = Sandbox::new();
-    let reader = format!("<script type=\"module\">{}</script></body>", include_str!("html.js"));
-    sandbox.write("driven.html", page(&sandbox).replace("</body>", &reader));
-    let dom = open_in_chromium(&sandbox, "driven.html");
-    let seen =
-        dom.split("SEEN").nth(1).unwrap_or_else(|| panic!("the scripts did not finish:\n{dom}"));
-    let first = "t = 0.1667 s, first wrong";
-    assert_eq!(
-        serde_json::from_str::<Value>(seen)
-            .unwrap_or_else(|_| panic!("the scripts did not finish:\n{dom}")),
-        json!({
-            "matrix": [
-                "all cases: 2 passed", "all cases: 1 failed", "setup pose alone: 1 passed",
-                "state machines: 1 passed", "timelines: 1 failed",
-            ],
-            "summary": format!("step 10 (t = 0.1667 s): bone {MARKUP:?} is off, while its parent \"base\" is right"),
-            "culprit": format!("bone {MARKUP}"),
-            "plotted": "position",
-            "injected": 0,
-            "opened": { "time": first, "apart": false },
-            "magnified": { "time": first, "apart": true },
-            "rewound": { "time": "t = 0.0000 s", "apart": false },
-            "chosen": ["2 passed", 2],
-        })
-    );
-}
-
-/// The page after its scripts have run.
-fn open_in_chromium(sandbox: &Sandbox, page: &str) -> String {
-    let id = Command::new("id").arg("-u").output();
-    let is_root = id.is_ok_and(|id| id.stdout.trim_ascii() == b"0");
-    let output = Command::new("chromium")
-        .args(["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"])
-        .args(["--disable-component-update", "--disable-sync", "--disable-quic", "--dump-dom"])
-        .args(is_root.then_some("--no-sandbox"))
-        .arg(format!("--user-data-dir={}", sandbox.path("profile").display()))
-        .arg(sandbox.path(page))
-        .output()
-        .expect("`chromium` is on the PATH");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    let jobs = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/harness/html.js");
+    let mut node = Command::new("node");
+    let output = node.args(["--test-reporter=spec", jobs]).env("OBONE", OBONE).output().unwrap();
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    assert!(output.status.success(), "{stdout}{stderr}");
 }
