@@ -53,6 +53,12 @@ impl AssetError {
         Self::Undecodable { src: in_words(src), reason: reason.to_string().trim().to_owned() }
     }
 
+    /// The error for what a checkout has in place of a file that Git LFS did not fetch, if `bytes` are that.
+    pub(crate) fn lfs_pointer(bytes: &[u8], src: &str) -> Option<Self> {
+        let reason = "it is a Git LFS pointer; run `git lfs pull`";
+        bytes.starts_with(b"version https://git-lfs").then(|| Self::undecodable(src, reason))
+    }
+
     #[cfg(any(feature = "images", feature = "sounds"))]
     pub(crate) fn browser_only(src: &str, format: &'static str, media_type: &'static str) -> Self {
         Self::BrowserOnly { src: in_words(src), format, media_type }

@@ -61,6 +61,8 @@ fn what_else(bytes: &[u8], src: &str) -> AssetError {
         AssetError::browser_only(src, "AVIF", "image/avif")
     } else if is_svg(bytes) {
         AssetError::browser_only(src, "SVG", "image/svg+xml")
+    } else if let Some(pointer) = AssetError::lfs_pointer(bytes, src) {
+        pointer
     } else {
         AssetError::undecodable(src, "not a PNG, JPEG, WebP, GIF or BMP file")
     }

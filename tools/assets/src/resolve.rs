@@ -46,7 +46,7 @@ impl Assets {
         Self { roots: folder.iter().cloned().collect(), folder }
     }
 
-    /// Also allows paths that lead into `root`. They stay relative to the document.
+    /// Also allows paths that lead into `root`. They stay relative to the document, but one that starts with `/` may start at `root`.
     pub fn allow(mut self, root: impl AsRef<Path>) -> io::Result<Self> {
         let root = root.as_ref().canonicalize()?;
         if !root.is_dir() {
@@ -74,12 +74,23 @@ impl Assets {
             let limit = MAX_FILE_BYTES >> 20;
             return Err(AssetError::TooLarge(format!("{src:?} is larger than {limit} MiB")));
         }
-        Ok(Asset { bytes: fs::read(real).map_err(failed)?, media_type: media_type(&path).into() })
+        let bytes = fs::read(real).map_err(failed)?;
+        match AssetError::lfs_pointer(&bytes, src) {
+            Some(error) => Err(error),
+            None => Ok(Asset { bytes, media_type: media_type(&path).into() }),
+        }
     }
 
     /// The file that `src` names, whether or not it may be read. `None` for a URL.
     pub fn path(&self, src: &str) -> Option<PathBuf> {
-        self.folder.as_ref().filter(|_| !is_url(src)).map(|folder| locate(folder, src))
+        let path = locate(self.folder.as_ref().filter(|_| !is_url(src))?, src);
+        // On a web site, a path with a leading slash starts at the site's root, which may be any allowed folder.
+        let from_root = src.strip_prefix(['/', '\\']).filter(|_| self.admit(&path, src).is_err());
+        let on_site = from_root.and_then(|rest| {
+            let mut paths = self.roots.iter().rev().map(|root| locate(root, rest));
+            paths.find(|path| self.admit(path, src).is_ok())
+        });
+        on_site.or(Some(path))
     }
 
     /// The rule itself: gives the real path of a regular file that, with every link followed, lies in an allowed folder.

@@ -89,3 +89,22 @@ fn nothing_is_fetched() {
     server.set_nonblocking(true).unwrap();
     assert!(server.accept().is_err());
 }
+
+#[test]
+fn a_path_may_start_at_the_root_of_a_site() {
+    let (root, assets) = folders();
+    let site = assets.clone().allow(root.path()).unwrap();
+    assert_eq!(site.read("/rig2/near.png").unwrap().bytes, b"rig2/near.png");
+    assert_eq!(assets.read("/art/a%20b.png").unwrap().bytes, b"rig/art/a b.png");
+    for src in ["/rig2/near.png", "/../outside.png"] {
+        assert!(matches!(assets.read(src), Err(AssetError::Outside(_))), "{src}");
+    }
+}
+
+#[test]
+fn a_git_lfs_pointer_is_named() {
+    let (root, assets) = folders();
+    fs::write(root.path().join("rig/a.ogg"), "version https://git-lfs.github.com/spec/v1\n")
+        .unwrap();
+    assert!(assets.read("a.ogg").unwrap_err().to_string().contains("git lfs pull"));
+}

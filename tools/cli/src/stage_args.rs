@@ -19,9 +19,9 @@ pub struct StageArgs {
     /// Play this animation
     #[arg(long, value_name = "NAME", conflicts_with_all = ["state_machine", "set", "fire", "click", "pointer"])]
     animation: Option<String>,
-    /// Hold the animation's last pose instead of looping
+    /// End on the animation's last pose instead of looping
     #[arg(long, requires = "animation")]
-    no_loop: bool,
+    pub no_loop: bool,
     /// Run this state machine
     #[arg(long, value_name = "NAME")]
     state_machine: Option<String>,
@@ -205,8 +205,8 @@ impl StageArgs {
         self.background.or(rig.artboard().background)
     }
 
-    pub fn inputs(&self, rig: &Rig) -> Vec<PathBuf> {
-        files_of(&self.document, rig)
+    pub fn inputs(&self, rig: &Rig, assets: &Assets) -> Vec<PathBuf> {
+        files_of(&self.document, rig, assets)
     }
 
     /// Names the document, and the option that would help.
@@ -245,11 +245,10 @@ pub fn asset_hint(error: &Error) -> &'static str {
 }
 
 /// The files that output must not replace: the document, and those that it names.
-pub fn files_of(document: &Path, rig: &Rig) -> Vec<PathBuf> {
+pub fn files_of(document: &Path, rig: &Rig, assets: &Assets) -> Vec<PathBuf> {
     let images = rig.textures().iter().map(|texture| &texture.src);
     let fonts = rig.fonts().iter().map(|font| &font.src);
     let sounds = rig.audio().assets.iter().map(|asset| &asset.src);
-    let assets = Assets::beside(document);
     let files = images.chain(fonts).chain(sounds).filter_map(|src| assets.path(src));
     files.chain([document.to_owned()]).filter(|path| path.is_file()).collect()
 }

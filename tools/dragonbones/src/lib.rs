@@ -34,7 +34,7 @@ use report::Report;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The armature to convert. By default, the file's first.
+    /// The armature to convert. By default, the one that the file is named after, or else the one that draws the most.
     pub armature: Option<String>,
     /// Further folders that an atlas or its image may lie in, where a path or a link leads there.
     pub asset_roots: Vec<PathBuf>,
@@ -82,7 +82,8 @@ pub fn import(skeleton: &Path, atlases: &[PathBuf], options: &Options) -> Result
             files::atlases(skeleton, &file, atlases, options)?.into_iter().unzip();
         let sources =
             [skeleton.to_owned()].into_iter().chain(paths.into_iter().flatten()).collect();
-        Ok(Import { sources, ..convert::document(&file, &atlases, options, report)? })
+        let stem = skeleton.file_stem().unwrap_or_default().to_string_lossy();
+        Ok(Import { sources, ..convert::document(&file, &stem, &atlases, options, report)? })
     };
     run().map_err(|error: Error| error.in_file(skeleton))
 }
@@ -91,5 +92,5 @@ pub fn import(skeleton: &Path, atlases: &[PathBuf], options: &Options) -> Result
 pub fn convert(skeleton: &[u8], atlases: &[Atlas], options: &Options) -> Result<Import, Error> {
     let mut report = Report::new(options);
     let file = read::skeleton(skeleton, &options.limits, &mut report)?;
-    convert::document(&file, atlases, options, report)
+    convert::document(&file, "", atlases, options, report)
 }

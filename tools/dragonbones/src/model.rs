@@ -22,9 +22,10 @@ pub(crate) struct Armature {
     /// Positive.
     pub frame_rate: f64,
     pub bones: Vec<Bone>,
-    /// Every bone, after its parent and after the target of any IK chain that it starts.
+    /// Every bone, after its parent and after the targets of its constraints.
     pub bone_order: Vec<usize>,
     pub ik: Vec<Ik>,
+    pub physics: Vec<Physics>,
     /// Back to front.
     pub slots: Vec<Slot>,
     /// The default skin comes first. Never empty.
@@ -71,6 +72,37 @@ pub(crate) struct Bone {
     pub length: f64,
     pub transform: Transform,
     pub inherits: Inherits,
+    pub follows: Option<Follow>,
+}
+
+/// A transform constraint on one bone. Each part is an offset from the target, and a weight.
+#[derive(Clone, Copy)]
+pub(crate) struct Follow {
+    pub target: usize,
+    /// The target's transform is taken in its parent's space.
+    pub local: bool,
+    pub position: (Vec2, f64),
+    pub rotation: (f64, f64),
+    pub scale: (Vec2, f64),
+}
+
+pub(crate) struct Physics {
+    pub name: String,
+    pub bone: usize,
+    /// With `rotate` and `scale`, how much of each effect is used.
+    pub translate: Vec2,
+    pub rotate: f64,
+    pub scale: f64,
+    /// Positive.
+    pub fps: f64,
+    pub inertia: f64,
+    pub strength: f64,
+    /// The share of the velocity that each step takes away.
+    pub damping: f64,
+    pub mass: f64,
+    /// Wind and gravity.
+    pub force: Vec2,
+    pub weight: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -120,6 +152,8 @@ pub(crate) enum DisplayKind {
     /// `pivot` is a fraction of the untrimmed image's size.
     Image {
         pivot: Vec2,
+        /// Unless this is 0, the image is not drawn, and masks that many slots in front of its own.
+        masks: usize,
     },
     /// Linked meshes share one `geometry`.
     Mesh {

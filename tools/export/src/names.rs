@@ -22,6 +22,16 @@ pub fn safe_name(name: &str, fallback: &str) -> String {
     }
 }
 
+/// What an export's folder and files are named after. Host code holds this path, so it is the one that upstream's exports have:
+/// each run of characters other than ASCII letters, digits, `-` and `_` is one `_`, and none stands at either end.
+///
+/// `None` where that leaves no letter or digit. Upstream calls all of those `animation`, and one would replace another.
+pub(crate) fn upstream_name(name: &str) -> Option<String> {
+    let ascii = name.replace(|c: char| !c.is_ascii(), " ");
+    let safe = safe_name(safe_name(&ascii, "").trim_matches('_'), "");
+    safe.contains(|c: char| c.is_ascii_alphanumeric()).then_some(safe)
+}
+
 /// What the frame at `index` of an animation is called. The first is `_0001`.
 pub(crate) fn frame_name(animation: &str, index: usize) -> String {
     format!("{animation}_{:04}", index + 1)
@@ -81,6 +91,20 @@ mod tests {
             assert_eq!(safe_name(name, "fallback"), safe);
         }
         assert_eq!(safe_name(&"語".repeat(1000), ""), "語".repeat(32));
+    }
+
+    #[test]
+    fn an_export_lies_where_upstream_puts_it() {
+        for (name, path) in [
+            ("Héros", Some("H_ros")),
+            ("hero__v2", Some("hero__v2")),
+            (" _my hero_! ", Some("my_hero")),
+            ("a _b", Some("a__b")),
+            ("_nul_", Some("nul_")),
+            ("走る", None),
+        ] {
+            assert_eq!(upstream_name(name).as_deref(), path);
+        }
     }
 
     #[test]

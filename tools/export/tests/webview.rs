@@ -120,6 +120,12 @@ fn the_look_is_written_into_the_page() {
     assert!(text(&package, "index.html").contains(body));
 }
 
+fn with_placeholders() -> Options {
+    let mut options = Options::default();
+    options.placeholders = true;
+    options
+}
+
 #[test]
 fn a_file_is_embedded_or_missed_with_a_warning_or_refused() {
     let folder = tempfile::tempdir().unwrap();
@@ -129,8 +135,12 @@ fn a_file_is_embedded_or_missed_with_a_warning_or_refused() {
     let with = |src| {
         let images =
             json!({"images": [{"id": "i", "name": "face", "src": src, "width": 1, "height": 1}]});
-        export(images, &assets, Host::Web, &Options::default())
+        export(images, &assets, Host::Web, &with_placeholders())
     };
+    let lost =
+        json!({"images": [{"id": "i", "name": "face", "src": "b.png", "width": 1, "height": 1}]});
+    let error = export(lost, &assets, Host::Web, &Options::default()).unwrap_err();
+    assert_eq!(error.to_string(), "image \"face\": cannot read \"b.png\": no such file");
     assert!(text(&with("a.png").unwrap().0, "index.html").contains(&format!(
         r#"{{"a.png":"data:image/png;base64,{}"}}"#,
         BASE64_STANDARD.encode(png)
@@ -166,7 +176,7 @@ fn only_what_is_the_asset_that_it_is_said_to_be_is_embedded() {
         fs::write(folder.path().join("file"), bytes).unwrap();
         for (fields, media_type) in naming_it.iter().zip(media_types) {
             let (package, warnings) =
-                export(fields.clone(), &assets, Host::Web, &Options::default()).unwrap();
+                export(fields.clone(), &assets, Host::Web, &with_placeholders()).unwrap();
             let url =
                 |it| format!(r#""file":"data:{it};base64,{}""#, BASE64_STANDARD.encode(bytes));
             let embedded =

@@ -19,6 +19,14 @@ pub enum Error {
         /// The rule that it broke.
         cause: AssetError,
     },
+    /// An image is missing or damaged, and the renderer is to [draw no placeholder](crate::Renderer::without_placeholders).
+    #[error("image {name:?}: {cause}")]
+    NoImage {
+        /// The image's name in the document.
+        name: String,
+        /// What is wrong with it.
+        cause: AssetError,
+    },
     /// The picture would be empty or too large.
     #[error(
         "a picture of {0} x {1} pixels is not possible: each side must be 1 to {MAX_SIDE}, and the limit in all is {MAX_PIXELS}"

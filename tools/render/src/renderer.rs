@@ -42,6 +42,13 @@ impl Renderer {
         self
     }
 
+    /// Makes an image that is missing or damaged an [error](Error::NoImage), for pictures that are to be shipped.
+    #[must_use]
+    pub fn without_placeholders(mut self) -> Self {
+        self.textures.refuse_placeholders();
+        self
+    }
+
     /// Draws `list`, which comes from an instance of this renderer's rig, on rayon's thread pool.
     ///
     /// An asset that is missing or damaged gets a stand-in and a [warning](Self::take_warnings).

@@ -28,11 +28,16 @@ struct Cache {
     /// The indices that have pixels, oldest first.
     order: VecDeque<usize>,
     pixels: usize,
+    refuses_placeholders: bool,
 }
 
 impl Textures {
     pub fn new() -> Self {
         Self { cache: Mutex::default(), placeholder: Arc::new(placeholder()) }
+    }
+
+    pub fn refuse_placeholders(&mut self) {
+        *lock(&self.cache) = Cache { refuses_placeholders: true, ..Cache::default() };
     }
 
     /// Every texture of `list`, with a placeholder for one that cannot be had.
@@ -77,7 +82,12 @@ impl Cache {
         if let Some(known) = self.images.get(&texture.index) {
             return Ok(known.clone());
         }
-        let loaded = load(texture, assets).map(Arc::new);
+        let loaded = match load(texture, assets) {
+            Err(cause) if self.refuses_placeholders && !cause.is_refusal() => {
+                return Err(Error::NoImage { name: texture.name.to_string(), cause });
+            }
+            loaded => loaded.map(Arc::new),
+        };
         let image = warnings.excuse(loaded, "image", &texture.name, "drawing a placeholder")?;
         if let Some(image) = &image {
             self.pixels += image.pixels.len();
@@ -139,8 +149,12 @@ mod tests {
     #[test]
     fn the_oldest_images_that_are_not_in_use_make_room() {
         let image = |index| (index, Some(Arc::new(Image::square(2, |_, _| [0; 4]))));
-        let mut cache =
-            Cache { images: (0..4).map(image).collect(), order: (0..4).collect(), pixels: 16 };
+        let mut cache = Cache {
+            images: (0..4).map(image).collect(),
+            order: (0..4).collect(),
+            pixels: 16,
+            ..Cache::default()
+        };
         let _in_use = cache.images[&0].clone();
         cache.make_room(8);
         assert_eq!((cache.pixels, cache.images.len()), (8, 2));

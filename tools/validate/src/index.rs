@@ -206,6 +206,8 @@ impl<'doc> Index<'doc> {
 
 fn check_attachment(known: &HashSet<(&str, &str)>, slot: Option<&str>, field: &At<'_, '_>) {
     if let (Some(slot), Some(name)) = (slot, field.text())
+        // Editors write an empty name for a hidden slot, which it is.
+        && !name.is_empty()
         && !known.contains(&(slot, name))
     {
         let (slot, name) = (Quoted(slot), Quoted(name));

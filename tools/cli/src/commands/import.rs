@@ -31,7 +31,7 @@ struct DragonBones {
     #[arg(long, value_name = "FILE", num_args = 1..)]
     atlas: Vec<PathBuf>,
 
-    /// The armature to convert [default: the first]
+    /// The armature to convert [default: the one that the file is named after, or that draws the most]
     #[arg(long, value_name = "NAME")]
     armature: Option<String>,
 

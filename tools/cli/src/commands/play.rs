@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let stage = options.open(true)?;
     let (renderer, view) = (options.renderer(&stage), options.view(&stage.rig)?);
     let Stage { rig, assets, run, animation, machine, skin, .. } = stage;
-    let inputs = options.inputs(&rig);
+    let inputs = options.inputs(&rig, &assets);
     let inputs: Vec<_> = inputs.iter().map(PathBuf::as_path).collect();
     args.screenshot.iter().try_for_each(|path| io::check_output(path, &inputs))?;
 

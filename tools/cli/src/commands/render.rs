@@ -5,19 +5,21 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use openbone_render::{ApngWriter, Error, Frame, GifWriter, Soundtrack, View, draw_bones};
+use openbone_render::{
+    ApngWriter, Error, Frame, GifWriter, Settled, Soundtrack, View, draw_bones, frame_count,
+};
 
 use crate::io;
 use crate::stage_args::{Stage, StageArgs, seconds};
 
 const MAX_FPS: f64 = 1000.0;
-const MAX_FRAMES: f64 = 100_000.0;
+const MAX_FRAMES: usize = 100_000;
 
 const OUTPUTS: &str = "\
 The name of the output chooses what is written:
   pose.png              one picture; with --duration or --fps, pose_0001.png and so on
   walk_%03d.png, DIR/   a numbered sequence
-  walk.gif, walk.apng   an animation that loops
+  walk.gif, walk.apng   an animation that loops, or with --no-loop plays once
   walk.wav              the sound
 
 Without --animation or --state-machine, one picture at time 0 shows the setup pose. Anything else
@@ -96,7 +98,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let output = args.output_kind()?;
     let mut stage = args.stage.open(args.time > 0.0 || !matches!(output, Output::Picture))?;
     stage.run.watch_scripts();
-    let inputs = args.stage.inputs(&stage.rig);
+    let inputs = args.stage.inputs(&stage.rig, &stage.assets);
     let mut job = Job { args: &args, inputs: inputs.iter().map(PathBuf::as_path).collect(), stage };
     io::check_output(&args.output, &job.inputs)?;
     let written = match output {
@@ -145,6 +147,8 @@ impl Args {
 #[derive(Clone, Copy)]
 struct Shots {
     view: View,
+    /// The time of the first, in seconds.
+    start: f64,
     count: u32,
     fps: f64,
 }
@@ -160,7 +164,7 @@ impl Job<'_> {
     fn picture(&mut self) -> Result<String> {
         let view = self.args.stage.view(&self.stage.rig)?;
         let mut file = Vec::new();
-        self.shoot(Shots { view, count: 1, fps: 1.0 }, |_, frame| {
+        self.shoot(Shots { view, start: self.args.time, count: 1, fps: 1.0 }, |_, frame| {
             file = frame.to_png()?;
             Ok(())
         })?;
@@ -185,18 +189,21 @@ impl Job<'_> {
     }
 
     fn gif(&mut self) -> Result<String> {
-        let (shots, mut file) = (self.shots(GifWriter::<Vec<u8>>::MAX_FPS)?, self.spool()?);
+        let (shots, mut file) = (self.settled_shots(GifWriter::<Vec<u8>>::MAX_FPS)?, self.spool()?);
         let opaque =
             self.args.stage.background(&self.stage.rig).is_some_and(|color| color.a >= 1.0);
-        let mut writer = GifWriter::new(file.writer(), &shots.view, shots.fps, opaque)?;
+        let start = if self.args.stage.no_loop { GifWriter::once } else { GifWriter::new };
+        let mut writer = start(file.writer(), &shots.view, shots.fps, opaque)?;
         self.shoot(shots, |_, frame| Ok(writer.push(frame)?))?;
         writer.finish()?;
         self.write(file, shots.words())
     }
 
     fn apng(&mut self) -> Result<String> {
-        let (shots, mut file) = (self.shots(MAX_FPS)?, self.spool()?);
-        let mut writer = ApngWriter::new(file.writer(), &shots.view, shots.count, shots.fps)?;
+        let (shots, mut file) =
+            (self.settled_shots(ApngWriter::<Vec<u8>>::MAX_FPS)?, self.spool()?);
+        let start = if self.args.stage.no_loop { ApngWriter::once } else { ApngWriter::new };
+        let mut writer = start(file.writer(), &shots.view, shots.count, shots.fps)?;
         self.shoot(shots, |_, frame| Ok(writer.push(frame)?))?;
         writer.finish()?;
         self.write(file, shots.words())
@@ -243,17 +250,32 @@ impl Job<'_> {
         self.args.duration.map_or_else(checked, Ok)
     }
 
-    /// The frame at the very end is left out: it is the first frame of the next loop.
+    /// The frames of a file that repeats. Unless the user chose the times, they are a pass of the animation that ends as it starts.
+    fn settled_shots(&self, max_fps: f64) -> Result<Shots> {
+        let (shots, Args { stage: options, time, duration, .. }) =
+            (self.shots(max_fps)?, self.args);
+        let is_one_pass = !options.no_loop && *time == 0.0 && duration.is_none();
+        let Some(name) = self.stage.animation.as_ref().filter(|_| is_one_pass) else {
+            return Ok(shots);
+        };
+        let scale = f64::from(shots.view.width()) / options.area(&self.stage.rig).width();
+        let settled = Settled::find(self.stage.run.instance(), self.duration()?, scale)
+            .map_err(|error| options.explain(error))?;
+        options.warn(settled.warning(name));
+        Ok(Shots { start: settled.start, ..shots })
+    }
+
     fn shots(&self, max_fps: f64) -> Result<Shots> {
         let own = self.stage.rig.artboard().fps;
         let fps = self.args.fps.unwrap_or(if own >= 1.0 { own.min(max_fps) } else { 30.0 });
-        let count = (self.duration()? * fps).round().max(1.0);
+        let count = frame_count(self.duration()? * fps, !self.args.stage.no_loop);
         if count > MAX_FRAMES {
             bail!(
                 "{count} frames are more than the limit of {MAX_FRAMES}; lower --duration or --fps"
             );
         }
-        Ok(Shots { view: self.args.stage.view(&self.stage.rig)?, count: count as u32, fps })
+        let view = self.args.stage.view(&self.stage.rig)?;
+        Ok(Shots { view, start: self.args.time, count: count as u32, fps })
     }
 
     fn shoot(
@@ -280,7 +302,7 @@ impl Job<'_> {
             ProgressBar::hidden()
         };
         for index in 0..shots.count {
-            let frame = draw(self.args.time + f64::from(index) / shots.fps)
+            let frame = draw(shots.start + f64::from(index) / shots.fps)
                 .map_err(|error| options.explain(error))?;
             bar.suspend(|| options.warn(renderer.take_warnings()));
             take(index, &frame)?;
@@ -304,7 +326,7 @@ impl Job<'_> {
 
 impl Shots {
     fn words(&self) -> String {
-        let Self { view, count, fps } = self;
+        let Self { view, count, fps, .. } = self;
         let frames = if *count == 1 { "frame" } else { "frames" };
         format!("{count} {frames} ({} x {} pixels, {fps} fps)", view.width(), view.height())
     }

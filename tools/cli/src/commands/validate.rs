@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use openbone_validate::{Validation, validate_with};
 use serde_json::{Value, json};
+use walkdir::WalkDir;
 
 use crate::io::{self, InFile};
 use crate::stage_args::open_assets;
@@ -16,7 +17,7 @@ use crate::stage_args::open_assets;
     after_help = "Exit status: 0 for warnings or none, 1 for errors, 2 for a file that cannot be loaded."
 )]
 pub struct Args {
-    /// Documents in either encoding
+    /// Documents in either encoding, or folders to search for .obone and .obonb files
     #[arg(value_name = "DOCUMENT", required = true)]
     documents: Vec<PathBuf>,
 
@@ -41,7 +42,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let fails = |found: &Validation| found.errors > 0 || (args.deny_warnings && found.warnings > 0);
     let mut status = 0;
     let mut files = Vec::new();
-    for path in &args.documents {
+    let documents: Vec<_> =
+        args.documents.iter().map(|path| documents_at(path)).collect::<Result<_>>()?;
+    for path in documents.iter().flatten() {
         let assets = Some(open_assets(path, &args.asset_root)?).filter(|_| !args.no_assets);
         let result =
             io::read(path).and_then(|bytes| validate_with(&bytes, assets.as_ref()).in_file(path));
@@ -59,6 +62,26 @@ pub fn run(args: Args) -> Result<ExitCode> {
         io::print_json(&json!({ "version": 1, "files": files }))?;
     }
     Ok(status.into())
+}
+
+/// The file at `path`, or the documents in and below that folder, in the order of their names and without hidden ones.
+fn documents_at(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let entries = WalkDir::new(path).min_depth(1).sort_by_file_name().into_iter();
+    let mut found = Vec::new();
+    for entry in
+        entries.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+    {
+        let file = entry?.into_path();
+        let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
+        if (extension == "obone" || extension == "obonb") && file.is_file() {
+            found.push(file);
+        }
+    }
+    ensure!(!found.is_empty(), "{}: this folder holds no .obone or .obonb file", path.display());
+    Ok(found)
 }
 
 fn to_text(path: &Path, validation: &Validation) -> String {

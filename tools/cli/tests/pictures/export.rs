@@ -18,7 +18,8 @@ fn each_target_writes_a_zip_of_its_own_files() {
     ] {
         let line = format!("{SMALL} --target {target} --animation hop wave --once hop -o fox.zip");
         let printed = folder.run(&line, 0);
-        assert_eq!(printed.stderr, "wrote fox.zip: 6 frames (6 different) on 1 sheet\n");
+        let summary = "wrote fox.zip: 6 frames (6 different) on 1 sheet, 0.2 MiB of texture memory";
+        assert_eq!(printed.stderr.lines().last(), Some(summary));
         assert!(printed.stdout.is_empty());
         assert!(String::from_utf8_lossy(&folder.read("fox.zip")).contains(file), "{target}");
     }
@@ -72,7 +73,9 @@ fn each_webview_target_takes_a_player_from_a_file() {
     let mut demo: serde_json::Value = serde_json::from_slice(&folder.read("demo.obone")).unwrap();
     demo["images"][0]["src"] = "absent.png".into();
     fs::write(folder.path("bare.obone"), demo.to_string()).unwrap();
-    let stderr = folder.run("export bare.obone --target web --player player.js -o b.zip", 0).stderr;
+    let stderr = folder
+        .run("export bare.obone --target web --player player.js --placeholders -o b.zip", 0)
+        .stderr;
     assert!(stderr.starts_with("warning: bare.obone: image ") && stderr.contains("absent.png"));
 }
 

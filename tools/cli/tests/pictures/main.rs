@@ -2,6 +2,7 @@
 
 mod defaults;
 mod export;
+mod files;
 mod play;
 mod render;
 

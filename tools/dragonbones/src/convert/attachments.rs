@@ -46,10 +46,18 @@ impl<'s, 'a> Attachments<'s, 'a> {
                 let image = self.images.take(&display.path)?;
                 return Some(self.mesh(slot, display, &image, geometry, *deforms));
             }
-            DisplayKind::Image { pivot } => {
+            DisplayKind::Image { pivot, masks } => {
                 let rect = self.images.take(&display.path)?.placed(*pivot);
                 self.cover(bone, corners(rect).map(|corner| matrix * corner));
-                region(display, matrix * rect.center(), rect.width(), rect.height())
+                if *masks == 0 {
+                    region(display, matrix * rect.center(), rect.width(), rect.height())
+                } else {
+                    json!({
+                        "type": "clipping", "name": null,
+                        "vertices": flipped_list(corners(rect).map(|corner| matrix * corner)),
+                        "end": self.scene.slots[self.scene.slot_ahead(slot, *masks)].id,
+                    })
+                }
             }
             DisplayKind::BoundingBox { outline } => {
                 let outline = outline.iter().map(|&corner| matrix * corner);

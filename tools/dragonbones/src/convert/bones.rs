@@ -92,8 +92,7 @@ impl<'a> Chain<'a> {
     pub fn all(scene: &Scene<'a>) -> Vec<Self> {
         let (mut chains, mut names) = (Vec::new(), Names::default());
         for (node, each) in scene.nodes.iter().enumerate() {
-            let host = each.host.map(|host| &scene.slots[scene.nodes[host.node].slots[host.slot]]);
-            let prefix = host.map_or_else(String::new, |slot| format!("{}/", slot.name));
+            let prefix = scene.prefix(each);
             for (index, source) in each.armature.ik.iter().enumerate() {
                 let name = names.unique(&format!("{prefix}{}", source.name));
                 let bones =

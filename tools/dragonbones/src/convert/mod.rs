@@ -7,12 +7,14 @@ mod artboard;
 mod attachments;
 mod bones;
 mod check;
+mod choose;
 mod deform;
 mod events;
 mod fit;
 mod images;
 mod inherit;
 mod json;
+mod physics;
 mod scene;
 mod skins;
 mod slots;
@@ -33,18 +35,26 @@ use self::skins::Skins;
 use self::slots::Slots;
 use self::take::Take;
 use crate::model::{Armature, Clip, File};
-use crate::report::{Error, Report, Result, listed};
+use crate::report::{Error, Report, Result};
 use crate::{Atlas, Import, Options};
 
+/// `file_stem` is the name of the skeleton's file without its extension, or empty.
 pub(crate) fn document(
     file: &File,
+    file_stem: &str,
     atlases: &[Atlas],
     options: &Options,
     mut report: Report,
 ) -> Result<Import> {
-    let armature = choose(file, options.armature.as_deref())?;
+    let armature = match &options.armature {
+        Some(name) => choose::by_name(file, name)?,
+        None => choose::subject(file, file_stem),
+    };
     let mut json = document_json(file, armature, atlases, &mut report)
         .map_err(|error| error.at(format_args!("armature {:?}", armature.name)))?;
+    if json["images"] == json!([]) {
+        report.warn(format_args!("armature {:?} draws nothing", armature.name));
+    }
     let rig = Rig::with_limits(&load(&json)?, &options.limits).map_err(does_not_load)?;
     artboard::fit(&mut json, &rig)?;
 
@@ -64,18 +74,6 @@ fn load(json: &Value) -> Result<Document> {
 
 fn does_not_load(cause: impl std::fmt::Display) -> Error {
     Error::new(format_args!("the converted document would not load: {cause}"))
-}
-
-fn choose<'a>(file: &'a File, name: Option<&str>) -> Result<&'a Armature> {
-    let found =
-        file.armatures.iter().find(|armature| name.is_none_or(|name| armature.name == name));
-    found.ok_or_else(|| {
-        let names = listed(file.armatures.iter().map(|armature| armature.name.as_str()));
-        Error::new(format_args!(
-            "there is no armature {:?}, only {names}",
-            name.unwrap_or_default()
-        ))
-    })
 }
 
 fn document_json<'a>(
@@ -116,6 +114,7 @@ fn document_json<'a>(
     let mut json = empty_document(&armature.name, &skeleton);
     json["skeleton"]["slots"] = slots.setup_json().into();
     json["skeleton"]["skins"] = skins.into_json(&scene);
+    json["skeleton"]["physics"] = physics::constraints(&scene, report)?.into();
     json["events"] = events.finish(report);
     json["animations"] = animations.into();
     images.write(&mut json, report)?;

@@ -9,7 +9,7 @@ use crate::model::{Armature, Display, DisplayKind, File, Slot, Transform};
 use crate::report::{Error, Report, Result};
 
 /// Deeper than any real rig, and shallow enough to recurse.
-const MOST_NESTING: usize = 32;
+pub(super) const MOST_NESTING: usize = 32;
 
 pub(super) struct Scene<'a> {
     /// The outermost first; hosts come before their guests.
@@ -72,7 +72,6 @@ pub(super) enum Origin {
 
 pub(super) struct FlatSlot<'a> {
     pub name: String,
-    /// Unlike the name, unique: two armatures on one slot may have slots of the same name.
     pub id: String,
     pub node: usize,
     pub index: usize,
@@ -120,6 +119,27 @@ impl<'a> Scene<'a> {
     pub fn slot_bone(&self, slot: usize) -> usize {
         let slot = &self.slots[slot];
         self.nodes[slot.node].bones[slot.source.bone]
+    }
+
+    /// The slot `count` places in front of `slot` in its armature, or else the last that is nested on that one.
+    pub fn slot_ahead(&self, slot: usize, count: usize) -> usize {
+        let FlatSlot { node, index, .. } = self.slots[slot];
+        let node = &self.nodes[node];
+        self.last_on(node, index.saturating_add(count).min(node.slots.len() - 1))
+    }
+
+    fn last_on(&self, node: &Node, slot: usize) -> usize {
+        let guests = node.guests.get(&slot).into_iter().flatten().map(|&guest| &self.nodes[guest]);
+        match guests.rev().find(|guest| !guest.slots.is_empty()) {
+            Some(guest) => self.last_on(guest, guest.slots.len() - 1),
+            None => node.slots[slot],
+        }
+    }
+
+    /// What the names of a node's bones, slots and constraints start with.
+    pub fn prefix(&self, node: &Node) -> String {
+        let host = node.host.map(|host| &self.slots[self.nodes[host.node].slots[host.slot]]);
+        host.map_or_else(String::new, |slot| format!("{}/", slot.name))
     }
 }
 
@@ -183,8 +203,8 @@ impl<'a> Builder<'a, '_> {
         self.scene.nodes.push(Node { armature, host, mount, bones, slots, guests, worn_in });
 
         for (index, source) in armature.slots.iter().enumerate() {
-            let name = format!("{prefix}{}", source.name);
-            let id = format!("slot:{}", self.slot_names.unique(&name));
+            let name = self.slot_names.unique(&format!("{prefix}{}", source.name));
+            let id = format!("slot:{name}");
             let slot = self.scene.slots.len();
             self.scene.nodes[node].slots.push(slot);
             self.scene.slots.push(FlatSlot { name, id, node, index, source });

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::fit::{Channel, Curve, Hint, SampleKind, stepped_keys, switches};
 use super::json::{INVISIBLE, hex, rounded, timeline};
-use super::scene::Scene;
+use super::scene::{FlatSlot, Scene};
 use super::skins::Skins;
 use super::take::{TICK, Take};
 use crate::play::schedule::Playhead;
@@ -45,6 +45,12 @@ impl<'a> Slots<'_, 'a> {
             let keys = stepped_keys(&names, |name| json!(name));
             timelines.push(timeline("slot", &slot.id, "attachment", keys));
             timelines.push(timeline("slot", &slot.id, "color", self.color_keys(index, take)));
+            if overshoots(slot, take) {
+                report.warn(format_args!(
+                    "slot {:?}: a curve takes its colour past 100%, where OpenBone stops",
+                    slot.name
+                ));
+            }
         }
         for (slot, name, mesh) in &self.skins.deformables {
             timelines.extend(mesh.timeline(&self.scene.slots[*slot], name, take, report)?);
@@ -137,6 +143,16 @@ impl<'a> Slots<'_, 'a> {
             }
         }
     }
+}
+
+/// Whether a slot's colour passes 100% between keys that do not.
+fn overshoots(slot: &FlatSlot, take: &Take) -> bool {
+    let is_over = |color: &[f64]| color.iter().any(|&part| part > 1.0 + COLOR_TOLERANCE);
+    let mut cursors = take.playheads.iter().filter_map(|playheads| playheads[slot.node].cursor);
+    let passing = cursors.find_map(|cursor| {
+        cursor.clip.colors.get(&slot.index).filter(|colors| is_over(&colors.sample(cursor)))
+    });
+    passing.is_some_and(|colors| !colors.keys.iter().any(|key| is_over(&key.value)))
 }
 
 /// Keys lie a hair before their frames. A fade-in must start a hair after, or its slot would be

@@ -124,11 +124,18 @@ impl<'a> Sampler<'_, 'a> {
     fn add(&mut self, next: Moment<'a>, halvings: u32) -> Result<()> {
         let last = self.moments.len().wrapping_sub(1);
         let from = self.moments.get(last).map_or(next.time, |moment| moment.time);
-        if halvings > 0 && next.time - from > 8.0 * JUMP {
+        if next.time - from > 2.0 * JUMP {
             let middle = self.moment(from.midpoint(next.time), SampleKind::Between)?;
             if !is_midway(self.scene, [&self.moments[last].pose, &middle.pose, &next.pose]) {
-                self.add(middle, halvings - 1)?;
-                return self.add(next, halvings - 1);
+                if halvings > 0 && next.time - from > 8.0 * JUMP {
+                    self.add(middle, halvings - 1)?;
+                    return self.add(next, halvings - 1);
+                }
+                // A flip. A tween across it would pass through poses that DragonBones never shows, so it becomes a jump.
+                let mut held = self.moment(from, SampleKind::Between)?;
+                let time = rounded(held.sample.time + TICK, 6);
+                held.sample = Sample { time, kind: SampleKind::JustBefore };
+                self.moments.push(held);
             }
         }
         self.moments.push(next);

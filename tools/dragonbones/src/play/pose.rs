@@ -3,7 +3,9 @@
 use kurbo::{Affine, Vec2};
 
 use super::schedule::Playhead;
-use crate::model::{Armature, Bone, BoneChannel, Ik, Transform, axes, wrap_degrees};
+use crate::model::{
+    Armature, Bone, BoneChannel, Follow, Ik, Transform, axes, inverse, wrap_degrees,
+};
 
 /// A posed bone, in its armature's space.
 #[derive(Clone, Copy)]
@@ -82,12 +84,36 @@ impl Poser<'_> {
         let bone = &self.armature.bones[index];
         let local = local(self.armature, index, self.playhead);
         let parent = bone.parent.and_then(|parent| self.posed[parent]);
-        let (world, global) = match &parent {
+        let (mut world, mut global) = match &parent {
             Some(parent) => inherit(bone, local, parent),
             None => (local.matrix(), local),
         };
+        if let Some(followed) = bone.follows.and_then(|follow| self.follow(follow, world, global)) {
+            (world, global) = (followed.matrix(), followed);
+        }
         let unsolved_parent = parent.map_or(Affine::IDENTITY, |parent| parent.world);
         *self.posed[index].insert(Posed { local, world, unsolved: world, unsolved_parent, global })
+    }
+
+    /// Where a transform constraint puts a bone. It mixes angles and scales as plain numbers, in the armature's space.
+    fn follow(&self, follow: Follow, world: Affine, global: Transform) -> Option<Transform> {
+        let Follow { target, local, position, rotation, scale } = follow;
+        if [position.1, rotation.1, scale.1] == [0.0; 3] {
+            return None;
+        }
+        let space = self.armature.bones[target].parent.filter(|_| local);
+        let undo = space.and_then(|parent| inverse(self.posed[parent]?.world));
+        let goal = undo.unwrap_or(Affine::IDENTITY) * self.posed[target]?.world;
+        let (own, goal) = (angles_of(world, global.scale), angles_of(goal, Vec2::new(1.0, 1.0)));
+        // The official runtime's angles run from -270 to 90 degrees.
+        let [from, to] = [own.rotation, goal.rotation]
+            .map(|angle| wrap_degrees(angle + 90.0 - 1e-9) - 90.0 + 1e-9);
+        Some(Transform {
+            position: own.position.lerp(goal.position + position.0, position.1),
+            rotation: from + (to + rotation.0 - from) * rotation.1,
+            scale: own.scale.lerp(goal.scale + scale.0, scale.1),
+            ..own
+        })
     }
 
     fn set_global(&mut self, index: usize, global: Transform) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Field, Reader};
+use super::{Field, Reader, unknown};
 use crate::model::{ActionKind, Armature, Bone, Ik, Inherits, Slot, Transform, wrap_degrees};
 use crate::report::Result;
 
@@ -32,6 +32,12 @@ impl Reader<'_> {
         for ik in field.get("ik").items()? {
             self.ik(ik)?;
         }
+        for constraint in field.get("transform").items()? {
+            self.transform_constraint(constraint)?;
+        }
+        for constraint in field.get("physics").items()? {
+            self.physics(constraint)?;
+        }
         self.armature.bone_order = bone_order(&self.armature, field.get("bone"))?;
         let slot_fields = self.slots(field.get("slot"))?;
         self.skins(field.get("skin"), &slot_fields)?;
@@ -45,6 +51,9 @@ impl Reader<'_> {
             self.warn(format_args!("path constraint {:?} is left out", path.get("name").text()));
         }
         self.user_data(field);
+        unknown::fields(field, &unknown::ARMATURE)
+            .into_iter()
+            .for_each(|warning| self.warn(warning));
         self.armature.warnings = self.warnings.into_vec();
         Ok(self.armature)
     }
@@ -74,6 +83,7 @@ impl Reader<'_> {
                 parent,
                 length: bone.get("length").number_or(0.0)?,
                 transform: transform(bone.get("transform"))?,
+                follows: None,
                 inherits: Inherits {
                     translation: inherits("inheritTranslation"),
                     rotation: inherits("inheritRotation"),
@@ -204,12 +214,16 @@ pub(super) fn display_index(number: f64) -> Option<usize> {
     (number >= 0.0).then_some(number as usize)
 }
 
-/// Keeps to the file's order as far as parents and IK targets allow.
+/// Keeps to the file's order as far as parents and constraints' targets allow.
 fn bone_order(armature: &Armature, list: Field) -> Result<Vec<usize>> {
     let count = armature.bones.len();
     let (mut waits_for, mut followers) = (vec![0_usize; count], vec![Vec::new(); count]);
     let parents = armature.bones.iter().enumerate().filter_map(|(i, bone)| Some((bone.parent?, i)));
-    for (first, then) in parents.chain(armature.ik.iter().map(|ik| (ik.target, ik.root))) {
+    let leaders =
+        armature.bones.iter().enumerate().filter_map(|(i, bone)| Some((bone.follows?.target, i)));
+    for (first, then) in
+        parents.chain(leaders).chain(armature.ik.iter().map(|ik| (ik.target, ik.root)))
+    {
         waits_for[then] += 1;
         followers[first].push(then);
     }
@@ -228,7 +242,7 @@ fn bone_order(armature: &Armature, list: Field) -> Result<Vec<usize>> {
     match waits_for.iter().position(|&waits| waits > 0) {
         None => Ok(order),
         Some(stuck) => Err(list.error(format_args!(
-            "bone {:?} cannot be posed: its parents and IK targets form a cycle",
+            "bone {:?} cannot be posed: its parents and constraints' targets form a cycle",
             armature.bones[stuck].name
         ))),
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{DEFAULT_NAME, Field, Reader};
+use super::{DEFAULT_NAME, Field, Reader, z_order};
 use crate::model::{ActionKind, BoneChannel, Clip, Key, Timeline, Tweened};
 use crate::report::Result;
 
@@ -30,6 +30,9 @@ impl Reader<'_> {
                 Some(arrays) => (self.binary_timelines(arrays, field, &actions, &mut clip))
                     .map_err(|error| error.at(field.place()))?,
                 None => self.json_timelines(field, &mut clip)?,
+            }
+            if let Some(timeline) = &mut clip.z_order {
+                z_order::complete(timeline, self.armature.slots.len());
             }
             for timeline in field.get("timeline").items()? {
                 self.unknown_timeline(&clip, timeline.get("type").number_or(0.0)?);

@@ -19,6 +19,11 @@ pub(crate) fn parse_json(bytes: &[u8], limits: &Limits) -> Result<Value> {
     let text = json_text(bytes).map_err(|error| {
         Error::new(error.to_string().replace("not an OpenBone file", "not DragonBones JSON"))
     })?;
+    if text.trim_start().starts_with('<') {
+        return Err(Error::new(
+            "this is XML: export the rig again as DragonBones JSON, data version 5.5",
+        ));
+    }
     let value = serde_json::from_str(&text)
         .map_err(|error| Error::new(format_args!("not valid JSON: {error}")))?;
     if depth(&value) > limits.nesting {

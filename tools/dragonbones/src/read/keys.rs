@@ -6,7 +6,7 @@ use kurbo::Point;
 
 use super::armature::{color_terms, display_index, transform};
 use super::clip::frame_count;
-use super::{DEFAULT_NAME, Field, Reader};
+use super::{DEFAULT_NAME, Field, Reader, z_order};
 use crate::model::{BoneChannel, Clip, DisplayKind, Geometry, Key, Timeline, wrap_degrees};
 use crate::report::Result;
 
@@ -21,7 +21,7 @@ impl Reader<'_> {
             self.timeline(field.get("zOrder"), "frame", clip.frames, |reader, key, _| {
                 let slots = reader.armature.slots.len();
                 reader.spend(key, slots, 1)?;
-                z_order(key.get("zOrder"), slots)
+                z_order::from_moves(key.get("zOrder"), slots)
             })?;
 
         for keys in field.get("bone").items()? {
@@ -227,24 +227,4 @@ fn deform(key: Field, geometry: &Geometry) -> Result<Vec<f64>> {
             .collect(),
     };
     Ok(offsets.iter().flat_map(|offset| [offset.x, offset.y]).collect())
-}
-
-/// `moves` pairs a slot with how many places it goes forward. The rest fill the gaps in order.
-fn z_order(moves: Field, slots: usize) -> Result<Vec<usize>> {
-    let pairs: Vec<Field> = moves.items()?.collect();
-    if pairs.is_empty() {
-        return Ok(Vec::new());
-    }
-    let (mut places, mut moved) = (vec![None; slots], vec![false; slots]);
-    for pair in pairs.chunks_exact(2) {
-        let slot = pair[0].index(slots)?;
-        let place = slot as f64 + pair[1].number_or(0.0)?;
-        match places.get_mut(place as usize).filter(|_| place >= 0.0 && !moved[slot]) {
-            Some(free @ None) => *free = Some(slot),
-            _ => return Err(pair[1].error(format_args!("slot {slot} cannot go to place {place}"))),
-        }
-        moved[slot] = true;
-    }
-    let mut rest = (0..slots).filter(|&slot| !moved[slot]);
-    Ok(places.into_iter().filter_map(|slot| slot.or_else(|| rest.next())).collect())
 }

@@ -7,11 +7,14 @@ mod action;
 mod armature;
 mod binary;
 mod clip;
+mod constraints;
 mod field;
 mod keys;
 mod mesh;
 mod skin;
 mod tween;
+mod unknown;
+mod z_order;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -23,7 +26,7 @@ pub(crate) use self::field::{Field, parse_json};
 use crate::model::{Armature, File};
 use crate::report::{Error, Report, Result, Warnings};
 
-const VERSIONS: [&str; 5] = ["4.0", "4.5", "5.0", "5.5", "5.6"];
+const VERSIONS: [&str; 6] = ["4.0", "4.5", "5.0", "5.5", "5.6", "6.0"];
 
 /// The name of a skin or a clip that has none.
 const DEFAULT_NAME: &str = "default";
@@ -42,6 +45,8 @@ pub(crate) fn skeleton(bytes: &[u8], limits: &Limits, report: &mut Report) -> Re
     if root.get("isGlobal").flag_or(false) {
         report.warn("\"isGlobal\" is ignored, as in the official runtime: transforms are local");
     }
+
+    unknown::fields(root, &unknown::FILE).into_iter().for_each(|warning| report.warn(warning));
 
     let arrays = body.map(|body| Arrays::new(root.get("offset"), body)).transpose()?;
     let frame_rate = root.get("frameRate").positive_or(24.0)?;

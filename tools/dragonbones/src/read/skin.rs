@@ -12,7 +12,7 @@ use crate::model::{ActionKind, Display, DisplayKind, Geometry, Skin};
 use crate::report::Result;
 
 /// In the order of their numbers.
-const DISPLAY_TYPES: [&str; 5] = ["image", "armature", "mesh", "boundingBox", "path"];
+const DISPLAY_TYPES: [&str; 6] = ["image", "armature", "mesh", "boundingBox", "path", "shape"];
 
 /// The polygon that stands in for an ellipse is within 0.5% of its radius.
 const ELLIPSE_CORNERS: u32 = 32;
@@ -107,10 +107,8 @@ impl Reader<'_> {
                 .map(|outline| DisplayKind::BoundingBox { outline })
                 .ok_or("it is a bounding box with fewer than three corners"),
             Some("path") => Err("it is a path"),
-            _ if field.get("pivot").exists() => {
-                Ok(DisplayKind::Image { pivot: field.get("pivot").pair("x", "y", 0.0)? })
-            }
-            _ => Ok(DisplayKind::Image { pivot: Vec2::new(0.5, 0.5) }),
+            Some("shape") => Err("it is a vector shape"),
+            _ => Ok(self.image(field)?),
         };
         match kind {
             Ok(kind) => {
@@ -127,6 +125,20 @@ impl Reader<'_> {
                 Ok(None)
             }
         }
+    }
+
+    fn image(&mut self, field: Field) -> Result<DisplayKind> {
+        let pivot = field.get("pivot");
+        let pivot = pivot.pair("x", "y", if pivot.exists() { 0.0 } else { 0.5 })?;
+        let range = field.get("maskRange").number_or(0.0)? as usize;
+        let masks = if field.get("mask").flag_or(false) { range } else { 0 };
+        if masks > 0 {
+            let name = field.get("name").text();
+            self.warn(format_args!(
+                "mask {name:?} clips to its rectangle, whatever its pixels are"
+            ));
+        }
+        Ok(DisplayKind::Image { pivot, masks })
     }
 
     /// Before 5.5 the slot held the actions, for the display that it shows at first.

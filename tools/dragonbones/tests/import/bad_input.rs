@@ -52,8 +52,8 @@ fn errors_name_the_place_and_the_cause() {
             "armature[0].animation[0].duration: 1000000 frames",
         ),
         (
-            refused("slots", "/armature/0/animation/2/zOrder/frame/1", "zOrder", json!([0, 9])),
-            "armature[0].animation[2].zOrder.frame[1].zOrder[1]: slot 0 cannot go to place 9",
+            refused("slots", "/armature/0/animation/2/zOrder/frame/1", "zOrder", json!([99, 1])),
+            "armature[0].animation[2].zOrder.frame[1].zOrder[0]: expected a whole number below",
         ),
         (
             refused("ik", "/armature/0/ik/0", "target", json!("plain shin")),

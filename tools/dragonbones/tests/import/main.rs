@@ -3,6 +3,7 @@
 mod bad_input;
 mod documents;
 mod files;
+mod in_the_wild;
 mod oracle;
 mod poses;
 

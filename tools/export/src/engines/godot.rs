@@ -27,12 +27,13 @@ pub(super) fn sprite_frames(export: Export) -> String {
 }
 
 /// A margin's position is the region's offset, and its size all that was trimmed from both sides.
+/// Without `filter_clip`, the edges of a scaled frame flicker.
 fn atlas_texture(layout: &Layout, index: usize, frame: &Frame) -> String {
     let rect2 = |Rect { x, y, w, h }| format!("Rect2({x}, {y}, {w}, {h})");
     let (trim, whole) = (frame.trim, layout.frame_size);
     format!(
         "[sub_resource type=\"AtlasTexture\" id=\"frame_{index}\"]\n\
-         atlas = ExtResource(\"sheet_{}\")\nregion = {}\nmargin = {}\n",
+         atlas = ExtResource(\"sheet_{}\")\nregion = {}\nmargin = {}\nfilter_clip = true\n",
         frame.sheet,
         rect2(frame.rect),
         rect2(Rect { w: whole.w - trim.w, h: whole.h - trim.h, ..trim }),

@@ -20,12 +20,14 @@ use layout::Layout;
 pub use options::{Bounds, SheetError, SheetOptions};
 use shots::Shots;
 
+use crate::names::upstream_name;
 use crate::{Engine, Package, engines, safe_name};
 
 /// Animations as frames on PNG sheets, ready to be packaged for any [`Engine`].
 pub struct SpriteSheets {
     layout: Layout,
     pngs: Vec<Vec<u8>>,
+    warnings: Vec<String>,
 }
 
 impl SpriteSheets {
@@ -44,7 +46,8 @@ impl SpriteSheets {
         let canvas = shots.canvas(renderer)?;
         let reel = capture::capture(&shots, renderer, &canvas, progress)?;
         let sizes: Vec<_> = reel.pictures.iter().map(|picture| picture.trim.size()).collect();
-        let packing = pack::pack(&sizes, options.max_size, options.padding);
+        let mut packing = pack::pack(&sizes, options.max_size, options.padding);
+        packing.sheets.iter_mut().for_each(|size| *size = pack::in_blocks(*size, options.max_size));
         shots.check_lists(packing.sheets.len())?;
         let paint = |sheet: usize| {
             let size = packing.sheets[sheet];
@@ -61,13 +64,16 @@ impl SpriteSheets {
         {
             pngs.extend(batch.par_iter().copied().map(paint).collect::<Result<Vec<_>, _>>()?);
         }
-        Ok(Self { layout: Layout::new(&shots, &canvas, &reel, packing), pngs })
+        let warnings =
+            shots.takes.iter().filter_map(|take| take.settled.warning(&take.name)).collect();
+        Ok(Self { layout: Layout::new(&shots, &canvas, &reel, packing), pngs, warnings })
     }
 
     /// The sheets, what `engine` needs to play them, and a README. The files are named after
-    /// `name`, [made safe](safe_name).
+    /// `name`, made safe as upstream does it. A name without ASCII letters or digits [keeps its own](safe_name).
     pub fn package(&self, engine: Engine, name: &str) -> Package {
-        engines::package(engine, &self.layout, &self.pngs, &safe_name(name, "animation"))
+        let name = upstream_name(name).unwrap_or_else(|| safe_name(name, "animation"));
+        engines::package(engine, &self.layout, &self.pngs, &name)
     }
 
     /// The number of frames in all animations.
@@ -78,6 +84,16 @@ impl SpriteSheets {
     /// The number of frames on the sheets, which hold identical ones once.
     pub fn stored_frame_count(&self) -> usize {
         self.layout.frames.iter().filter(|frame| frame.alias_of.is_none()).count()
+    }
+
+    /// What the sheets take in an engine's memory, uncompressed and without mipmaps.
+    pub fn texture_bytes(&self) -> u64 {
+        self.layout.sheets.iter().map(|size| 4 * size.pixels()).sum()
+    }
+
+    /// A sentence for each loop whose end does not meet its start.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The number of sheets.

@@ -45,6 +45,12 @@ pub fn pack(sizes: &[Size], max_size: u32, padding: u32) -> Packing {
     Packing { sheets: bins.iter().map(|bin| bin.used).collect(), places }
 }
 
+/// `size` in whole blocks of 4 x 4 pixels, which GPUs compress by, as far as the limits allow.
+pub fn in_blocks(size: Size, max_size: u32) -> Size {
+    let [w, h] = [size.w, size.h].map(|side| side.next_multiple_of(4).min(max_size));
+    Some(Size { w, h }).filter(|padded| padded.pixels() <= MAX_PIXELS).unwrap_or(size)
+}
+
 struct Bin {
     /// The maximal empty rectangles. They overlap, but none holds another.
     free: Vec<Rect>,
@@ -121,6 +127,13 @@ mod tests {
         assert_eq!(pack(&squares, 16_384, 0).sheets, [Size { w: 8192, h: 8192 }, squares[0]]);
         let strips = [Size { w: 16_000, h: 1000 }; 4];
         assert_eq!(pack(&strips, 16_384, 0).sheets, [Size { w: 16_000, h: 4000 }]);
+    }
+
+    #[test]
+    fn a_sheet_grows_to_whole_blocks_within_the_limits() {
+        assert_eq!(in_blocks(Size { w: 41, h: 44 }, 2048), Size { w: 44, h: 44 });
+        assert_eq!(in_blocks(Size { w: 49, h: 1 }, 50), Size { w: 50, h: 4 });
+        assert_eq!(in_blocks(Size { w: 8193, h: 8191 }, 16_384), Size { w: 8193, h: 8191 });
     }
 
     #[test]

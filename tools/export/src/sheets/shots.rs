@@ -1,6 +1,8 @@
 //! What is to be rendered: which moments of which animations, and through what window.
 
-use openbone_render::{Area, Error, Fit, MAX_PIXELS, MAX_SIDE, Renderer, Run, View};
+use openbone_render::{
+    Area, Error, Fit, MAX_PIXELS, MAX_SIDE, Renderer, Run, Settled, View, frame_count,
+};
 use openbone_runtime::{AnimationInfo, Instance, Rig};
 
 use super::options::{
@@ -28,6 +30,8 @@ pub struct Take {
     pub stem: String,
     pub looping: bool,
     pub count: usize,
+    pub settled: Settled,
+    duration: f64,
     /// What the runtime calls it.
     word: String,
 }
@@ -46,11 +50,17 @@ impl<'a> Shots<'a> {
         let own_fps = Some(rig.artboard().fps).filter(|fps| FPS.contains(fps));
         let fps = options.fps.or(own_fps).unwrap_or(USUAL_FPS);
         let takes = takes(rig, options, fps)?;
-        let shots = Self { options, fps, takes, dressed };
-        match shots.count() {
-            count if count > MAX_FRAMES => Err(SheetError::TooManyFrames(count)),
-            _ => shots.check_lists(1).map(|()| shots),
+        let mut shots = Self { options, fps, takes, dressed };
+        if shots.count() > MAX_FRAMES {
+            return Err(SheetError::TooManyFrames(shots.count()));
         }
+        shots.check_lists(1)?;
+        for take in shots.takes.iter_mut().filter(|take| take.looping) {
+            let mut instance = shots.dressed.clone();
+            instance.play(&take.word, true)?;
+            take.settled = Settled::find(&instance, take.duration, options.scale)?;
+        }
+        Ok(shots)
     }
 
     /// Every sheet's JSON lists all animations and frames, and a few other lists hold each name too.
@@ -83,7 +93,7 @@ impl<'a> Shots<'a> {
             instance.play(&take.word, take.looping)?;
             let mut run = Run::new(instance, Vec::new())?;
             for frame in 0..take.count {
-                run.advance_to(frame as f64 / self.fps)?;
+                run.advance_to(take.settled.start + frame as f64 / self.fps)?;
                 visit(run.instance_mut())?;
             }
         }
@@ -155,7 +165,8 @@ fn takes(rig: &Rig, options: &SheetOptions, fps: f64) -> Result<Vec<Take>, Sheet
         let word = [id, own_name].into_iter().find(|word| find(&all, word) == Some(index));
         let word = word.ok_or_else(|| SheetError::Shadowed(own_name.to_owned()))?.to_owned();
         let looping = options.looping && !once.contains(&index);
-        Ok(Take { name, stem, looping, count: frame_count(duration * fps, looping), word })
+        let count = frame_count(duration * fps, looping);
+        Ok(Take { name, stem, looping, count, settled: Settled::default(), duration, word })
     };
     chosen.into_iter().zip(names.into_iter().zip(stems)).map(take).collect()
 }
@@ -191,12 +202,6 @@ fn look_up(rig: &Rig, all: &[AnimationInfo], words: &[String]) -> Result<Vec<usi
 /// As in the runtime, a word means the first animation that has it as its id or its name.
 fn find(all: &[AnimationInfo], word: &str) -> Option<usize> {
     all.iter().position(|info| info.id == word || info.name == word)
-}
-
-/// A loop leaves out its end, which is its start again. Anything else has to reach its last pose.
-fn frame_count(intervals: f64, looping: bool) -> usize {
-    let count = if looping { intervals.round() } else { (intervals - 1e-6).ceil() + 1.0 };
-    count.max(1.0) as usize
 }
 
 fn printable(name: &str) -> String {

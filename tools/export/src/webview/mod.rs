@@ -6,8 +6,9 @@ use openbone_render::{AssetError, Assets, Fit};
 use openbone_runtime::{Color, LoadError, Rig};
 
 use self::page::escape;
+use crate::Package;
+use crate::names::upstream_name;
 use crate::template::fill;
-use crate::{Package, safe_name};
 
 /// The first line of a player, and of its second part, as `tools/web/build.js` writes them.
 const PLAYER_MARK: &str = "/*! openbone-player, bridge 1 */";
@@ -45,6 +46,8 @@ pub struct Options {
     pub background: Option<Color>,
     /// Whether the view stays clear outside the artboard.
     pub clip: bool,
+    /// Whether an image that is missing or damaged is only a warning, and the page draws a placeholder for it.
+    pub placeholders: bool,
 }
 
 /// Why there is no package.
@@ -60,6 +63,14 @@ pub enum Error {
     /// An image, font or sound is [forbidden](AssetError::is_refusal).
     #[error("{what}: {cause}")]
     Refused {
+        /// Its kind and name.
+        what: String,
+        /// What is wrong with it.
+        cause: AssetError,
+    },
+    /// An image is missing or damaged, and [`Options::placeholders`] is off.
+    #[error("{what}: {cause}")]
+    NoImage {
         /// Its kind and name.
         what: String,
         /// What is wrong with it.
@@ -126,7 +137,7 @@ impl Host {
 /// Packages the bytes of an `.obone` or `.obonb` file, with each file that it names and that decodes as the
 /// image, font or sound that it is said to be.
 ///
-/// Beside the package is a warning for each other asset. The page plays without it.
+/// Beside the package is a warning for each other font or sound. The page plays without it.
 pub fn package(
     document: &[u8],
     assets: &Assets,
@@ -159,11 +170,11 @@ pub fn package(
 
 /// A name that app builds keep: Android's fails on what is not ASCII, and skips a folder that starts with `_`.
 fn folder_name(name: &str) -> String {
-    let ascii = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', " ");
-    let safe = safe_name(ascii.trim_start_matches([' ', '-']), "animation");
-    if name.is_ascii() {
-        return safe;
-    }
-    // Two documents whose names differ only in what was dropped can still share an app.
-    format!("{safe}_{:08x}", openbone_runtime::primitives::hash(name))
+    upstream_name(name).unwrap_or_else(|| {
+        if name.is_ascii() {
+            return "animation".to_owned();
+        }
+        // Two documents whose names have no ASCII can still share an app.
+        format!("animation_{:08x}", openbone_runtime::primitives::hash(name))
+    })
 }

@@ -27,7 +27,7 @@ pub(super) fn index(
     options: &Options,
     warnings: &mut Vec<String>,
 ) -> Result<String, Error> {
-    let files = embedded_files(rig, assets, warnings)?;
+    let files = embedded_files(rig, assets, options, warnings)?;
     let assets = Value::from_iter(files).to_string().replace('<', "\\u003c");
     // The player reads no UTF-16, whose decoder would add a third to its size.
     let text = decode_text(document).ok();
@@ -80,6 +80,7 @@ fn css_color(color: Color) -> String {
 fn embedded_files<'a>(
     rig: &'a Rig,
     assets: &Assets,
+    options: &Options,
     warnings: &mut Vec<String>,
 ) -> Result<BTreeMap<&'a str, String>, Error> {
     let images = rig.textures().iter().map(|image| (IMAGE, &image.name, &*image.src));
@@ -105,6 +106,9 @@ fn embedded_files<'a>(
                 files.insert(src, url);
             }
             Err(cause) if cause.is_refusal() => return Err(Error::Refused { what, cause }),
+            Err(cause) if kind == Kind::Image && !options.placeholders => {
+                return Err(Error::NoImage { what, cause });
+            }
             Err(cause) => warnings.push(format!("{what}: {cause}; {instead}")),
         }
     }

@@ -30,6 +30,7 @@ namespace UnityEditor
     public struct GUID { public static GUID Generate() => default(GUID); }
     public enum TextureImporterType { Sprite }
     public enum SpriteImportMode { Multiple }
+    public enum TextureImporterCompression { Uncompressed }
     public enum TextureImporterNPOTScale { None }
     public class TextureImporterSettings { public SpriteMeshType spriteMeshType; }
     public class AnimationClipSettings { public bool loopTime; }
@@ -55,6 +56,7 @@ namespace UnityEditor
     {
         public TextureImporterType textureType;
         public SpriteImportMode spriteImportMode;
+        public TextureImporterCompression textureCompression;
         public TextureImporterNPOTScale npotScale;
         public bool mipmapEnabled, alphaIsTransparency;
         public float spritePixelsPerUnit;

@@ -26,8 +26,8 @@ fn pixi_and_phaser_play_an_export_of_several_sheets() {
     let (rig, options) = (rig(&NAMES[..1]), options(|o| o.max_size = 64));
     let sheets = render(&rig, &options).unwrap();
     assert!(sheets.sheet_count() > 1);
-    let files = Unzipped::new(&sheets.package(Engine::Generic, "狐 fox"));
-    let [pixi, phaser] = files.snippets("狐_fox", "js").try_into().unwrap();
+    let files = Unzipped::new(&sheets.package(Engine::Generic, "狐 きつね"));
+    let [pixi, phaser] = files.snippets("狐_きつね", "js").try_into().unwrap();
     let readme =
         format!("export async function startPixi(app) {{{pixi}\nreturn sprite;}}\nexport {phaser}");
     fs::write(files.path("readme.js"), readme).unwrap();

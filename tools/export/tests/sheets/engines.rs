@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use crate::fixture::{NAMES, Unzipped, options, render, rig, source};
 use crate::rebuild::{self, Clip, Sprite, assert_same, list, numbers, text};
 
-const TITLE: &str = "../狐 \"fox\" 🦊";
-const FOLDER: &str = "狐_fox";
+const TITLE: &str = "../狐 \"きつね\" 🦊";
+const FOLDER: &str = "狐_きつね";
 
 struct Export {
     rig: Rig,

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use openbone_export::{Package, SheetError, SheetOptions, SpriteSheets};
-use openbone_render::{Area, Assets, Fit, Frame, Renderer, Run, View};
+use openbone_render::{Area, Assets, Fit, Frame, Renderer, Run, Settled, View};
 use openbone_runtime::{Document, Instance, Rig};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -110,12 +110,14 @@ pub fn direct(
     let mut instance = Instance::new(rig);
     instance.set_skin(options.skin.as_deref()).unwrap();
     instance.play(clip.0, clip.1).unwrap();
+    let start =
+        if clip.1 { Settled::find(&instance, 1.0, options.scale).unwrap().start } else { 0.0 };
     let mut run = Run::new(instance, Vec::new()).unwrap();
     let [width, height] = [area.width(), area.height()].map(|side| (side * options.scale) as u32);
     let view = View::new(area, width, height, Fit::Contain).unwrap();
     let renderer = Renderer::new(rig, Assets::embedded_only());
     let frame = |index| {
-        run.advance_to(index as f64 / options.fps.unwrap_or(FPS)).unwrap();
+        run.advance_to(start + index as f64 / options.fps.unwrap_or(FPS)).unwrap();
         renderer.render(&run.instance_mut().draw_list(), &view, None).unwrap()
     };
     (0..count).map(frame).collect()

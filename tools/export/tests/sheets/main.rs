@@ -3,5 +3,6 @@
 mod browser;
 mod engines;
 mod fixture;
+mod loops;
 mod options;
 mod rebuild;

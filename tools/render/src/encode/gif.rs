@@ -7,7 +7,7 @@ use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, Repeat};
 use rayon::prelude::*;
 
-use crate::{Error, Frame, View};
+use crate::{ApngWriter, Error, Frame, View};
 
 /// The size of a palette, less the entry that stands for transparency.
 const COLORS: usize = 255;
@@ -17,7 +17,7 @@ const DITHER: [[i8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15,
 /// A colour, or `None` to let what is below show.
 type Dot = Option<[u8; 3]>;
 
-/// Writes a GIF that loops forever, one frame at a time. Alpha becomes all or nothing.
+/// Writes a GIF, one frame at a time. Alpha becomes all or nothing.
 pub struct GifWriter<W: Write> {
     encoder: Encoder<W>,
     size: [u16; 2],
@@ -36,13 +36,21 @@ impl<W: Write> GifWriter<W> {
     /// The most pixels of a frame: 4096 x 4096. Choosing its palette takes several copies of it.
     pub const MAX_PIXELS: u32 = 1 << 24;
 
-    /// Starts a file of the size of `view`. `opaque` promises that no frame has a transparent
+    /// Starts a file that loops forever, of the size of `view`. `opaque` promises that no frame has a transparent
     /// pixel, which lets each store only its changes.
     pub fn new(out: W, view: &View, fps: f64, opaque: bool) -> Result<Self, Error> {
+        let mut writer = Self::once(out, view, fps, opaque)?;
+        writer.encoder.set_repeat(Repeat::Infinite).map_err(gif_error)?;
+        Ok(writer)
+    }
+
+    /// Like [`new`](Self::new), for a file that plays once and stays on its last frame.
+    pub fn once(out: W, view: &View, fps: f64, opaque: bool) -> Result<Self, Error> {
         if fps > Self::MAX_FPS {
             let limit = Self::MAX_FPS;
             return Err(gif_error(format!(
-                "it shows at most {limit} frames a second, not {fps}; an APNG can"
+                "it shows at most {limit} frames a second, not {fps}; an APNG shows {}, and a sequence of PNGs any number",
+                ApngWriter::<W>::MAX_FPS
             )));
         }
         if view.width() * view.height() > Self::MAX_PIXELS {
@@ -52,8 +60,7 @@ impl<W: Write> GifWriter<W> {
             )));
         }
         let size @ [width, height] = [view.width() as u16, view.height() as u16];
-        let mut encoder = Encoder::new(out, width, height, &[]).map_err(gif_error)?;
-        encoder.set_repeat(Repeat::Infinite).map_err(gif_error)?;
+        let encoder = Encoder::new(out, width, height, &[]).map_err(gif_error)?;
         Ok(Self { encoder, size, fps, opaque, settled: Vec::new(), count: 0 })
     }
 

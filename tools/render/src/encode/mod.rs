@@ -37,19 +37,37 @@ fn rgba_encoder<W: Write>(out: W, width: u32, height: u32) -> png::Encoder<'stat
     encoder
 }
 
-/// Writes an animated PNG that loops forever, one frame at a time and without loss.
+/// Writes an animated PNG, one frame at a time and without loss.
 pub struct ApngWriter<W: Write> {
     writer: png::Writer<W>,
 }
 
 impl<W: Write> ApngWriter<W> {
-    /// Starts a file of exactly `frames` frames of the size of `view`.
+    /// Browsers show a frame of less than 11 ms for 100 ms.
+    pub const MAX_FPS: f64 = 90.0;
+
+    /// Starts a file that loops forever, of exactly `frames` frames of the size of `view`.
     pub fn new(out: W, view: &View, frames: u32, fps: f64) -> Result<Self, Error> {
+        Self::with_plays(out, view, frames, fps, 0)
+    }
+
+    /// Like [`new`](Self::new), for a file that plays once and stays on its last frame.
+    pub fn once(out: W, view: &View, frames: u32, fps: f64) -> Result<Self, Error> {
+        Self::with_plays(out, view, frames, fps, 1)
+    }
+
+    fn with_plays(out: W, view: &View, frames: u32, fps: f64, plays: u32) -> Result<Self, Error> {
+        if fps > Self::MAX_FPS {
+            let limit = Self::MAX_FPS;
+            return Err(apng_error(format!(
+                "browsers show at most {limit} frames a second, not {fps}; a sequence of PNGs can have any number"
+            )));
+        }
         let mut encoder = rgba_encoder(out, view.width(), view.height());
         encoder.validate_sequence(true);
         // The delay is a ratio of 16-bit numbers; this one is exact for every whole rate.
         let numerator = (f64::from(u16::MAX) / fps).clamp(1.0, 1000.0).floor();
-        encoder.set_animated(frames, 0).map_err(apng_error)?;
+        encoder.set_animated(frames, plays).map_err(apng_error)?;
         encoder
             .set_frame_delay(numerator as u16, (numerator * fps).round() as u16)
             .map_err(apng_error)?;
@@ -67,6 +85,6 @@ impl<W: Write> ApngWriter<W> {
     }
 }
 
-fn apng_error(error: png::EncodingError) -> Error {
+fn apng_error(error: impl ToString) -> Error {
     Error::encode("animated PNG", error)
 }

@@ -5,15 +5,16 @@ use std::ops::Range;
 use tiny_skia_path::{Path, PathSegment, Point};
 use zeno::{Command, Mask, Vector};
 
+use super::dense;
+
 /// The rasteriser counts in 24.8 fixed point and walks every row of an edge, so a path that reaches
 /// further than this many pixels out of the frame is cut down first.
 const GUARD: f32 = 1024.0;
 /// The straight pieces of a curve in a path that is cut down.
 const CURVE_PIECES: u8 = 32;
 /// For each edge in a row, the rasteriser searches a list of the pixels that edges have crossed there. A path whose edges
-/// cross more pixels than this is rasterised in strips, which keep those lists short and their memory small.
-const MANY_CROSSINGS: f32 = 1e6;
-const STRIP_COLUMNS: usize = 256;
+/// cross more pixels than this goes to [`dense`] instead.
+const MANY_CROSSINGS: f32 = 1e5;
 
 /// What a point costs in a path whose visible parts are at most `extent` pixels across, relative to an ordinary one.
 pub(crate) fn cost_of_point(extent: f64) -> usize {
@@ -51,12 +52,12 @@ impl Coverage {
         let commands =
             if near { commands(path, corner) } else { cut_commands(path, corner, low, high) };
         let mut values = vec![0; columns.len() * rows.len()];
-        let strip = if crossings(path) > MANY_CROSSINGS { STRIP_COLUMNS } else { columns.len() };
-        for left in (0..columns.len()).step_by(strip) {
+        if crossings(path) > MANY_CROSSINGS {
+            dense::fill(&commands, &mut values, columns.len());
+        } else {
             Mask::new(&commands[..])
-                .render_offset(Vector::new(-(left as f32), 0.0))
-                .size(strip.min(columns.len() - left) as u32, rows.len() as u32)
-                .render_into(&mut values[left..], Some(columns.len()));
+                .size(columns.len() as u32, rows.len() as u32)
+                .render_into(&mut values, None);
         }
         Self { columns, rows, values }
     }
@@ -178,18 +179,33 @@ fn between(a: [f64; 2], b: [f64; 2], t: f64) -> [f64; 2] {
 
 #[cfg(test)]
 mod tests {
+    use tiny_skia_path::PathBuilder;
+
     use super::*;
-    use crate::raster::polygon;
 
     #[test]
-    fn strips_cover_what_one_pass_covers() {
-        let triangle = [[3.5, 1.25], [900.25, 30.5], [400.75, 62.0]];
-        let plain = polygon(&triangle).unwrap();
-        // Going back and forth along a row adds crossings, and no area.
-        let detour = [[3.5, 1.25], [900.25, 1.25]].repeat(600);
-        let long = polygon(&[&detour[..], &triangle].concat()).unwrap();
-        assert!(crossings(&plain) < MANY_CROSSINGS && crossings(&long) > MANY_CROSSINGS);
-        let [plain, long] = [plain, long].map(|path| Coverage::of(&path, [1000, 64]).values);
-        assert!(plain.contains(&255) && plain == long);
+    fn both_rasterisers_cover_the_same() {
+        // It leaves the frame on three sides, and has an upright edge, a shallow one and two curves.
+        let covered = |detours: usize| {
+            let mut path = PathBuilder::new();
+            path.move_to(3.5, 1.25);
+            for _ in 0..detours {
+                // Going back and forth along a row adds crossings, and no area.
+                path.line_to(900.25, 1.25);
+                path.line_to(3.5, 1.25);
+            }
+            path.line_to(1100.25, 30.5);
+            path.quad_to(800.0, 90.0, 700.5, 100.0);
+            path.line_to(700.5, 120.0);
+            path.cubic_to(600.0, 190.0, 300.0, 170.0, -40.0, 70.0);
+            let path = path.finish().unwrap();
+            assert_eq!(crossings(&path) > MANY_CROSSINGS, detours > 0);
+            Coverage::of(&path, [1000, 150]).values
+        };
+        let (sparse, dense) = (covered(0), covered(600));
+        let errors: Vec<_> = sparse.iter().zip(&dense).map(|(a, b)| a.abs_diff(*b)).collect();
+        // The straight edges lie in the first 30 rows. Each has its own way to cut up a curve.
+        assert!(errors[..28_000].iter().all(|&error| error <= 3));
+        assert!(sparse.contains(&255) && errors.iter().all(|&error| error <= 80));
     }
 }

@@ -4,6 +4,7 @@
 //! result is the same however the rows are shared out.
 
 mod coverage;
+mod dense;
 mod pixel;
 mod sampler;
 mod triangle;

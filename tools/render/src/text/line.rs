@@ -1,6 +1,6 @@
 //! Shapes lines of text into placed glyphs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use harfrust::{Buffer, Direction, Font, GlyphId, Script, ShapeOptions, ShaperFont, unicode};
 use read_fonts::model::glyph::outline::{DrawMemory, DrawOptions, PathSink};
@@ -21,13 +21,16 @@ pub(super) struct Setter<'a> {
     block: Block,
     /// Each glyph's index in the block's shapes. `None` for one without ink.
     shapes: HashMap<(FaceId, u32), Option<usize>>,
+    /// What [`Self::face_for_all`] has found.
+    clusters: HashMap<String, Option<FaceId>>,
     /// Where the line has got to.
     advance: f64,
 }
 
 impl<'a> Setter<'a> {
     pub fn new(fonts: &'a mut Fonts, request: &'a Request<'a>) -> Self {
-        Self { fonts, request, block: Block::default(), shapes: HashMap::new(), advance: 0.0 }
+        let (block, shapes, clusters) = Default::default();
+        Self { fonts, request, block, shapes, clusters, advance: 0.0 }
     }
 
     /// Adds a line, such that the point `anchor` of the way along its baseline lies at `[x, y]`.
@@ -43,7 +46,7 @@ impl<'a> Setter<'a> {
         let (levels, runs) = bidi.visual_runs(0..content.len());
         for run in runs {
             let backwards = levels[run.start].is_rtl();
-            let mut pieces = split(&content[run], self.fonts, self.request)?;
+            let mut pieces = self.split(&content[run])?;
             if backwards {
                 pieces.reverse();
             }
@@ -59,19 +62,58 @@ impl<'a> Setter<'a> {
         self.block
     }
 
+    /// Cuts `run` where the face or the script changes, since a shaper applies one script's rules.
+    fn split(&mut self, run: &str) -> Result<Vec<(FaceId, String)>, Error> {
+        let mut pieces: Vec<(FaceId, String)> = Vec::new();
+        let (mut script, mut whole) = (None, None);
+        for (at, character) in run.char_indices() {
+            let own = unicode::script(character.into());
+            let shared = matches!(own, Script::COMMON | Script::INHERITED | Script::UNKNOWN);
+            let same_script = shared || script.replace(own).is_none_or(|last| last == own);
+            if at == 0 || !is_attached(character) {
+                let after = at + character.len_utf8();
+                let end =
+                    run[after..].find(|next| !is_attached(next)).map_or(run.len(), |n| after + n);
+                whole = if end > after { self.face_for_all(&run[at..end])? } else { None };
+            }
+            let face = match (whole, pieces.last()) {
+                (Some(face), _) => face,
+                (_, Some(&(face, _))) if bidi_class(character) == BidiClass::BN => face,
+                _ => self.fonts.face_for(character, self.request)?,
+            };
+            match pieces.last_mut() {
+                Some((last, piece)) if *last == face && same_script => piece.push(character),
+                _ => pieces.push((face, character.into())),
+            }
+        }
+        Ok(pieces)
+    }
+
+    /// The face of a letter or else of one of its marks, if that can draw them all. Only the shaper knows: it may compose them.
+    fn face_for_all(&mut self, cluster: &str) -> Result<Option<FaceId>, Error> {
+        if let Some(&face) = self.clusters.get(cluster) {
+            return Ok(face);
+        }
+        let (mut tried, mut found) = (HashSet::new(), None);
+        for character in cluster.chars() {
+            let face = self.fonts.face_for(character, self.request)?;
+            let has_all =
+                |shaped: Buffer| shaped.glyph_infos().iter().all(|glyph| glyph.glyph_id != 0);
+            if tried.insert(face)
+                && shape(&self.fonts.at_weight(face, self.request.weight), cluster, false)
+                    .is_some_and(has_all)
+            {
+                found = Some(face);
+                break;
+            }
+        }
+        self.clusters.insert(cluster.to_owned(), found);
+        Ok(found)
+    }
+
     fn write(&mut self, text: &str, face: FaceId, backwards: bool) {
         let font = self.fonts.at_weight(face, self.request.weight);
-        let mut buffer = Buffer::new();
-        buffer.push_str(text);
-        buffer.set_direction(if backwards {
-            Direction::RightToLeft
-        } else {
-            Direction::LeftToRight
-        });
-        buffer.guess_segment_properties();
-        if harfrust::shape(&ShaperFont::new(&font), &mut buffer, ShapeOptions::new()).is_err() {
-            return;
-        }
+        let Some(buffer) = shape(&font, text, backwards) else { return };
         let scale = EM / f32::from(font.units_per_em().max(1));
         let length = |units: i32| f64::from(units) * f64::from(scale);
         let Block { shapes, glyphs, .. } = &mut self.block;
@@ -87,26 +129,18 @@ impl<'a> Setter<'a> {
     }
 }
 
-/// Cuts `run` where the face or the script changes, since a shaper applies one script's rules.
-fn split(run: &str, fonts: &mut Fonts, request: &Request) -> Result<Vec<(FaceId, String)>, Error> {
-    let mut pieces: Vec<(FaceId, String)> = Vec::new();
-    let mut script = None;
-    for character in run.chars() {
-        let own = unicode::script(character.into());
-        let shared = matches!(own, Script::COMMON | Script::INHERITED | Script::UNKNOWN);
-        let same_script = shared || script.replace(own).is_none_or(|last| last == own);
-        // Accents, joiners and variation selectors are shaped with the letter that they follow.
-        let attached = matches!(bidi_class(character), BidiClass::NSM | BidiClass::BN);
-        let face = match pieces.last() {
-            Some(&(face, _)) if attached => face,
-            _ => fonts.face_for(character, request)?,
-        };
-        match pieces.last_mut() {
-            Some((last, piece)) if *last == face && same_script => piece.push(character),
-            _ => pieces.push((face, character.into())),
-        }
-    }
-    Ok(pieces)
+/// Accents, joiners and variation selectors are shaped with the letter that they follow.
+fn is_attached(character: char) -> bool {
+    matches!(bidi_class(character), BidiClass::NSM | BidiClass::BN)
+}
+
+fn shape(font: &Font, text: &str, backwards: bool) -> Option<Buffer> {
+    let mut buffer = Buffer::new();
+    buffer.push_str(text);
+    buffer.set_direction(if backwards { Direction::RightToLeft } else { Direction::LeftToRight });
+    buffer.guess_segment_properties();
+    harfrust::shape(&ShaperFont::new(font), &mut buffer, ShapeOptions::new()).ok()?;
+    Some(buffer)
 }
 
 /// A damaged glyph leaves a gap, as in a browser.

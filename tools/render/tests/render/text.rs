@@ -178,3 +178,13 @@ fn too_much_text_is_refused_with_its_limit() {
     let tiny = json!({"size": 0.001, "outline": "#000000", "outlineWidth": 0.0001});
     assert_eq!(limit(scene(&"@".repeat(50_000), tiny)), 1 << 23);
 }
+
+#[test]
+fn an_accent_that_the_font_lacks_comes_from_another_with_its_letter() {
+    let fonts = json!({"fonts": [font("Blocks", 400, include_bytes!("blocks.ttf"))]});
+    let drawn =
+        |text| scene(text, json!({"font": "Blocks"})).with(fonts.clone()).render().to_rgba();
+    assert!(drawn("cafe\u{301}s") == drawn("caf\u{e9}s"));
+    assert!(drawn("cafe\u{fe0f}\u{200d}s") == drawn("cafes"));
+    assert!(drawn("cafes") != scene("cafes", json!({})).render().to_rgba());
+}

@@ -24,6 +24,8 @@ Examples:
   obone export hero.obone --target unity --animation walk jump --once jump --scale 0.5 -o hero.zip
   obone export hero.obone --target android -o hero.zip";
 
+const PLACEHOLDER_HINT: &str = "; to export without it, pass --placeholders";
+
 /// Package a document's animations for a game engine or an app
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -48,6 +50,9 @@ pub struct Args {
     /// Also allow images, fonts and sounds whose paths lead into this folder
     #[arg(long, value_name = "DIR")]
     asset_root: Vec<PathBuf>,
+    /// Draw a placeholder for an image that is missing or damaged, instead of failing
+    #[arg(long)]
+    placeholders: bool,
     #[command(flatten)]
     sheets: sheets::Args,
     #[command(flatten)]
@@ -90,12 +95,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let bytes = io::read(&args.document)?;
     let rig = Rig::from_bytes(&bytes).in_file(&args.document)?;
-    let mut inputs = files_of(&args.document, &rig);
+    let assets = open_assets(&args.document, &args.asset_root)?;
+    let mut inputs = files_of(&args.document, &rig, &assets);
     inputs.extend(args.webview.player.clone());
     let inputs: Vec<_> = inputs.iter().map(PathBuf::as_path).collect();
     io::check_output(&args.output, &inputs)?;
 
-    let source = Source { bytes, rig, assets: open_assets(&args.document, &args.asset_root)? };
+    let source = Source { bytes, rig, assets };
     let (package, contents) = match args.target {
         Target::Spritesheet => sheets::export(&args, source, Engine::Generic),
         Target::Unity => sheets::export(&args, source, Engine::Unity),

@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use openbone_export::{Bounds, Engine, SheetError, SheetOptions, SpriteSheets};
 use openbone_render::{Error, Renderer};
 
-use super::{Export, Source};
+use super::{Export, PLACEHOLDER_HINT, Source};
 use crate::commands::render::progress_bar;
 use crate::io::{self, InFile};
 use crate::stage_args::asset_hint;
@@ -60,6 +60,9 @@ pub(super) fn export(args: &super::Args, source: Source, engine: Engine) -> Resu
     if args.sheets.no_system_fonts {
         renderer = renderer.without_installed_fonts();
     }
+    if !args.placeholders {
+        renderer = renderer.without_placeholders();
+    }
     let mut options = args.sheets.options();
     options.animations.clone_from(&args.animation);
     options.skin.clone_from(&args.skin);
@@ -70,7 +73,8 @@ pub(super) fn export(args: &super::Args, source: Source, engine: Engine) -> Resu
         bar.set_position(done as u64);
     });
     drop(bar);
-    for warning in renderer.take_warnings() {
+    let seams = sheets.iter().flat_map(SpriteSheets::warnings);
+    for warning in renderer.take_warnings().iter().chain(seams) {
         io::note(format_args!("warning: {}: {warning}", args.document.display()));
     }
     let sheets =
@@ -78,10 +82,11 @@ pub(super) fn export(args: &super::Args, source: Source, engine: Engine) -> Resu
 
     let count = |n: usize, noun: &str| format!("{n} {noun}{}", if n == 1 { "" } else { "s" });
     let contents = format!(
-        "{} ({} different) on {}",
+        "{} ({} different) on {}, {:.1} MiB of texture memory",
         count(sheets.frame_count(), "frame"),
         sheets.stored_frame_count(),
         count(sheets.sheet_count(), "sheet"),
+        (sheets.texture_bytes() as f64 / f64::from(1 << 20)).max(0.1),
     );
     Ok((sheets.package(engine, &args.name(&rig)), contents))
 }
@@ -139,6 +144,7 @@ fn hint(error: &SheetError) -> String {
         SheetError::TooManyFrames(_) => "; lower --fps, or choose fewer with --animation",
         SheetError::TooManyPixels => "; lower --scale or --fps, or choose fewer with --animation",
         SheetError::Render(Error::EmptyArea(_)) => "; try --bounds content",
+        SheetError::Render(Error::NoImage { .. }) => PLACEHOLDER_HINT,
         SheetError::Render(error) => asset_hint(error),
         _ => "",
     }

@@ -7,7 +7,7 @@ use openbone_export::webview::{Error, Host, Options, Player, package};
 use openbone_render::{AssetError, Fit};
 use openbone_runtime::{Color, decode_text};
 
-use super::{Export, Source};
+use super::{Export, PLACEHOLDER_HINT, Source};
 use crate::io::{self, InFile};
 use crate::stage_args::{FitArg, OUTSIDE_HINT, color};
 
@@ -69,11 +69,13 @@ pub(super) fn export(args: &super::Args, source: Source, host: Host) -> Result<E
     options.fit = args.webview.fit.map(Fit::from);
     options.background = args.webview.background;
     options.clip = args.webview.clip;
+    options.placeholders = args.placeholders;
     let (package, warnings) = package(&source.bytes, &source.assets, player, host, &options)
         .map_err(|error| match error {
             Error::Refused { cause: AssetError::Outside(_), .. } => {
                 anyhow!("{error}{OUTSIDE_HINT}")
             }
+            Error::NoImage { .. } => anyhow!("{error}{PLACEHOLDER_HINT}"),
             _ => error.into(),
         })
         .in_file(&args.document)?;

@@ -165,7 +165,9 @@ impl Reader<'_> {
             }
         }
         if present("zOrder")? {
-            clip.z_order = self.stored_z_order(stored(field.get("zOrder"))?)?;
+            let slots = self.armature.slots.len();
+            clip.z_order = stored(field.get("zOrder"))?.indices(slots, self.report)?;
+            self.report.spend(clip.z_order.as_ref().map_or(0, |order| order.keys.len()), slots)?;
         }
         for group in ["bone", "slot", "constraint"] {
             for (name, list) in field.get(group).members() {
@@ -175,19 +177,6 @@ impl Reader<'_> {
             }
         }
         Ok(())
-    }
-
-    fn stored_z_order(&mut self, stored: Stored) -> Result<Option<Timeline<Vec<usize>>>> {
-        let slots = self.armature.slots.len();
-        let timeline = stored.indices(slots, self.report)?;
-        for key in timeline.iter().flat_map(|timeline| &timeline.keys) {
-            let mut sorted = key.value.clone();
-            sorted.sort_unstable();
-            if !sorted.is_empty() && !sorted.into_iter().eq(0..slots) {
-                return Err(Error::new("a z-order key does not list every slot once"));
-            }
-        }
-        Ok(timeline)
     }
 
     fn stored_timeline(

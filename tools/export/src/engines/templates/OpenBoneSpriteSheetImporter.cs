@@ -13,7 +13,8 @@ namespace OpenBone.SpriteSheets
 {
     public static class OpenBoneSpriteSheetImporter
     {
-        const string Menu = "Assets/OpenBone/Import Sprite Sheet";
+        // The importer of the OpenBone editor's exports has "Import Sprite Sheet", and a project may hold both.
+        const string Menu = "Assets/OpenBone/Import Sprites and Clips";
         const int Version = 1;
 
         [Serializable]
@@ -48,6 +49,9 @@ namespace OpenBone.SpriteSheets
         [Serializable]
         public sealed class Clip
         {
+            public string name;
+
+            /// <summary>Absent from the OpenBone editor's exports.</summary>
             public string file;
             public float fps;
             public bool loop;
@@ -96,10 +100,19 @@ namespace OpenBone.SpriteSheets
 
             foreach (var clip in manifest.clips)
             {
-                WriteClip(folder + clip.file, clip, sprites);
+                WriteClip(ClipPath(folder, clip, manifest.clips), clip, sprites);
             }
             AssetDatabase.SaveAssets();
             Debug.Log($"OpenBone: imported {manifest.clips.Length} clips from {path}.");
+        }
+
+        /// <summary>The OpenBone editor's importer names a clip after its animation, and controllers may hold that clip.</summary>
+        static string ClipPath(string folder, Clip clip, Clip[] all)
+        {
+            var named = string.Join("_", clip.name.Split(Path.GetInvalidFileNameChars())) + ".anim";
+            var isTaken = all.Any(other => string.Equals(other.file, named, StringComparison.OrdinalIgnoreCase));
+            var isThere = !isTaken && File.Exists(folder + named);
+            return folder + (isThere || string.IsNullOrEmpty(clip.file) ? named : clip.file);
         }
 
         static TextureImporter Configure(string path, Sheet sheet, float pixelsPerUnit)
@@ -112,6 +125,7 @@ namespace OpenBone.SpriteSheets
 
             importer.textureType = TextureImporterType.Sprite;
             importer.spriteImportMode = SpriteImportMode.Multiple;
+            importer.textureCompression = TextureImporterCompression.Uncompressed;
             importer.mipmapEnabled = false;
             importer.alphaIsTransparency = true;
             importer.npotScale = TextureImporterNPOTScale.None;
