@@ -1,11 +1,14 @@
 //! JSON as JavaScript writes it, and as ports and editors get it slightly wrong.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 use std::ops::Range;
 
-use serde::Deserialize;
+use openbone_runtime::js;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::ser::{Formatter, Serializer};
 use serde_json::value::RawValue;
 
 pub(crate) const LOCALE_HINT: &str = "this looks like a decimal comma: write numbers in the invariant or \"C\" locale, not in the user's";
@@ -21,53 +24,33 @@ pub(crate) fn items(list: &Value) -> &[Value] {
 }
 
 /// Writes a value as `JSON.stringify` does.
+pub(crate) fn write(out: impl Write, value: &impl Serialize) -> io::Result<()> {
+    Ok(value.serialize(&mut Serializer::with_formatter(out, JsNumbers(String::new())))?)
+}
+
 pub(crate) fn to_string(value: &Value) -> String {
-    let mut out = String::new();
-    write(&mut out, value);
-    out
+    let mut out = Vec::new();
+    write(&mut out, value).expect("writing to memory cannot fail");
+    String::from_utf8(out).expect("JSON is text")
 }
 
-/// Appends a value as `JSON.stringify` writes it.
-pub(crate) fn write(out: &mut String, value: &Value) {
-    match value {
-        Value::Number(number) => write_number(out, number.as_f64().unwrap_or_default()),
-        Value::Array(items) => write_list(out, '[', items, ']', write),
-        Value::Object(fields) => write_list(out, '{', fields, '}', |out, (key, value)| {
-            write_key(out, key);
-            write(out, value);
-        }),
-        Value::Null | Value::Bool(_) | Value::String(_) => out.push_str(&value.to_string()),
+/// Gives numbers JavaScript's digits. It holds the buffer for them.
+struct JsNumbers(String);
+
+impl Formatter for JsNumbers {
+    fn write_f64<W: Write + ?Sized>(&mut self, out: &mut W, number: f64) -> io::Result<()> {
+        self.0.clear();
+        js::write_number(&mut self.0, number);
+        out.write_all(self.0.as_bytes())
     }
-}
 
-/// Appends any double, in quotes if it is not finite.
-pub(crate) fn write_number(out: &mut String, number: f64) {
-    let quote = if number.is_finite() { "" } else { "\"" };
-    out.push_str(quote);
-    openbone_runtime::js::write_number(out, number);
-    out.push_str(quote);
-}
-
-pub(crate) fn write_key(out: &mut String, key: &str) {
-    out.push_str(&Value::from(key).to_string());
-    out.push(':');
-}
-
-pub(crate) fn write_list<T>(
-    out: &mut String,
-    open: char,
-    items: impl IntoIterator<Item = T>,
-    close: char,
-    mut write_item: impl FnMut(&mut String, T),
-) {
-    out.push(open);
-    for (index, item) in items.into_iter().enumerate() {
-        if index > 0 {
-            out.push(',');
-        }
-        write_item(out, item);
+    fn write_u64<W: Write + ?Sized>(&mut self, out: &mut W, number: u64) -> io::Result<()> {
+        self.write_f64(out, number as f64)
     }
-    out.push(close);
+
+    fn write_i64<W: Write + ?Sized>(&mut self, out: &mut W, number: i64) -> io::Result<()> {
+        self.write_f64(out, number as f64)
+    }
 }
 
 /// Parses JSON text. The error gives the place, and the likely cause of the mistakes that hand-made writers make.

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use openbone_dragonbones::{Atlas, Options, convert};
-use openbone_harness::validate::validate;
 use openbone_runtime::Limits;
+use openbone_validate::validate;
 use serde_json::Value;
 
 fn rigs() -> PathBuf {

@@ -3,11 +3,11 @@
 use std::hint::black_box;
 use std::sync::LazyLock;
 
-use openbone_harness::validate::validate;
 use openbone_runtime::{
     Budget, Document, InputKind, Instance, Playback, Pointer, QuickJs, Rig, ScriptHost,
     ScriptLimits,
 };
+use openbone_validate::validate;
 use serde_json::json;
 
 /// Ordinary steps, and those that a paused game or a broken clock gives.

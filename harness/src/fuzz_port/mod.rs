@@ -8,12 +8,15 @@
 //! | decodes to a document that [`validate`] objects to, or is beyond our limits | refuse it or load it |
 //! | decodes to a sound document | load it, and pose it as the built-in runtime does |
 
+mod campaign;
 mod damage;
 
 use openbone_runtime::{Document, LoadError, Precision};
+use openbone_validate::validate;
 use serde::Serialize;
 use serde_json::Value;
 
+pub use campaign::{Campaign, CampaignError, Fault, Tally};
 pub use damage::Damage;
 
 use crate::compare::{Level, compare};
@@ -21,7 +24,6 @@ use crate::json::items;
 use crate::plan::Plan;
 use crate::port::{Load, Port, PortError};
 use crate::recording::Call;
-use crate::validate::validate;
 
 /// The header and the first counts: every cut of them is tried.
 const HEADER_BYTES: usize = 8;

@@ -18,10 +18,7 @@ pub use openbone_probe::Site;
 pub(crate) use pool::{Launcher, in_parallel};
 pub use probed::Probed;
 pub use process::{ProcessPort, ProcessSpec, kill_ports_and_exit};
-pub use protocol::{PROTOCOL, hello, requests, serve};
-// For the fuzz targets.
-#[doc(hidden)]
-pub use protocol::{read_handshake, read_reply};
+pub use protocol::{PROTOCOL, hello, read_handshake, read_reply, requests, serve};
 
 use crate::recording::{Call, Queries, Sample};
 

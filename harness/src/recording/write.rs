@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
-use serde_json::{Map, Value};
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value, json};
 
 use super::{Case, DT, FORMAT, Field, Quantity, Recording, Sample, number};
 use crate::json;
@@ -34,53 +34,49 @@ pub(crate) struct Writer<W> {
 impl<W: Write> Writer<W> {
     /// Writes the header of a recording, and none of its cases.
     pub(crate) fn new(mut out: W, recording: &Recording) -> io::Result<Self> {
-        let mut text = String::from("{");
-        write_field(&mut text, "format", FORMAT);
-        write_field(&mut text, "fixture", &recording.fixture);
-        write_field(&mut text, "document", &recording.document);
-        if let Some(port) = &recording.recorded_by {
-            write_field(&mut text, "recordedBy", port);
-        }
-        if recording.exact {
-            write_field(&mut text, "precision", "exact");
-        }
-        if recording.detail {
-            write_field(&mut text, "detail", true);
-        }
-        if !recording.scripts {
-            write_field(&mut text, "scripts", false);
-        }
-        write_field(&mut text, "dt", number::round(DT));
-        write_field(&mut text, "sampleEvery", recording.sample_every);
-        write_fields(&mut text, &recording.extra);
-        if let Some(queries) = &recording.queries {
-            write_field(&mut text, "queries", queries);
-        }
-        write!(out, "{text}\"cases\":[")?;
+        let mut header = Map::new();
+        let mut add = |key: &str, value: Option<Value>| {
+            header.extend(value.map(|value| (key.to_owned(), value)));
+        };
+        add("format", Some(json!(FORMAT)));
+        add("fixture", Some(json!(recording.fixture)));
+        add("document", Some(json!(recording.document)));
+        add("recordedBy", recording.recorded_by.as_ref().map(|port| json!(port)));
+        add("precision", recording.exact.then(|| json!("exact")));
+        add("detail", recording.detail.then(|| json!(true)));
+        add("scripts", (!recording.scripts).then(|| json!(false)));
+        add("dt", Some(json!(number::round(DT))));
+        add("sampleEvery", Some(json!(recording.sample_every)));
+        recording.extra.iter().for_each(|(key, value)| add(key, Some(value.clone())));
+        add("queries", recording.queries.as_ref().map(|queries| json!(queries)));
+        open_list(&mut out, header, "cases")?;
         Ok(Self { out, exact: recording.exact, samples: None })
     }
 
     /// Ends the open case, and writes all of the next one but its samples.
     pub(crate) fn start_case(&mut self, case: &Case) -> io::Result<()> {
-        let mut text = String::from(if self.samples.replace(0).is_some() { "]},{" } else { "{" });
-        write_field(&mut text, "name", &case.name);
-        if !case.rules.is_empty() {
-            write_field(&mut text, "rules", &case.rules);
+        if self.samples.replace(0).is_some() {
+            self.out.write_all(b"]},")?;
         }
-        write_fields(&mut text, &case.extra);
-        if let Value::Object(kind) = to_value(&case.kind) {
-            write_fields(&mut text, &kind);
+        let mut fields = Map::from_iter([("name".to_owned(), json!(case.name))]);
+        fields.extend((!case.rules.is_empty()).then(|| ("rules".to_owned(), json!(case.rules))));
+        fields.extend(case.extra.clone());
+        if let Value::Object(kind) = json!(case.kind) {
+            fields.extend(kind);
         }
-        write!(self.out, "{text}\"samples\":[")
+        open_list(&mut self.out, fields, "samples")
     }
 
     /// Adds a sample to the open case.
     pub(crate) fn sample(&mut self, sample: &Sample) -> io::Result<()> {
         let count = self.samples.as_mut().expect("a case is open");
-        let mut text = String::from(if *count > 0 { "," } else { "" });
+        let mut text = Vec::from(if *count > 0 { "," } else { "" });
         *count += 1;
-        write_part(&mut text, Field::Sample, &sample.0, self.exact);
-        self.out.write_all(text.as_bytes())
+        json::write(
+            &mut text,
+            &Part { field: Field::Sample, value: &sample.0, exact: self.exact },
+        )?;
+        self.out.write_all(&text)
     }
 
     pub(crate) fn finish(mut self) -> io::Result<W> {
@@ -89,39 +85,36 @@ impl<W: Write> Writer<W> {
     }
 }
 
-/// Appends a field and the comma after it.
-fn write_field(out: &mut String, key: &str, value: impl Serialize) {
-    json::write_key(out, key);
-    json::write(out, &to_value(value));
-    out.push(',');
+/// Writes an object as far as the start of a list, which is its last field.
+fn open_list(out: &mut impl Write, fields: Map<String, Value>, key: &str) -> io::Result<()> {
+    let object = json::to_string(&fields.into());
+    write!(out, "{},\"{key}\":[", &object[..object.len() - 1])
 }
 
-fn write_fields(out: &mut String, fields: &Map<String, Value>) {
-    fields.iter().for_each(|(key, value)| write_field(out, key, value));
+/// A part of a sample, which is written with the numbers that a recording holds.
+struct Part<'a> {
+    field: Field,
+    value: &'a Value,
+    exact: bool,
 }
 
-fn to_value(value: impl Serialize) -> Value {
-    serde_json::to_value(value).expect("a recording has no map with keys other than strings")
-}
-
-/// Appends a part of a sample.
-fn write_part(out: &mut String, field: Field, value: &Value, exact: bool) {
-    match (field, value) {
-        (_, Value::Array(items)) => {
-            json::write_list(out, '[', items.iter().enumerate(), ']', |out, (index, item)| {
-                write_part(out, field.item(index), item, exact);
-            })
+impl Serialize for Part<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let Self { field, value, exact } = *self;
+        let part = |field, value| Part { field, value, exact };
+        match (field, value) {
+            (_, Value::Array(items)) => {
+                out.collect_seq(items.iter().enumerate().map(|(at, it)| part(field.item(at), it)))
+            }
+            (_, Value::Object(fields)) => out.collect_map(
+                fields.iter().map(|(key, it)| (key, part(field.member(value, key), it))),
+            ),
+            (Field::Numbers(quantity), Value::Number(given)) => {
+                let stored = stored(quantity, given.as_f64().unwrap_or_default(), exact);
+                number::to_value(stored).serialize(out)
+            }
+            _ => value.serialize(out),
         }
-        (_, Value::Object(fields)) => {
-            json::write_list(out, '{', fields, '}', |out, (key, member)| {
-                json::write_key(out, key);
-                write_part(out, field.member(value, key), member, exact);
-            })
-        }
-        (Field::Numbers(quantity), Value::Number(number)) => {
-            json::write_number(out, stored(quantity, number.as_f64().unwrap_or_default(), exact));
-        }
-        _ => json::write(out, value),
     }
 }
 

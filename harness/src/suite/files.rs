@@ -1,9 +1,9 @@
 //! Reads files and folders, with errors that name them.
 
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
+use std::{fmt, fs, io};
 
+use openbone_assets::read_at_most;
 use openbone_words::printable;
 
 /// A file or folder that cannot be used.
@@ -31,21 +31,9 @@ impl fmt::Display for FileError {
 
 /// Reads a file that is no larger than any input can be, so that a device or a stray video is not read to its end.
 pub fn read_file(path: &Path) -> Result<Vec<u8>, FileError> {
-    const MAX_BYTES: u64 = 1 << 30;
-    let read = || {
-        let file = fs::File::open(path)?;
-        let length = file.metadata()?.len();
-        let mut bytes = Vec::new();
-        if length <= MAX_BYTES {
-            bytes.reserve(length as usize);
-            file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-        }
-        match length.max(bytes.len() as u64) > MAX_BYTES {
-            true => Err(io::Error::other("over the limit of 1 GB for a file")),
-            false => Ok(bytes),
-        }
-    };
-    read().map_err(|error| FileError::new(path, error))
+    read_at_most(path, 1 << 30)
+        .map_err(|error| FileError::new(path, error))?
+        .ok_or_else(|| FileError::new(path, "over the limit of 1 GB for a file"))
 }
 
 /// What a folder holds, in order, without hidden files such as the `._name` that macOS leaves.

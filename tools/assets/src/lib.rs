@@ -12,6 +12,7 @@
 //! ```
 
 mod error;
+mod file;
 #[cfg(feature = "fonts")]
 pub mod font;
 #[cfg(feature = "images")]
@@ -21,6 +22,7 @@ mod resolve;
 pub mod sound;
 
 pub use error::AssetError;
+pub use file::read_at_most;
 pub use resolve::{Asset, Assets, is_data_url};
 
 /// What a document says that an asset is.

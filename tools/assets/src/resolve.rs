@@ -1,13 +1,13 @@
 //! Turns the `src` of an image, font or sound into bytes, without leaving the allowed folders.
 
+use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
 
 use data_url::DataUrl;
 
-use crate::AssetError;
+use crate::{AssetError, read_at_most};
 
-const MAX_FILE_BYTES: u64 = 256 << 20;
+const MAX_FILE_BYTES: usize = 256 << 20;
 
 /// Where a document's images, fonts and sounds may come from. Nothing is fetched from a network.
 #[derive(Clone, Debug)]
@@ -69,12 +69,11 @@ impl Assets {
             return Err(unreadable(src, "the path is empty"));
         }
         let real = self.admit(&path, src)?;
-        let failed = |error| failure(src, &error);
-        if real.metadata().map_err(failed)?.len() > MAX_FILE_BYTES {
+        let Some(bytes) = read_at_most(&real, MAX_FILE_BYTES).map_err(|it| failure(src, &it))?
+        else {
             let limit = MAX_FILE_BYTES >> 20;
             return Err(AssetError::TooLarge(format!("{src:?} is larger than {limit} MiB")));
-        }
-        let bytes = fs::read(real).map_err(failed)?;
+        };
         match AssetError::lfs_pointer(&bytes, src) {
             Some(error) => Err(error),
             None => Ok(Asset { bytes, media_type: media_type(&path).into() }),

@@ -1,10 +1,9 @@
 //! Finds and reads the files of a rig.
 
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use openbone_assets::{AssetError, Assets};
+use openbone_assets::{AssetError, Assets, read_at_most};
 use openbone_runtime::Limits;
 use serde_json::Value;
 
@@ -17,15 +16,9 @@ use crate::{Atlas, Options};
 pub(crate) type Loaded = (Atlas, [PathBuf; 2]);
 
 pub(crate) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let most = (limits.file_bytes as u64).saturating_add(1);
-    fs::File::open(path)
-        .and_then(|file| file.take(most).read_to_end(&mut bytes))
-        .map_err(|error| Error::new(format_args!("cannot be read: {error}")).in_file(path))?;
-    if bytes.len() > limits.file_bytes {
-        return Err(Error::over_limit("file_bytes", limits.file_bytes).in_file(path));
-    }
-    Ok(bytes)
+    read_at_most(path, limits.file_bytes)
+        .map_err(|error| Error::new(format_args!("cannot be read: {error}")).in_file(path))?
+        .ok_or_else(|| Error::over_limit("file_bytes", limits.file_bytes).in_file(path))
 }
 
 /// The atlases in `given`; or else those that the skeleton holds; or else those beside it.

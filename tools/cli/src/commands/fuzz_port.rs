@@ -1,13 +1,11 @@
 //! `obone fuzz-port`
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use indicatif::ProgressBar;
-use openbone_harness::fuzz_port::{Original, Outcome, Verdict};
-use openbone_harness::port::PortSpec;
+use openbone_harness::fuzz_port::{Campaign, Fault, Original, Tally};
 use serde_json::json;
 
 use crate::io::{self, InFile};
@@ -45,29 +43,6 @@ pub struct Args {
     port: PortArgs,
 }
 
-/// A file that shows a fault.
-struct Fault {
-    /// Which original, with what damage.
-    file: String,
-    outcome: Outcome,
-    bytes: Vec<u8>,
-}
-
-#[derive(Default)]
-struct Tally {
-    verdicts: BTreeMap<Verdict, usize>,
-    faults: Vec<Fault>,
-}
-
-impl Tally {
-    fn add(&mut self, file: String, bytes: Vec<u8>, outcome: Outcome) {
-        *self.verdicts.entry(outcome.verdict).or_default() += 1;
-        if outcome.verdict.is_fault() {
-            self.faults.push(Fault { file, outcome, bytes });
-        }
-    }
-}
-
 pub fn run(args: Args) -> Result<ExitCode> {
     let tally = fuzz(&args)?;
     let saved = save(&tally.faults, &args)?;
@@ -95,45 +70,15 @@ fn originals(paths: &[PathBuf]) -> Result<Vec<(String, Original)>> {
 }
 
 fn fuzz(args: &Args) -> Result<Tally> {
-    let candidates = originals(&args.documents)?;
-    let (mut port, mut builtin) = (args.port.open()?, PortSpec::Builtin.open()?);
-    ensure!(
-        port.info().has_feature("binary"),
-        "the port does not read .obonb files: it lacks the feature `binary`"
-    );
-    let mut tally = Tally::default();
-    let is_done = |tally: &Tally| tally.faults.len() >= args.max_faults as usize;
-
-    let mut usable = Vec::new();
-    for (name, mut original) in candidates {
-        if is_done(&tally) {
-            return Ok(tally);
-        }
-        let outcome = original.try_intact(&mut *port, &mut *builtin)?;
-        let verdict = outcome.verdict;
-        tally.add(format!("{name}, intact"), original.bytes().to_vec(), outcome);
-        if !matches!(verdict, Verdict::Unsupported | Verdict::Rejected) {
-            usable.push((name, original));
-        }
-    }
-    ensure!(
-        !usable.is_empty(),
-        "the port loads none of the intact files; name a DOCUMENT that it supports"
-    );
-
-    let mut series: Vec<_> =
-        usable.iter().map(|(_, original)| original.damages(args.seed)).collect();
-    let progress = ProgressBar::new(args.runs.into());
-    for turn in (0..usable.len()).cycle().take(args.runs as usize) {
-        let (name, original) = &usable[turn];
-        let Some(damage) = series[turn].next().filter(|_| !is_done(&tally)) else { break };
-        let bytes = damage.apply(original.bytes());
-        let outcome = original.try_file(&bytes, &mut *port, &mut *builtin)?;
-        tally.add(format!("{name}, {damage}"), bytes, outcome);
-        progress.inc(1);
-    }
+    let campaign = Campaign {
+        runs: args.runs as usize,
+        seed: args.seed,
+        max_faults: args.max_faults as usize,
+    };
+    let (originals, progress) = (originals(&args.documents)?, ProgressBar::new(args.runs.into()));
+    let tally = campaign.run(&mut *args.port.open()?, originals, || progress.inc(1));
     progress.finish_and_clear();
-    Ok(tally)
+    Ok(tally?)
 }
 
 /// Saves the faults' files if asked to, and gives their paths.

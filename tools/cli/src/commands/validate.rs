@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use openbone_validate::{Validation, validate_with};
+use openbone_words::counted;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
@@ -86,9 +87,7 @@ fn documents_at(path: &Path) -> Result<Vec<PathBuf>> {
 
 fn to_text(path: &Path, validation: &Validation) -> String {
     let (file, Validation { errors, warnings, problems, .. }) = (path.display(), validation);
-    let count =
-        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    let mut summary = format!("{}, {}", count(*errors, "error"), count(*warnings, "warning"));
+    let mut summary = format!("{}, {}", counted(*errors, "error"), counted(*warnings, "warning"));
     match errors + warnings {
         0 => summary = "ok".to_owned(),
         total if total > problems.len() => {

@@ -5,12 +5,12 @@ mod interrupt;
 mod output;
 
 use std::fmt::Display;
-use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
+use openbone_assets::read_at_most;
 use openbone_runtime::{Document, Limits};
 use openbone_words::{printable_json, printable_lines};
 
@@ -19,19 +19,9 @@ pub use output::{Batch, Spool, add, check_output, write};
 
 /// Reads a document's bytes, or says that the file is over the limit without reading it.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let limit = Limits::default().file_bytes as u64;
-    let read = || {
-        let file = fs::File::open(path)?;
-        let mut bytes = Vec::new();
-        // A pipe or a device has no length until it is read.
-        if file.metadata()?.len() > limit
-            || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit
-        {
-            bail!("over the `file_bytes` limit of {limit}");
-        }
-        Ok(bytes)
-    };
-    read().in_file(path)
+    let limit = Limits::default().file_bytes;
+    let bytes = read_at_most(path, limit).in_file(path)?;
+    bytes.with_context(|| format!("over the `file_bytes` limit of {limit}")).in_file(path)
 }
 
 /// Reads a document in either encoding.

@@ -4,6 +4,7 @@ use anyhow::{Result, anyhow, bail};
 use clap::ValueEnum;
 use openbone_export::{Bounds, Engine, SheetError, SheetOptions, SpriteSheets};
 use openbone_render::{Error, Renderer};
+use openbone_words::counted;
 
 use super::{Export, PLACEHOLDER_HINT, Source};
 use crate::commands::render::progress_bar;
@@ -80,12 +81,11 @@ pub(super) fn export(args: &super::Args, source: Source, engine: Engine) -> Resu
     let sheets =
         sheets.map_err(|error| anyhow!("{error}{}", hint(&error))).in_file(&args.document)?;
 
-    let count = |n: usize, noun: &str| format!("{n} {noun}{}", if n == 1 { "" } else { "s" });
     let contents = format!(
         "{} ({} different) on {}, {:.1} MiB of texture memory",
-        count(sheets.frame_count(), "frame"),
+        counted(sheets.frame_count(), "frame"),
         sheets.stored_frame_count(),
-        count(sheets.sheet_count(), "sheet"),
+        counted(sheets.sheet_count(), "sheet"),
         (sheets.texture_bytes() as f64 / f64::from(1 << 20)).max(0.1),
     );
     Ok((sheets.package(engine, &args.name(&rig)), contents))
