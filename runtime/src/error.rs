@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{LimitExceeded, ScriptError};
+use crate::LimitExceeded;
 
 /// A call that an [`Instance`](crate::Instance) refused.
 ///
@@ -54,6 +54,22 @@ pub enum Error {
 
 pub(crate) fn finite(what: &'static str, value: f64) -> Result<f64, Error> {
     if value.is_finite() { Ok(value) } else { Err(Error::NotFinite { what, value }) }
+}
+
+/// A script failed to compile, threw, or ran into a limit.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct ScriptError {
+    pub(crate) message: String,
+    /// It was the clock that stopped the script, which another machine might not have.
+    pub(crate) is_timeout: bool,
+}
+
+impl ScriptError {
+    /// An error that displays as `message`.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), is_timeout: false }
+    }
 }
 
 /// A name that the document lacks. Its message lists names that it has.

@@ -49,6 +49,7 @@ mod constraint;
 mod draw;
 mod error;
 mod format;
+mod frame;
 mod handle;
 mod ids;
 mod input;
@@ -57,19 +58,21 @@ pub mod js;
 mod limits;
 mod machine;
 mod math;
+mod message;
 mod outbox;
 mod particles;
 mod pose;
 mod rig;
+mod sampling;
 mod script;
 mod simd;
 mod text;
 
 pub use animation::tracks::{Playback, TrackMut, TrackStatus};
-pub use audio::{AudioCommand, AudioOutput, Mixer, Mute, Play, VoiceId};
+pub use audio::{AudioOutput, Mixer};
 pub use draw::bounds::{Aabb, BoundingBox, BoundingBoxes};
 pub use draw::list::{DrawItem, DrawItems, DrawKind, DrawList, Mask, Text};
-pub use error::{Error, NotFound};
+pub use error::{Error, NotFound, ScriptError};
 pub use format::{Document, LoadError, Precision, decode_text, json_text, mend_surrogates};
 pub use handle::{BoneHandle as BoneId, SlotHandle as SlotId};
 pub use input::InputValue;
@@ -79,7 +82,7 @@ pub use instance::{Bone, Instance, Lookup, Slot};
 pub use limits::{LimitExceeded, Limits};
 pub use machine::pointer::Pointer;
 pub use math::{Affine, BoneProperty, Color, Transform};
-pub use outbox::{Event, Report};
+pub use message::{AudioCommand, Event, Mute, Play, Report, VoiceId};
 pub use pose::Placement;
 pub use rig::atlas::Rect;
 pub use rig::attachment::{Align, Stroke, TextStyle};
@@ -91,7 +94,7 @@ pub use rig::texture::{Filter, Font, Texture, TextureKind, Wrap, particle_dot_al
 pub use rig::verbatim::Verbatim;
 pub use rig::{AnimationInfo, Artboard, MachineInfo, Rig};
 pub use script::sandbox::{Budget, ScriptLimits};
-pub use script::{DefaultScripts, NoScripts, ScriptApi, ScriptError, ScriptHost};
+pub use script::{DefaultScripts, NoScripts, ScriptApi, ScriptHost};
 #[cfg(feature = "scripting")]
 pub use script::{QuickJs, QuickJsScript};
 #[doc(hidden)]
@@ -101,7 +104,7 @@ pub use simd::InstructionSet;
 
 /// The building blocks whose exact results a port has to match, for making test vectors.
 pub mod primitives {
-    pub use crate::animation::curve::ease;
     pub use crate::math::polygon::triangulate;
     pub use crate::particles::random::{Rng, hash};
+    pub use crate::sampling::curve::ease;
 }

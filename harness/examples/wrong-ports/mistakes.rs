@@ -48,7 +48,7 @@ pub const MISTAKES: &[Mistake] = &[
         rules: &["timeline.bezier"],
         patches: &[
             Function {
-                file: "animation/curve.rs",
+                file: "sampling/curve.rs",
                 signature: "fn ease(",
                 code: "let ([x1, y1, x2, y2], mut s) = (handles, t);
                     for _ in 0..8 {
@@ -58,7 +58,7 @@ pub const MISTAKES: &[Mistake] = &[
                     return bezier(y1, y2, s);",
             },
             Function {
-                file: "animation/curve.rs",
+                file: "sampling/curve.rs",
                 signature: "fn solve(",
                 code: "for i in 0..count {
                         self.t[i] = ease([self.x1[i], self.y1[i], self.x2[i], self.y2[i]], self.t[i]);
@@ -160,7 +160,7 @@ pub const MISTAKES: &[Mistake] = &[
         name: "weighted-meshes-ignore-deform",
         rules: &["mesh.deform"],
         patches: &[Function {
-            file: "draw/vertices.rs",
+            file: "pose/mesh.rs",
             signature: "fn pose(",
             code: "if matches!(self.binding, Binding::Weighted(_)) && !offsets.is_empty() {
                     return self.pose(worlds, bone, &[], out);

@@ -1,7 +1,6 @@
 //! Writes an animation's values to a pose.
 
 use super::marks;
-use super::sampler::Sample;
 use crate::ids::AnimationId;
 use crate::math::{lerp, lerp_degrees, wrap_degrees};
 use crate::pose::Pose;
@@ -9,6 +8,7 @@ use crate::pose::slots::Deform;
 use crate::rig::RigData;
 use crate::rig::attachment::Kind;
 use crate::rig::timeline::{Blended, BoneTimeline, Effect, Switched};
+use crate::sampling::sampler::Sample;
 use crate::{BoneProperty, Color};
 
 /// The weight from which a value that cannot be blended is taken over.
@@ -186,7 +186,7 @@ fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sampl
                 Some(Kind::Particles(settings)) => settings.rate,
                 _ => 0.0,
             };
-            let rate = &mut pose.particles.controls[emitter].rate;
+            let rate = &mut pose.emitters[emitter].rate;
             rule!("particles.keyed");
             rule!("particles.keyed", if alpha < 1.0);
             rule!("particles.keyed", if alpha < 1.0 && rate.is_some());
@@ -239,9 +239,7 @@ fn write_switched(pose: &mut Pose, effect: &Switched, Sample { key, number, .. }
         Switched::Inherit(bone, ref keys) => pose.bones.inherit[bone] = keys[key],
         Switched::Attachment(slot, ref keys) => pose.slots.change(slot).shown = keys[key],
         Switched::Setting(constraint, setting) => pose.settings[constraint][setting] = number,
-        Switched::Emitting(emitter, ref keys) => {
-            pose.particles.controls[emitter].emitting = keys[key]
-        }
+        Switched::Emitting(emitter, ref keys) => pose.emitters[emitter].emitting = keys[key],
         Switched::Counter(counter) => pose.slots.counters[counter] = Some(number),
         Switched::DrawOrder(ref keys) => pose.slots.reorder(&keys[key]),
     }

@@ -1,12 +1,12 @@
 //! The [markers](crate::hooks) of timelines. They do not depend on what the sampler has kept from earlier frames.
 
 use super::apply::Weight;
-use super::span::{Span, Way};
 use crate::BoneProperty;
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::animation::Animation;
 use crate::rig::timeline::{Effect, Key, KeyRange};
+use crate::sampling::span::{Span, Way};
 
 /// Where each timeline stands at `time`.
 pub(super) fn spans(animation: &Animation, time: f64) {

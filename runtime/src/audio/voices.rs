@@ -1,11 +1,10 @@
 //! Keeps track of the sounds that play, in order to stop the right ones.
 
-use super::{AudioCommand, Play, VoiceId};
 use crate::ids::{BusId, SoundId};
-use crate::js;
 use crate::outbox::Outbox;
 use crate::rig::RigData;
 use crate::rig::sound::{Cue, Sound};
+use crate::{AudioCommand, Play, VoiceId, js};
 
 /// The seconds for which a sound of unknown length is taken to play.
 const UNKNOWN_DURATION: f64 = 10.0;

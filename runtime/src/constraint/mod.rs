@@ -39,16 +39,16 @@ impl Memory {
 }
 
 /// Works out the world matrices with the active constraints applied in order.
-pub(crate) fn solve(pose: &mut Pose, rig: &RigData, dt: f64) {
+pub(crate) fn solve(pose: &mut Pose, memory: &mut Memory, rig: &RigData, dt: f64) {
     simd::dispatch(
         #[inline(always)]
-        || solve_in_order(pose, rig, dt),
+        || solve_in_order(pose, memory, rig, dt),
     );
 }
 
 #[inline(always)]
-fn solve_in_order(pose: &mut Pose, rig: &RigData, dt: f64) {
-    let Pose { outfit, placement, bones, slots, settings, constraints: memory, .. } = pose;
+fn solve_in_order(pose: &mut Pose, memory: &mut Memory, rig: &RigData, dt: f64) {
+    let Pose { outfit, placement, bones, slots, settings, .. } = pose;
     let unit =
         [placement.scale_x, placement.scale_y].map(|scale| rig.constraints.reference_scale * scale);
     let mut solver = Solver::new(rig, outfit, placement.matrix(), bones);

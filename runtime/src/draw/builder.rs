@@ -5,13 +5,14 @@ use std::ops::Range;
 
 use super::{marks, sequence, vertices};
 use crate::ids::{AttachmentId, FaceId, SlotId};
-use crate::machine::inputs::InputValues;
+use crate::particles::Particles;
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::attachment::{Clipping, Kind, Region, TextBox};
 use crate::rig::emitter::EmitterSettings;
+use crate::rig::input::Inputs;
 use crate::text::Template;
-use crate::{Affine, Color, simd};
+use crate::{Affine, Color, InputValue, simd};
 
 /// The part of a draw list that changes with the pose. Indices and most texture coordinates stay in the rig.
 #[derive(Clone, Debug, Default)]
@@ -53,10 +54,11 @@ pub(super) struct MaskItem {
 pub(crate) struct Scene<'a> {
     pub rig: &'a RigData,
     pub pose: &'a Pose,
+    pub particles: &'a Particles,
     /// The templates that the host put in place of the attachments' own.
     pub templates: &'a BTreeMap<SlotId, Template>,
-    /// Those of the state machine that ran last, if any has.
-    pub inputs: Option<&'a InputValues>,
+    /// Those of the state machine that ran last, if any has, and their values.
+    pub inputs: Option<(&'a Inputs, &'a [InputValue])>,
 }
 
 /// The clipping attachment whose range of slots is being drawn.
@@ -251,7 +253,7 @@ impl Buffers {
         rule!("text.inputs", if template.placeholders() > 0 && inputs.is_some());
         rule!("text.inputs", if template.placeholders() > 0 && inputs.is_none());
         let is_whole = template.render(&mut self.text, |name| match inputs {
-            Some(inputs) => inputs.find(rig, name),
+            Some((inputs, values)) => inputs.cell(name).map(|cell| &values[cell]),
             None => rig.variables.by_name.get(name),
         });
         self.cut_texts += usize::from(!is_whole);
@@ -270,9 +272,9 @@ impl Buffers {
         rule!("particles.texture", degenerate if settings.face.is_none());
         let face = settings.face?;
         let corners = *scene.rig.faces[face].uvs.first_chunk()?;
-        let emitter = pose.particles.emitter(info.emitter?, attachment)?;
+        let emitter = scene.particles.emitter(info.emitter?, attachment)?;
         let (tint, start) = (pose.slots.look(slot).color, self.colors.len());
-        let view = (&pose.bones.world[info.bone], tint, pose.particles.ahead);
+        let view = (&pose.bones.world[info.bone], tint, scene.particles.ahead);
         emitter.write_quads(settings, view, &mut self.vertices, &mut self.colors);
         self.uvs.resize(self.colors.len(), [0.0; 2]);
         self.uvs[start..].as_chunks_mut::<4>().0.fill(corners);

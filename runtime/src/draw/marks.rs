@@ -5,7 +5,6 @@ use crate::Color;
 use crate::ids::{Id, SlotId};
 use crate::pose::Pose;
 use crate::rig::attachment::{Attachment, Kind, Sequence};
-use crate::rig::mesh::{Binding, Mesh};
 use crate::rig::skeleton::Blend;
 
 pub(super) fn list(Buffers { items, .. }: &Buffers, Scene { rig, pose, .. }: Scene<'_>) {
@@ -71,25 +70,5 @@ pub(super) fn hit_area(attachment: &Attachment, is_shown: bool) {
         Kind::Sequence(_) | Kind::Text(_) => rule!("bounds.hit.fallback"),
         Kind::Shape(_) | Kind::Clipping(_) => rule!("bounds.hit.fallback"),
         _ => rule!("bounds.hit.fallback"),
-    }
-}
-
-/// The vertices of a mesh, a path or a bounding box.
-pub(super) fn mesh(mesh: &Mesh, offsets: &[f64]) {
-    let is_deformed = offsets.iter().any(|&offset| offset != 0.0);
-    rule!("mesh.vertices");
-    rule!("mesh.deform", if is_deformed);
-    rule!("mesh.deform", degenerate if !offsets.is_empty() && offsets.len() != 2 * mesh.len());
-    match &mesh.binding {
-        Binding::Rigid(_) => {
-            rule!("mesh.vertices");
-            rule!("mesh.deform", if is_deformed);
-        }
-        Binding::Weighted(weights) => {
-            rule!("mesh.weights");
-            rule!("mesh.weights", if weights.influence_count > weights.vertex_count);
-            rule!("mesh.weights", if weights.pulls.iter().any(|pull| pull.weight != [1.0; _]));
-            rule!("mesh.deform", if is_deformed);
-        }
     }
 }

@@ -6,5 +6,4 @@ pub(crate) mod hit;
 pub(crate) mod list;
 mod marks;
 mod sequence;
-mod skin;
 mod vertices;

@@ -228,19 +228,19 @@ impl<H: ScriptHost> Instance<H> {
         count: impl Into<f64>,
     ) -> Result<(), Error> {
         if let Some(emitter) = self.rig().slots()[slot.look_up(self.rig())?].emitter {
-            self.state.pose.particles.request(emitter, count.into());
+            self.state.particles.request(emitter, count.into());
         }
         Ok(())
     }
 
     /// Removes every particle, and starts the emitters afresh.
     pub fn reset_particles(&mut self) {
-        self.state.pose.particles.clear();
+        self.state.particles.clear();
         self.state.is_drawn = false;
     }
 
     /// Has physics start at rest on the next pose, as after a teleport.
     pub fn reset_physics(&mut self) {
-        self.state.pose.constraints.reset_physics();
+        self.state.constraints.reset_physics();
     }
 }

@@ -7,22 +7,12 @@ mod interaction;
 mod lookup;
 mod output;
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 pub use self::lookup::Lookup;
 pub use self::output::{Bone, Slot};
-use crate::animation::tracks::Tracks;
-use crate::draw::builder::Buffers;
-use crate::hooks::{Marks, PROBED};
-use crate::ids::SlotId;
-use crate::machine::inputs::InputValues;
-use crate::machine::scripts::{Engine, Scripts};
-use crate::machine::{Machine, Run};
-use crate::outbox::Outbox;
-use crate::pose::marks::Written;
-use crate::pose::{BoneOverrides, Pose};
-use crate::text::Template;
+use crate::frame::State;
+use crate::machine::scripts::Scripts;
 use crate::{DefaultScripts, Error, NoScripts, Rig, ScriptHost};
 
 /// One playing copy of a [`Rig`].
@@ -48,25 +38,6 @@ use crate::{DefaultScripts, Error, NoScripts, Rig, ScriptHost};
 pub struct Instance<H: ScriptHost = DefaultScripts> {
     state: State,
     scripts: Scripts<H>,
-}
-
-/// All of an instance but its scripts.
-#[derive(Clone)]
-struct State {
-    rig: Rig,
-    pose: Pose,
-    tracks: Tracks,
-    machine: Option<Machine>,
-    /// Those of the running machine, or else of the last one.
-    inputs: Option<InputValues>,
-    outbox: Outbox,
-    bone_overrides: BoneOverrides,
-    templates: BTreeMap<SlotId, Template>,
-    draw_buffers: Buffers,
-    /// Whether `draw_buffers` show the state as it is.
-    is_drawn: bool,
-    /// What counts if the pose is read before the next step.
-    unposed: Marks,
 }
 
 impl Instance {
@@ -121,82 +92,6 @@ impl<H: ScriptHost> Instance<H> {
     pub fn advance(&mut self, dt: f64) -> Result<(), Error> {
         self.scripts.check_whole()?;
         self.state.advance(&mut self.scripts, dt)
-    }
-}
-
-impl State {
-    fn new(rig: &Rig) -> Self {
-        Self {
-            rig: rig.clone(),
-            pose: Pose::new(&rig.0),
-            tracks: Tracks::default(),
-            machine: None,
-            inputs: None,
-            outbox: Outbox::new(&rig.0),
-            bone_overrides: BoneOverrides::new(),
-            templates: BTreeMap::new(),
-            draw_buffers: Buffers::default(),
-            is_drawn: false,
-            unposed: Marks::of(|| rule!("frame.load")),
-        }
-    }
-
-    fn advance(&mut self, engine: &mut dyn Engine, dt: f64) -> Result<(), Error> {
-        rule!("frame.negative-step", if dt == 0.0 && self.pose.clock > 0.0);
-        rule!("frame.negative-step", degenerate if dt < 0.0);
-        rule!("number.non-finite", degenerate if !dt.is_finite());
-        rule!("number.double", degenerate if dt.abs() > 3600.0);
-        if !dt.is_finite() {
-            return Err(Error::StepNotFinite(dt));
-        }
-        self.is_drawn = false;
-        self.unposed = Marks::default();
-        let Self { rig: Rig(rig), pose, tracks, machine, inputs, outbox, bone_overrides, .. } =
-            self;
-        let written = PROBED.then(|| Written::of(pose, rig));
-        outbox.begin_step(rig);
-        if let Some(mut run) = Run::new(rig, machine, inputs, pose, outbox) {
-            run.advance(engine, dt, bone_overrides)?;
-        } else {
-            rule!("frame.order");
-            tracks.advance(rig, dt, outbox);
-            pose.reset(rig);
-            tracks.apply(pose, rig);
-            pose.override_bones(bone_overrides);
-            pose.solve(rig, dt);
-        }
-        probed!(written.iter().for_each(|written| written.mark_reset(pose, rig)));
-        outbox.end_step(rig).map_err(Error::Limit)
-    }
-
-    /// The running state machine, to be changed.
-    fn run(&mut self) -> Result<Run<'_>, Error> {
-        self.is_drawn = false;
-        let Self { rig: Rig(rig), machine, inputs, pose, outbox, .. } = self;
-        rule!("frame.names", if machine.is_none());
-        Run::new(rig, machine, inputs, pose, outbox).ok_or(Error::NoStateMachine)
-    }
-
-    fn mark_host_call(&mut self) {
-        self.unposed = Marks::of(|| rule!("frame.host-calls"));
-    }
-
-    fn has_changed_mutes(&self) -> bool {
-        self.rig
-            .0
-            .audio
-            .mutables
-            .iter()
-            .zip(&self.outbox.mutes)
-            .any(|(bus, &is_muted)| bus.starts_muted != is_muted)
-    }
-
-    fn leave_machine(&mut self, engine: &mut dyn Engine) {
-        if let Some(mut machine) = self.machine.take() {
-            rule!("audio.mute.switch", if self.has_changed_mutes());
-            machine.stop_sounds(&mut self.outbox);
-            engine.unload_all();
-        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Reading an instance: its pose, what to draw, and what happened.
 
-use super::{Instance, Lookup, State};
-use crate::draw::builder::Scene;
+use super::{Instance, Lookup};
 use crate::draw::hit;
+use crate::frame::State;
 use crate::handle::{BoneHandle, SlotHandle};
 use crate::pose::marks;
 use crate::rig::attachment::Kind;
@@ -152,20 +152,6 @@ impl<H: ScriptHost> Instance<H> {
 }
 
 impl State {
-    fn draw_list(&mut self) -> DrawList<'_> {
-        let (rig, pose) = (&*self.rig.0, &self.pose);
-        if !std::mem::replace(&mut self.is_drawn, true) {
-            self.draw_buffers.build(Scene {
-                rig,
-                pose,
-                templates: &self.templates,
-                inputs: self.inputs.as_ref(),
-            });
-            self.outbox.dropped.texts += std::mem::take(&mut self.draw_buffers.cut_texts);
-        }
-        DrawList::new(rig, pose, &self.draw_buffers)
-    }
-
     fn bone(&self, bone: BoneHandle) -> Bone {
         let bones = &self.pose.bones;
         Bone {

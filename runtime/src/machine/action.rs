@@ -28,7 +28,7 @@ impl Run<'_> {
                 }
                 Action::Fire(input) => self.fire(input),
                 Action::ReportEvent(id) => {
-                    let event = Event::new(&self.rig.events[id], self.machine.time, Arc::default());
+                    let event = self.rig.events[id].event(self.machine.time, Arc::default());
                     self.emit(event, Some(id));
                 }
                 Action::RunScript(script, ref function) => {
@@ -45,12 +45,10 @@ impl Run<'_> {
                 Action::SetEmitter(emitter, emitting) => {
                     self.machine.emitters.insert(emitter, emitting);
                     if emitting {
-                        self.pose.particles.rewind(emitter);
+                        self.particles.rewind(emitter);
                     }
                 }
-                Action::EmitParticles(emitter, count) => {
-                    self.pose.particles.request(emitter, count)
-                }
+                Action::EmitParticles(emitter, count) => self.particles.request(emitter, count),
                 Action::SetMute(bus, mute) => _ = self.set_muted(bus, mute),
             }
         }

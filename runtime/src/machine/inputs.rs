@@ -14,7 +14,7 @@ use crate::{InputKind, InputValue, Mute, Report};
 pub(crate) struct InputValues {
     pub machine: MachineId,
     /// By [cell](crate::InputInfo::cell). A trigger's is always false.
-    pub(super) values: Vec<InputValue>,
+    pub values: Vec<InputValue>,
     /// By cell, the JSON of each text that a script set with half of a surrogate pair, as a typewriter does in the middle
     /// of an emoji. The value has U+FFFD there, but scripts get back what they gave.
     pub(super) ill_formed: BTreeMap<InputId, Box<str>>,
@@ -33,8 +33,7 @@ impl InputValues {
 
     /// The value of the input with this id or name.
     pub fn find(&self, rig: &RigData, name: &str) -> Option<&InputValue> {
-        let inputs = &rig.machines[self.machine].inputs;
-        Some(&self.values[inputs.info[inputs.directory.find(name)?].cell])
+        Some(&self.values[rig.machines[self.machine].inputs.cell(name)?])
     }
 
     pub(super) fn clear_triggers(&mut self) {

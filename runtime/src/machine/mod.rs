@@ -19,6 +19,7 @@ use self::scripts::{Engine, Handle};
 use crate::audio::voices::Voices;
 use crate::ids::{BoneId, EmitterId, EventId, MachineId, ScriptId, SlotId};
 use crate::outbox::Outbox;
+use crate::particles::Particles;
 use crate::pose::{BoneOverrides, Pose};
 use crate::rig::RigData;
 use crate::rig::machine::StateMachine;
@@ -95,6 +96,7 @@ pub(crate) struct Run<'a> {
     machine: &'a mut Machine,
     inputs: &'a mut InputValues,
     pose: &'a mut Pose,
+    particles: &'a mut Particles,
     outbox: &'a mut Outbox,
 }
 
@@ -105,25 +107,27 @@ impl<'a> Run<'a> {
         machine: &'a mut Option<Machine>,
         inputs: &'a mut Option<InputValues>,
         pose: &'a mut Pose,
+        particles: &'a mut Particles,
         outbox: &'a mut Outbox,
     ) -> Option<Self> {
         let (machine, inputs) = machine.as_mut().zip(inputs.as_mut())?;
-        Some(Self { rig, definition: &rig.machines[inputs.machine], machine, inputs, pose, outbox })
+        Some(Self {
+            rig,
+            definition: &rig.machines[inputs.machine],
+            machine,
+            inputs,
+            pose,
+            particles,
+            outbox,
+        })
     }
 
     pub fn is_before_start(&self) -> bool {
         !self.machine.has_started
     }
 
-    /// Takes one step. `host_overrides` go over whatever the machine does to the bones.
-    ///
-    /// It is taken in full even if it fails.
-    pub fn advance(
-        &mut self,
-        engine: &mut dyn Engine,
-        dt: f64,
-        host_overrides: &BoneOverrides,
-    ) -> Result<(), Error> {
+    /// The part of a step that comes before the pose is solved: it ends with writing the pose.
+    pub fn begin_step(&mut self, engine: &mut dyn Engine, dt: f64) {
         rule!("machine.order");
         engine.begin_step();
         if !std::mem::replace(&mut self.machine.has_started, true) {
@@ -144,8 +148,10 @@ impl<'a> Run<'a> {
         }
 
         self.write_pose();
-        self.pose.override_bones(host_overrides);
-        self.pose.solve(self.rig, dt);
+    }
+
+    /// The part that comes after. It is taken in full even if it fails.
+    pub fn end_step(&mut self, engine: &mut dyn Engine) -> Result<(), Error> {
         self.deliver_events(engine);
         self.machine.timeout.take().map_or(Ok(()), |error| Err(Error::ScriptTimeout(error)))
     }
@@ -183,8 +189,8 @@ impl<'a> Run<'a> {
         }
         for (&emitter, &emitting) in &machine.emitters {
             rule!("state.emitters");
-            rule!("state.emitters", if pose.particles.controls[emitter].emitting.is_some());
-            pose.particles.controls[emitter].emitting = Some(emitting);
+            rule!("state.emitters", if pose.emitters[emitter].emitting.is_some());
+            pose.emitters[emitter].emitting = Some(emitting);
         }
         inputs.publish(definition, &mut pose.variables);
         for binding in &definition.bindings {

@@ -177,8 +177,7 @@ impl Run<'_> {
     }
 
     fn describe_input(&self, name: &str) -> Option<String> {
-        let inputs = &self.definition.inputs;
-        let cell = inputs.info[inputs.directory.find(name)?].cell;
+        let cell = self.definition.inputs.cell(name)?;
         let exact = self.inputs.ill_formed.get(&cell).map(|json| json.to_string());
         exact.or_else(|| Some(input_to_json(&self.inputs.values[cell]).to_string()))
     }

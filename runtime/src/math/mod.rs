@@ -106,3 +106,8 @@ pub(crate) fn between(from: [f64; 2], to: [f64; 2]) -> [f64; 2] {
 pub(crate) fn place(origin: [f64; 2], (sin, cos): (f64, f64), [x, y]: [f64; 2]) -> [f64; 2] {
     [origin[0] + x * cos - y * sin, origin[1] + x * sin + y * cos]
 }
+
+/// The 32-bit FNV-1a hash of UTF-16 units.
+pub(crate) fn hash_units(units: impl Iterator<Item = u16>) -> u32 {
+    units.fold(0x811c_9dc5, |hash, unit| (hash ^ u32::from(unit)).wrapping_mul(0x0100_0193))
+}

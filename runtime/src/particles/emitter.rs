@@ -3,10 +3,10 @@
 use std::f64::consts::PI;
 
 use super::random::Rng;
-use super::{Controls, STEP};
 use crate::ids::AttachmentId;
 use crate::math::{floor, lerp, place};
-use crate::rig::emitter::{EmitterSettings, EmitterShape};
+use crate::pose::EmitterControls;
+use crate::rig::emitter::{EmitterSettings, EmitterShape, STEP};
 use crate::{Affine, js};
 
 /// How far rounding may have moved a time in the cycle.
@@ -79,7 +79,7 @@ impl Emitter {
         &mut self,
         settings: &EmitterSettings,
         bone: &Affine,
-        controls: Controls,
+        controls: EmitterControls,
         mut requested: f64,
     ) {
         let is_emitting = controls.emitting.unwrap_or(settings.emitting);

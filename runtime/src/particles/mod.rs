@@ -6,29 +6,16 @@ pub(crate) mod random;
 
 use self::emitter::Emitter;
 use crate::ids::{AttachmentId, EmitterId};
+use crate::js;
 use crate::math::whole_steps;
-use crate::pose::slots::SlotPoses;
+use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::attachment::Kind;
-use crate::rig::outfit::Outfit;
-use crate::{Affine, js};
-
-/// The seconds of one simulation step.
-pub(crate) const STEP: f64 = 1.0 / 60.0;
-/// A frame simulates at most this many steps. The rest of a long one is dropped.
-pub(crate) const MAX_STEPS: u8 = 30;
-
-/// What timelines and state machines set on an emitter for this frame, in place of the attachment's own values.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Controls {
-    pub emitting: Option<bool>,
-    pub rate: Option<f64>,
-}
+use crate::rig::emitter::{MAX_STEPS, STEP};
 
 /// The particles of one instance. The lists go by emitter id.
 #[derive(Clone, Debug)]
 pub(crate) struct Particles {
-    pub controls: Vec<Controls>,
     emitters: Vec<Emitter>,
     /// How many particles were asked for since the last step.
     requested: Vec<f64>,
@@ -39,16 +26,7 @@ pub(crate) struct Particles {
 impl Particles {
     pub fn new(rig: &RigData) -> Self {
         let count = rig.wardrobe.emitters;
-        Self {
-            controls: vec![Controls::default(); count],
-            emitters: vec![Emitter::default(); count],
-            requested: vec![0.0; count],
-            ahead: 0.0,
-        }
-    }
-
-    pub fn reset_controls(&mut self) {
-        self.controls.fill(Controls::default());
+        Self { emitters: vec![Emitter::default(); count], requested: vec![0.0; count], ahead: 0.0 }
     }
 
     /// Removes every particle. The emitters start afresh at the next step.
@@ -80,14 +58,7 @@ impl Particles {
         Some(&self.emitters[emitter]).filter(|emitter| emitter.runs(attachment))
     }
 
-    pub fn advance(
-        &mut self,
-        rig: &RigData,
-        dt: f64,
-        outfit: &Outfit,
-        slots: &SlotPoses,
-        worlds: &[Affine],
-    ) {
+    pub fn advance(&mut self, rig: &RigData, pose: &Pose, dt: f64) {
         if self.emitters.is_empty() {
             return;
         }
@@ -99,12 +70,13 @@ impl Particles {
         rule!("particles.clock", if due > f64::from(MAX_STEPS));
         rule!("particles.clock", if time - due * STEP > 1e-9);
         for _ in 0..(due as u8).min(MAX_STEPS) {
-            self.step(rig, outfit, slots, worlds);
+            self.step(rig, pose);
         }
         self.ahead = js::max(0.0, js::min(STEP, time - due * STEP));
     }
 
-    fn step(&mut self, rig: &RigData, outfit: &Outfit, slots: &SlotPoses, worlds: &[Affine]) {
+    fn step(&mut self, rig: &RigData, pose: &Pose) {
+        let outfit = &pose.outfit;
         for &slot in &rig.wardrobe.emitting_slots {
             let info = &rig.slots.info[slot];
             rule!("skin.bones.inactive", if !outfit.active_bones[info.bone]);
@@ -113,9 +85,8 @@ impl Particles {
                 continue;
             };
             let emitter = &mut self.emitters[id];
-            let shown = outfit
-                .attachment(slots.look(slot).shown)
-                .map(|shown| (shown, &rig.wardrobe.attachments[shown].kind));
+            let shown =
+                pose.attachment(slot).map(|shown| (shown, &rig.wardrobe.attachments[shown].kind));
             let Some((attachment, Kind::Particles(settings))) = shown else {
                 rule!("particles.emitter", if !emitter.particles.is_empty());
                 emitter.stop();
@@ -128,7 +99,12 @@ impl Particles {
                 rule!("particles.random", if settings.seed != 1);
                 emitter.start(attachment, settings, info.name_hash);
             }
-            emitter.step(settings, &worlds[info.bone], self.controls[id], self.requested[id]);
+            emitter.step(
+                settings,
+                &pose.bones.world[info.bone],
+                pose.emitters[id],
+                self.requested[id],
+            );
         }
         self.requested.fill(0.0);
     }

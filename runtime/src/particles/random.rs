@@ -1,6 +1,6 @@
 //! The generator and the hash that make particles the same everywhere.
 
-use crate::math::lerp;
+use crate::math::{hash_units, lerp};
 
 /// The mulberry32 generator.
 #[derive(Clone, Debug, Default)]
@@ -36,8 +36,4 @@ impl Rng {
 /// The 32-bit FNV-1a hash of a text's UTF-16 units.
 pub fn hash(text: &str) -> u32 {
     hash_units(text.encode_utf16())
-}
-
-pub(crate) fn hash_units(units: impl Iterator<Item = u16>) -> u32 {
-    units.fold(0x811c_9dc5, |hash, unit| (hash ^ u32::from(unit)).wrapping_mul(0x0100_0193))
 }

@@ -4,6 +4,7 @@ use super::Pose;
 use crate::ids::{BoneId, Id, SlotId};
 use crate::math::Inherit;
 use crate::rig::RigData;
+use crate::rig::mesh::{Binding, Mesh};
 use crate::rig::skeleton::Shown;
 use crate::{Affine, BoneProperty, Color, Placement};
 
@@ -104,7 +105,7 @@ impl Written {
         let bones = pose.bones.local.iter().zip(&rig.bones.setup).flat_map(|(now, setup)| {
             BoneProperty::WORDS.iter().map(|&(_, property)| now[property] != setup[property])
         });
-        let controls = pose.particles.controls.iter();
+        let controls = pose.emitters.iter();
         Self {
             bones: bones.collect(),
             inherits: differences(&pose.bones.inherit, &rig.bones.setup_inherit),
@@ -136,4 +137,24 @@ impl Written {
 
 fn differences<T: PartialEq>(now: &[T], setup: &[T]) -> Vec<bool> {
     now.iter().zip(setup).map(|(now, setup)| now != setup).collect()
+}
+
+/// The vertices of a mesh, a path or a bounding box.
+pub(super) fn mesh(mesh: &Mesh, offsets: &[f64]) {
+    let is_deformed = offsets.iter().any(|&offset| offset != 0.0);
+    rule!("mesh.vertices");
+    rule!("mesh.deform", if is_deformed);
+    rule!("mesh.deform", degenerate if !offsets.is_empty() && offsets.len() != 2 * mesh.len());
+    match &mesh.binding {
+        Binding::Rigid(_) => {
+            rule!("mesh.vertices");
+            rule!("mesh.deform", if is_deformed);
+        }
+        Binding::Weighted(weights) => {
+            rule!("mesh.weights");
+            rule!("mesh.weights", if weights.influence_count > weights.vertex_count);
+            rule!("mesh.weights", if weights.pulls.iter().any(|pull| pull.weight != [1.0; _]));
+            rule!("mesh.deform", if is_deformed);
+        }
+    }
 }

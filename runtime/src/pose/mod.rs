@@ -1,7 +1,9 @@
-//! The state of one skeleton, and the steps that every frame takes with it.
+//! The state of one skeleton, and skinning.
 
 pub(crate) mod bones;
 pub(crate) mod marks;
+mod mesh;
+mod skin;
 pub(crate) mod slots;
 pub(crate) mod solver;
 
@@ -10,15 +12,13 @@ use std::sync::Arc;
 
 use self::bones::BonePoses;
 use self::slots::SlotPoses;
-use crate::animation::sampler::Sampler;
-use crate::animation::slider;
 use crate::ids::{AttachmentId, BoneId, SlotId};
-use crate::particles::Particles;
 use crate::rig::RigData;
 use crate::rig::constraint::Settings;
 use crate::rig::outfit::Outfit;
 use crate::rig::skeleton::Shown;
-use crate::{Affine, BoneProperty, constraint};
+use crate::sampling::sampler::Sampler;
+use crate::{Affine, BoneProperty};
 
 /// Where a skeleton stands in the host's world. A negative scale mirrors it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +46,14 @@ impl Placement {
 /// Values that take the place of what animations key on bones.
 pub(crate) type BoneOverrides = BTreeMap<(BoneId, BoneProperty), f64>;
 
-/// A frame [resets](Self::reset) the pose, has animations and overrides write to it, and then [solves](Self::solve) it.
+/// What timelines and state machines set on an emitter for this frame, in place of the attachment's own values.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct EmitterControls {
+    pub emitting: Option<bool>,
+    pub rate: Option<f64>,
+}
+
+/// What the steps of a [frame](crate::frame) write, from its [reset](Self::reset) on.
 #[derive(Clone, Debug)]
 pub(crate) struct Pose {
     pub outfit: Arc<Outfit>,
@@ -59,15 +66,15 @@ pub(crate) struct Pose {
     /// The seconds advanced so far. Sequences follow it when no animation plays.
     pub clock: f64,
     pub variables: Vec<Option<f64>>,
+    pub emitters: Vec<EmitterControls>,
+    /// By animation. They only spare searches.
     pub samplers: Vec<Sampler>,
-    pub constraints: constraint::Memory,
-    pub particles: Particles,
 }
 
 impl Pose {
-    /// The setup pose, solved, with physics at rest on it.
+    /// The setup pose, yet to be solved.
     pub fn new(rig: &RigData) -> Self {
-        let mut pose = Self {
+        Self {
             outfit: rig.plain_outfit.clone(),
             placement: Placement::default(),
             bones: BonePoses::new(rig),
@@ -77,11 +84,8 @@ impl Pose {
             clock: 0.0,
             variables: rig.variables.defaults.clone(),
             samplers: vec![Sampler::default(); rig.animations.len()],
-            constraints: constraint::Memory::new(rig),
-            particles: Particles::new(rig),
-        };
-        pose.solve(rig, 0.0);
-        pose
+            emitters: vec![EmitterControls::default(); rig.wardrobe.emitters],
+        }
     }
 
     /// Takes back everything that a timeline can write.
@@ -90,29 +94,12 @@ impl Pose {
         self.slots.reset(rig);
         self.settings.copy_from_slice(&rig.constraints.setup);
         self.animation_time = None;
-        self.particles.reset_controls();
+        self.emitters.fill(EmitterControls::default());
     }
 
     pub fn override_bones(&mut self, overrides: &BoneOverrides) {
         for (&(bone, property), &value) in overrides {
             self.bones.local[bone][property] = value;
-        }
-    }
-
-    /// Applies the sliders, works out the world matrices under the constraints, and moves the particles.
-    pub fn solve(&mut self, rig: &RigData, dt: f64) {
-        // Animations can run backwards. Simulations stand still then.
-        let dt = if dt > 0.0 { dt } else { 0.0 };
-        self.clock += dt;
-        slider::apply_all(self, rig);
-        if rig.constraints.in_order.is_empty() {
-            self.bones.solve(&rig.bones, &self.outfit.active_bones, self.placement.matrix());
-        } else {
-            constraint::solve(self, rig, dt);
-        }
-        rule!("number.non-finite", degenerate if !self.bones.world.iter().all(Affine::is_finite));
-        if dt > 0.0 {
-            self.particles.advance(rig, dt, &self.outfit, &self.slots, &self.bones.world);
         }
     }
 

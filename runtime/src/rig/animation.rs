@@ -107,7 +107,7 @@ impl<'a> AnimationReader<'a, '_> {
 
     fn event_key(&self, key: Node<'a>, animation: &Arc<str>) -> Result<Option<(EventId, Event)>> {
         let Some(id) = self.event_ids.resolve(key.get("event"))? else { return Ok(None) };
-        let mut event = Event::new(&self.events[id], key.get("time").number()?, animation.clone());
+        let mut event = self.events[id].event(key.get("time").number()?, animation.clone());
         event.int = key.get("int").number_or_default(event.int)?;
         event.float = key.get("float").number_or_default(event.float)?;
         if let Some(string) = key.get("string").optional_text()? {

@@ -8,9 +8,12 @@ use super::verbatim::Verbatim;
 use crate::format::{Node, Value};
 use crate::ids::FaceId;
 use crate::math::TO_RADIANS;
-use crate::particles::STEP;
 use crate::{Color, js};
 
+/// The seconds of one simulation step.
+pub(crate) const STEP: f64 = 1.0 / 60.0;
+/// A frame simulates at most this many steps. The rest of a long one is dropped.
+pub(crate) const MAX_STEPS: u8 = 30;
 /// An emitter draws only its oldest particles beyond this many, which is as far as 16-bit indices go.
 const MAX_QUADS: usize = 16_383;
 const MAX_PREWARM_STEPS: u16 = 600;

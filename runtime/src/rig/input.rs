@@ -122,6 +122,11 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
+    /// Where the value of the input with this id or name is kept.
+    pub fn cell(&self, name: &str) -> Option<InputId> {
+        Some(self.info[self.directory.find(name)?].cell)
+    }
+
     pub(super) fn read<'a>(
         list: Node<'a>,
         variable_ids: &Ids<'a, VariableId>,

@@ -11,8 +11,7 @@ use super::verbatim::Verbatim;
 use crate::format::Node;
 use crate::handle::{BoneHandle, RigKey};
 use crate::ids::{BoneId, EmitterId, EntryId, Id, SlotId};
-use crate::math::{Axes, Inherit};
-use crate::particles::random::hash_units;
+use crate::math::{Axes, Inherit, hash_units};
 use crate::{Affine, BoneProperty, Color, Transform};
 
 /// What a rig knows about a bone.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::names::{Directory, Ids, Numbering};
 use super::read::Result;
+use crate::Event;
 use crate::format::Node;
 use crate::hooks::Marks;
 use crate::ids::{BusId, Id, SoundId};
@@ -273,6 +274,20 @@ pub(crate) struct EventType {
 }
 
 impl EventType {
+    /// An event with this type's own payload.
+    pub fn event(&self, time: f64, animation: Arc<str>) -> Event {
+        let Self { name, id, int, float, string, .. } = self;
+        Event {
+            name: name.clone(),
+            id: id.clone(),
+            time,
+            int: *int,
+            float: *float,
+            string: string.clone(),
+            animation,
+        }
+    }
+
     pub(super) fn read(node: Node<'_>, sounds: &AudioReader<'_>) -> Result<Self> {
         let name = node.get("name").shared_text()?;
         let audio = node.get("audio").nonempty_text()?.map(Arc::from);

@@ -8,12 +8,11 @@ use super::RigData;
 use super::animation::Animation;
 use super::attachment::Kind;
 use super::constraint::ConstraintKind;
-use super::emitter::EmitterSettings;
+use super::emitter::{EmitterSettings, MAX_STEPS, STEP};
 use super::layer::{Motion, State};
 use super::machine::{Area, Listener, StateMachine};
 use super::timeline::{Blended, Effect, Switched};
 use crate::ids::{AnimationId, BoneId, Id, SlotId};
-use crate::particles::{MAX_STEPS, STEP};
 
 /// The chords that measuring a path takes for each of its vertices.
 const CHORDS_PER_VERTEX: usize = 11;

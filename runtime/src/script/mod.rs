@@ -5,6 +5,8 @@
 
 use std::convert::Infallible;
 
+use crate::ScriptError;
+
 mod failures;
 #[cfg(feature = "scripting")]
 mod quickjs;
@@ -59,22 +61,6 @@ pub trait ScriptApi {
     ///
     /// The result is JSON too, or `None` for `undefined`. An error is to be thrown into the script.
     fn call(&mut self, method: &str, args_json: &str) -> Result<Option<String>, ScriptError>;
-}
-
-/// A script failed to compile, threw, or ran into a limit.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct ScriptError {
-    message: String,
-    /// It was the clock that stopped the script, which another machine might not have.
-    pub(crate) is_timeout: bool,
-}
-
-impl ScriptError {
-    /// An error that displays as `message`.
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), is_timeout: false }
-    }
 }
 
 #[cfg(feature = "scripting")]

@@ -213,8 +213,8 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::animation::curve::ease;
     use crate::rig::timeline::Curve;
+    use crate::sampling::curve::ease;
     use crate::simd::InstructionSet;
 
     /// What the sampler has to give: one search and one curve at a time, with nothing remembered.

@@ -4,7 +4,7 @@ use crate::rig::timeline::{Curve, Key};
 
 /// How a value gets from one key to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Way {
+pub(crate) enum Way {
     Hold,
     Linear,
     Bezier,
@@ -12,7 +12,7 @@ pub(super) enum Way {
 
 /// Two neighbouring keys, or all the time before the first key or after the last.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
+pub(crate) struct Span {
     pub times: [f64; 2],
     pub values: [f64; 2],
     /// Those of a Bézier curve.

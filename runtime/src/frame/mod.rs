@@ -1,0 +1,165 @@
+//! The state of an instance, and the order in which a step works on it.
+
+use std::collections::BTreeMap;
+
+use crate::animation::slider;
+use crate::animation::tracks::Tracks;
+use crate::draw::builder::{Buffers, Scene};
+use crate::hooks::{Marks, PROBED};
+use crate::ids::SlotId;
+use crate::machine::inputs::InputValues;
+use crate::machine::scripts::Engine;
+use crate::machine::{Machine, Run};
+use crate::outbox::Outbox;
+use crate::particles::Particles;
+use crate::pose::marks::Written;
+use crate::pose::{BoneOverrides, Pose};
+use crate::text::Template;
+use crate::{Affine, DrawList, Error, Rig, constraint};
+
+/// All of an instance but its scripts.
+#[derive(Clone)]
+pub(crate) struct State {
+    pub rig: Rig,
+    pub pose: Pose,
+    pub constraints: constraint::Memory,
+    pub particles: Particles,
+    pub tracks: Tracks,
+    pub machine: Option<Machine>,
+    /// Those of the running machine, or else of the last one.
+    pub inputs: Option<InputValues>,
+    pub outbox: Outbox,
+    pub bone_overrides: BoneOverrides,
+    pub templates: BTreeMap<SlotId, Template>,
+    pub draw_buffers: Buffers,
+    /// Whether `draw_buffers` show the state as it is.
+    pub is_drawn: bool,
+    /// What counts if the pose is read before the next step.
+    pub unposed: Marks,
+}
+
+impl State {
+    /// The setup pose, solved, with physics at rest on it.
+    pub fn new(rig: &Rig) -> Self {
+        let mut state = Self {
+            rig: rig.clone(),
+            pose: Pose::new(&rig.0),
+            constraints: constraint::Memory::new(&rig.0),
+            particles: Particles::new(&rig.0),
+            tracks: Tracks::default(),
+            machine: None,
+            inputs: None,
+            outbox: Outbox::new(&rig.0),
+            bone_overrides: BoneOverrides::new(),
+            templates: BTreeMap::new(),
+            draw_buffers: Buffers::default(),
+            is_drawn: false,
+            unposed: Marks::of(|| rule!("frame.load")),
+        };
+        state.solve(0.0);
+        state
+    }
+
+    pub fn advance(&mut self, engine: &mut dyn Engine, dt: f64) -> Result<(), Error> {
+        rule!("frame.negative-step", if dt == 0.0 && self.pose.clock > 0.0);
+        rule!("frame.negative-step", degenerate if dt < 0.0);
+        rule!("number.non-finite", degenerate if !dt.is_finite());
+        rule!("number.double", degenerate if dt.abs() > 3600.0);
+        if !dt.is_finite() {
+            return Err(Error::StepNotFinite(dt));
+        }
+        self.is_drawn = false;
+        self.unposed = Marks::default();
+        let written = PROBED.then(|| Written::of(&self.pose, &self.rig.0));
+        self.outbox.begin_step(&self.rig.0);
+        self.animate(engine, dt);
+        self.pose.override_bones(&self.bone_overrides);
+        self.solve(dt);
+        if let Some(mut run) = self.running() {
+            run.end_step(engine)?;
+        }
+        probed!(written.iter().for_each(|written| written.mark_reset(&self.pose, &self.rig.0)));
+        self.outbox.end_step(&self.rig.0).map_err(Error::Limit)
+    }
+
+    /// Moves the state machine or the tracks on, and has them write the pose afresh.
+    fn animate(&mut self, engine: &mut dyn Engine, dt: f64) {
+        if let Some(mut run) = self.running() {
+            return run.begin_step(engine, dt);
+        }
+        let Self { rig: Rig(rig), pose, tracks, outbox, .. } = self;
+        rule!("frame.order");
+        tracks.advance(rig, dt, outbox);
+        pose.reset(rig);
+        tracks.apply(pose, rig);
+    }
+
+    /// Applies the sliders, works out the world matrices under the constraints, and moves the particles.
+    fn solve(&mut self, dt: f64) {
+        let Self { rig: Rig(rig), pose, constraints, particles, .. } = self;
+        // Animations can run backwards. Simulations stand still then.
+        let dt = if dt > 0.0 { dt } else { 0.0 };
+        pose.clock += dt;
+        slider::apply_all(pose, rig);
+        if rig.constraints.in_order.is_empty() {
+            pose.bones.solve(&rig.bones, &pose.outfit.active_bones, pose.placement.matrix());
+        } else {
+            constraint::solve(pose, constraints, rig, dt);
+        }
+        rule!("number.non-finite", degenerate if !pose.bones.world.iter().all(Affine::is_finite));
+        if dt > 0.0 {
+            particles.advance(rig, pose, dt);
+        }
+    }
+
+    /// Builds the draw list, unless it is up to date.
+    pub fn draw_list(&mut self) -> DrawList<'_> {
+        let (rig, pose) = (&*self.rig.0, &self.pose);
+        if !std::mem::replace(&mut self.is_drawn, true) {
+            let inputs = self.inputs.as_ref();
+            self.draw_buffers.build(Scene {
+                rig,
+                pose,
+                particles: &self.particles,
+                templates: &self.templates,
+                inputs: inputs.map(|it| (&rig.machines[it.machine].inputs, &*it.values)),
+            });
+            self.outbox.dropped.texts += std::mem::take(&mut self.draw_buffers.cut_texts);
+        }
+        DrawList::new(rig, pose, &self.draw_buffers)
+    }
+
+    fn running(&mut self) -> Option<Run<'_>> {
+        let Self { rig: Rig(rig), machine, inputs, pose, particles, outbox, .. } = self;
+        Run::new(rig, machine, inputs, pose, particles, outbox)
+    }
+
+    /// The running state machine, for the host to change.
+    pub fn run(&mut self) -> Result<Run<'_>, Error> {
+        self.is_drawn = false;
+        rule!("frame.names", if self.machine.is_none());
+        self.running().ok_or(Error::NoStateMachine)
+    }
+
+    pub fn mark_host_call(&mut self) {
+        self.unposed = Marks::of(|| rule!("frame.host-calls"));
+    }
+
+    pub fn has_changed_mutes(&self) -> bool {
+        self.rig
+            .0
+            .audio
+            .mutables
+            .iter()
+            .zip(&self.outbox.mutes)
+            .any(|(bus, &is_muted)| bus.starts_muted != is_muted)
+    }
+
+    pub fn leave_machine(&mut self, engine: &mut dyn Engine) {
+        if let Some(mut machine) = self.machine.take() {
+            rule!("audio.mute.switch", if self.has_changed_mutes());
+            machine.stop_sounds(&mut self.outbox);
+            engine.unload_all();
+        }
+    }
+}

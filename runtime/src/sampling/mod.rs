@@ -1,0 +1,5 @@
+//! Where the timelines of an animation stand at a given time. It reads keys, and writes to no pose.
+
+pub(crate) mod curve;
+pub(crate) mod sampler;
+pub(crate) mod span;
