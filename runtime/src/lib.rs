@@ -68,7 +68,9 @@ mod script;
 mod simd;
 mod text;
 
-pub use animation::tracks::{Playback, TrackMut, TrackStatus};
+pub use animation::changes::TrackChange;
+pub use animation::entry::{TrackMut, TrackStatus};
+pub use animation::playback::Playback;
 pub use audio::{AudioOutput, Mixer};
 pub use draw::bounds::{Aabb, BoundingBox, BoundingBoxes};
 pub use draw::list::{DrawItem, DrawItems, DrawKind, DrawList, Mask, Text};
@@ -78,7 +80,7 @@ pub use handle::{BoneHandle as BoneId, SlotHandle as SlotId};
 pub use input::InputValue;
 #[cfg(feature = "parallel")]
 pub use instance::batch;
-pub use instance::{Bone, Instance, Lookup, Slot};
+pub use instance::{Bone, Instance, Lookup, MixTimes, Slot, TrackReport};
 pub use limits::{LimitExceeded, Limits};
 pub use machine::pointer::Pointer;
 pub use math::{Affine, BoneProperty, Color, Transform};

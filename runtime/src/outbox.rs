@@ -26,7 +26,7 @@ pub(crate) struct Outbox {
 pub(crate) struct Dropped {
     events: usize,
     audio: usize,
-    reports: usize,
+    pub reports: usize,
     pub texts: usize,
 }
 

@@ -7,12 +7,12 @@ use crate::pose::Pose;
 use crate::pose::slots::Deform;
 use crate::rig::RigData;
 use crate::rig::attachment::Kind;
-use crate::rig::timeline::{Blended, BoneTimeline, Effect, Switched};
+use crate::rig::timeline::{Blended, BoneTimeline, Effect, Switched, Timeline};
 use crate::sampling::sampler::Sample;
 use crate::{BoneProperty, Color};
 
 /// The weight from which a value that cannot be blended is taken over.
-const SWITCH_WEIGHT: f64 = 0.5;
+pub(super) const SWITCH_WEIGHT: f64 = 0.5;
 
 /// How strongly an animation is applied.
 #[derive(Clone, Copy, Debug)]
@@ -71,18 +71,55 @@ pub(crate) fn blend(
     if weight.alpha >= SWITCH_WEIGHT || pose.animation_time.is_none() {
         pose.animation_time = Some(time);
     }
+    let others = write_others(rig, weight);
     if weight.alpha >= 1.0 && weight.fade_out.is_none() {
-        return apply(pose, rig, animation, time, weight, |value, _, keyed| *value = keyed);
+        return apply(pose, rig, (animation, time), others, |value, _, keyed| *value = keyed);
     }
-    apply(pose, rig, animation, time, weight, |value, timeline, keyed| {
-        *value = match weight.of(rig, timeline.name) {
-            ..=0.0 => *value,
-            1.0.. => keyed,
-            alpha if timeline.property == BoneProperty::Rotation => {
-                lerp_degrees(*value, keyed, alpha)
+    apply(pose, rig, (animation, time), others, |value, timeline, keyed| {
+        *value = blend_bone(*value, timeline, keyed, weight.of(rig, timeline.name));
+    });
+}
+
+#[inline]
+fn blend_bone(value: f64, timeline: &BoneTimeline, keyed: f64, alpha: f64) -> f64 {
+    match alpha {
+        ..=0.0 => value,
+        1.0.. => keyed,
+        _ if timeline.property == BoneProperty::Rotation => lerp_degrees(value, keyed, alpha),
+        _ => lerp(value, keyed, alpha),
+    }
+}
+
+/// One entry's part in a [smooth](super::smooth) fade. Bones are blended by `alpha`, and other values by `weight_of`
+/// their property. What cannot be blended is written only by the entry that `leads`.
+pub(super) fn share(
+    pose: &mut Pose,
+    rig: &RigData,
+    (animation, time): (AnimationId, f64),
+    alpha: f64,
+    leads: bool,
+    weight_of: impl Fn(u32) -> f64,
+) {
+    let switches = leads && alpha >= SWITCH_WEIGHT;
+    if switches || leads && pose.animation_time.is_none() {
+        pose.animation_time = Some(time);
+    }
+    let others = |pose: &mut Pose, timeline: &Timeline, sample| match &timeline.effect {
+        &Effect::Blend(Blended::Deform(deform, ref keys)) => {
+            // The reference would drop the offsets beneath that a shorter key does not reach.
+            let deform = &mut pose.slots.deforms[deform];
+            let kept = if deform.is_keyed { deform.offsets.len() } else { 0 };
+            let weight = weight_of(timeline.name);
+            if weight > 0.0 {
+                write_deform(deform, keys, sample, weight, kept);
             }
-            alpha => lerp(*value, keyed, alpha),
-        };
+        }
+        Effect::Blend(it) => write_blended(pose, rig, it, sample, weight_of(timeline.name)),
+        Effect::Switch(it) if switches => write_switched(pose, it, sample),
+        Effect::Switch(_) => {}
+    };
+    apply(pose, rig, (animation, time), others, |value, timeline, keyed| {
+        *value = blend_bone(*value, timeline, keyed, alpha);
     });
 }
 
@@ -95,7 +132,8 @@ pub(crate) fn add(pose: &mut Pose, rig: &RigData, animation: AnimationId, time: 
             pose.bones.inherit[bone] = rig.bones.setup_inherit[bone];
         }
     }
-    apply(pose, rig, animation, time, Weight::new(alpha), |value, timeline, keyed| {
+    let others = write_others(rig, Weight::new(alpha));
+    apply(pose, rig, (animation, time), others, |value, timeline, keyed| {
         if timeline.is_last {
             let change = keyed - rig.bones.setup[timeline.bone][timeline.property];
             let is_turn = timeline.property == BoneProperty::Rotation;
@@ -113,9 +151,8 @@ pub(crate) fn add(pose: &mut Pose, rig: &RigData, animation: AnimationId, time: 
 fn apply(
     pose: &mut Pose,
     rig: &RigData,
-    id: AnimationId,
-    time: f64,
-    weight: Weight,
+    (id, time): (AnimationId, f64),
+    write_other: impl Fn(&mut Pose, &Timeline, Sample),
     write_bone: impl Fn(&mut f64, &BoneTimeline, f64),
 ) {
     let animation = &rig.animations[id];
@@ -130,22 +167,26 @@ fn apply(
         }
         for index in bone_timelines.len()..block.len() {
             let timeline = &animation.timelines[first + index - animation.bone_timelines.len()];
-            let sample = block.get(index);
-            match &timeline.effect {
-                Effect::Blend(blended) => {
-                    write_blended(pose, rig, blended, sample, weight.of(rig, timeline.name))
-                }
-                Effect::Switch(switched) if weight.alpha >= SWITCH_WEIGHT => {
-                    rule!("timeline.switch");
-                    rule!("timeline.switch", if weight.alpha < 1.0);
-                    rule!("timeline.switch", if weight.alpha == SWITCH_WEIGHT);
-                    write_switched(pose, switched, sample)
-                }
-                Effect::Switch(_) => rule!("timeline.switch"),
-            }
+            write_other(pose, timeline, block.get(index));
         }
     });
     pose.samplers[id] = sampler;
+}
+
+/// Writes the timelines that are not of a bone's numbers.
+fn write_others(rig: &RigData, weight: Weight) -> impl Fn(&mut Pose, &Timeline, Sample) {
+    move |pose, timeline, sample| match &timeline.effect {
+        Effect::Blend(blended) => {
+            write_blended(pose, rig, blended, sample, weight.of(rig, timeline.name))
+        }
+        Effect::Switch(switched) if weight.alpha >= SWITCH_WEIGHT => {
+            rule!("timeline.switch");
+            rule!("timeline.switch", if weight.alpha < 1.0);
+            rule!("timeline.switch", if weight.alpha == SWITCH_WEIGHT);
+            write_switched(pose, switched, sample)
+        }
+        Effect::Switch(_) => rule!("timeline.switch"),
+    }
 }
 
 fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sample, alpha: f64) {
@@ -194,7 +235,7 @@ fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sampl
             *rate = Some(lerp(rate.unwrap_or(setup), sample.number, alpha));
         }
         Blended::Deform(deform, ref keys) => {
-            write_deform(&mut pose.slots.deforms[deform], keys, sample, alpha)
+            write_deform(&mut pose.slots.deforms[deform], keys, sample, alpha, 0)
         }
     }
 }
@@ -204,7 +245,8 @@ fn next_key<T>(keys: &[T], sample: Sample) -> usize {
     (sample.key + 1).min(keys.len() - 1)
 }
 
-fn write_deform(deform: &mut Deform, keys: &[Vec<f64>], sample: Sample, alpha: f64) {
+/// It leaves as many offsets as the keys have, or `kept` if that is more.
+fn write_deform(deform: &mut Deform, keys: &[Vec<f64>], sample: Sample, alpha: f64, kept: usize) {
     let (from, to) = (&keys[sample.key], &keys[next_key(keys, sample)]);
     let padded = |offsets: &[f64], index: usize| offsets.get(index).copied().unwrap_or(0.0);
     let len = if sample.t.is_some() { from.len().max(to.len()) } else { from.len() };
@@ -215,7 +257,7 @@ fn write_deform(deform: &mut Deform, keys: &[Vec<f64>], sample: Sample, alpha: f
     rule!("mesh.deform.mix", if alpha < 1.0 && !deform.is_keyed);
     rule!("mesh.deform.mix", if alpha < 1.0 && deform.is_keyed && deform.offsets.len() != len);
     rule!("mesh.deform.mix", if alpha >= 1.0 && deform.is_keyed);
-    deform.offsets.resize(len, 0.0);
+    deform.offsets.resize(len.max(kept), 0.0);
     for (index, offset) in deform.offsets.iter_mut().enumerate() {
         let keyed = sample
             .t

@@ -1,7 +1,13 @@
 //! Playing animations: writing their values to a pose, and mixing them on tracks.
 
 pub(crate) mod apply;
+pub(crate) mod changes;
+pub(crate) mod entry;
 mod marks;
+pub(crate) mod mix_table;
+pub(crate) mod playback;
 pub(crate) mod playhead;
 pub(crate) mod slider;
+mod smooth;
+pub(crate) mod track;
 pub(crate) mod tracks;

@@ -82,15 +82,19 @@ impl State {
         self.outbox.end_step(&self.rig.0).map_err(Error::Limit)
     }
 
-    /// Moves the state machine or the tracks on, and has them write the pose afresh.
+    /// Moves the state machine and the tracks on, and has them write the pose afresh.
     fn animate(&mut self, engine: &mut dyn Engine, dt: f64) {
         if let Some(mut run) = self.running() {
-            return run.begin_step(engine, dt);
+            run.begin_step(engine, dt);
+            if !self.tracks.is_smooth() {
+                return;
+            }
+        } else {
+            rule!("frame.order");
+            self.pose.reset(&self.rig.0);
         }
         let Self { rig: Rig(rig), pose, tracks, outbox, .. } = self;
-        rule!("frame.order");
         tracks.advance(rig, dt, outbox);
-        pose.reset(rig);
         tracks.apply(pose, rig);
     }
 

@@ -1,114 +1,14 @@
-//! Playing animations, and changing the skeleton from outside.
+//! Changing the skeleton from outside.
 
 use std::sync::Arc;
 
 use super::{Instance, Lookup};
 use crate::error::finite;
-use crate::ids::{AnimationId, SkinId};
+use crate::ids::SkinId;
 use crate::rig::RigData;
 use crate::rig::outfit::Outfit;
 use crate::text::Template;
-use crate::{
-    BoneId, BoneProperty, Error, Placement, Playback, ScriptHost, SlotId, TrackMut, TrackStatus,
-};
-
-/// # Animations
-impl<H: ScriptHost> Instance<H> {
-    /// Plays an animation on track 0, with a short cross-fade from the one before. A running state machine is left.
-    pub fn play(&mut self, animation: &str, looping: bool) -> Result<(), Error> {
-        self.find_animation(animation)?;
-        self.state.leave_machine(&mut self.scripts);
-        rule!("track.set", if self.track(0).is_some());
-        self.set_animation(0, animation, Playback::new(looping))
-    }
-
-    /// Plays an animation on a track, and drops what was queued there.
-    ///
-    /// A higher track goes over the lower ones in what it keys. Tracks rest while a state machine runs.
-    ///
-    /// ```
-    /// # use openbone_runtime::{Instance, Playback, Rig};
-    /// # let rig = Rig::from_bytes(include_bytes!("../../examples/lamp.obone"))?;
-    /// # let mut lamp = Instance::new(&rig);
-    /// lamp.set_animation(0, "sway", Playback::new(true))?;
-    /// lamp.set_animation(1, "nod", Playback::new(false).speed(2.0).alpha(0.5))?;
-    /// lamp.advance(0.5)?;
-    /// assert!(lamp.track(1).unwrap().is_complete);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn set_animation(
-        &mut self,
-        track: usize,
-        animation: &str,
-        playback: Playback,
-    ) -> Result<(), Error> {
-        let animation = self.find_animation(animation)?;
-        let state = &mut self.state;
-        rule!("machine.switch", if state.machine.is_some());
-        state.mark_host_call();
-        state.tracks.set(&state.rig.0, track, animation, playback.checked()?, &mut state.outbox);
-        Ok(())
-    }
-
-    /// Has an animation follow the one before it on a track, once that has played for `delay` seconds or, with a
-    /// `delay` of 0, once it has played through. On an empty track it starts at once.
-    pub fn queue_animation(
-        &mut self,
-        track: usize,
-        animation: &str,
-        delay: f64,
-        playback: Playback,
-    ) -> Result<(), Error> {
-        let animation = self.find_animation(animation)?;
-        self.state.tracks.queue(track, animation, finite("a delay", delay)?, playback.checked()?);
-        Ok(())
-    }
-
-    /// Stops a track's animation and its looping sounds.
-    pub fn clear_track(&mut self, track: usize) {
-        self.state.tracks.clear(&self.state.rig.0, track, &mut self.state.outbox);
-    }
-
-    /// Stops every track, with its queue and all its sounds.
-    pub fn clear_tracks(&mut self) {
-        self.state.tracks.clear_all(&mut self.state.outbox);
-    }
-
-    /// What a track is playing, if anything.
-    pub fn track(&self, track: usize) -> Option<TrackStatus<'_>> {
-        self.state.tracks.status(&self.state.rig.0, track)
-    }
-
-    /// What a track is playing, if anything, to change its speed, its weight or its time without starting it again.
-    ///
-    /// ```
-    /// # use openbone_runtime::{Instance, Rig};
-    /// # let rig = Rig::from_bytes(include_bytes!("../../examples/lamp.obone"))?;
-    /// # let mut lamp = Instance::new(&rig);
-    /// lamp.play("sway", true)?;
-    /// if let Some(mut track) = lamp.track_mut(0) {
-    ///     track.seek(1.0);
-    ///     track.set_speed(2.0);
-    /// }
-    /// lamp.advance(0.25)?;
-    /// assert_eq!(lamp.track(0).unwrap().time, 1.5);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn track_mut(&mut self, track: usize) -> Option<TrackMut<'_>> {
-        self.state.tracks.current_mut(track)
-    }
-
-    fn find_animation(&self, name: &str) -> Result<AnimationId, Error> {
-        rule!("frame.names", if self.rig().animations().any(|it| it.id == name && it.name != name));
-        rule!("frame.names", if self.rig().animations().filter(|it| it.id == name || it.name == name).count() > 1);
-        let known = self.rig().animations().map(|animation| animation.name);
-        self.rig()
-            .0
-            .animation_directory
-            .find(name)
-            .ok_or_else(|| Error::not_found("animation", name, known))
-    }
-}
+use crate::{BoneId, BoneProperty, Error, Placement, ScriptHost, SlotId};
 
 /// # The skeleton
 impl<H: ScriptHost> Instance<H> {

@@ -33,7 +33,7 @@ impl<H: ScriptHost> Instance<H> {
         rule!("machine.switch", if state.tracks.status(&state.rig.0, 0).is_some());
         rule!("audio.mute.switch", if state.has_changed_mutes());
         state.leave_machine(&mut self.scripts);
-        state.tracks.clear_all(&mut state.outbox);
+        state.tracks.clear_all(&state.rig.0, &mut state.outbox);
         state.machine = Some(Machine::new(&state.rig.0, id));
         state.inputs = Some(InputValues::new(&state.rig.0, id));
         state.is_drawn = false;

@@ -5,19 +5,23 @@ pub mod batch;
 mod control;
 mod interaction;
 mod lookup;
+mod mix_times;
 mod output;
+mod tracks;
 
 use std::fmt;
 
 pub use self::lookup::Lookup;
+pub use self::mix_times::MixTimes;
 pub use self::output::{Bone, Slot};
+pub use self::tracks::TrackReport;
 use crate::frame::State;
 use crate::machine::scripts::Scripts;
 use crate::{DefaultScripts, Error, NoScripts, Rig, ScriptHost};
 
 /// One playing copy of a [`Rig`].
 ///
-/// It is driven either by animations on tracks or by one of the document's state machines. Calls that change it take
+/// It is driven by animations on tracks, by one of the document's state machines, or by both. Calls that change it take
 /// effect in the pose at the next [`advance`](Self::advance). Things are called by their name or their id.
 ///
 /// An instance is `Send` and `Clone`, and a clone goes on to the same bits as the original. Only running scripts cannot

@@ -171,6 +171,7 @@ impl Run<'_> {
                 .or(defaults.map(|kind| kind.string.clone()))
                 .unwrap_or_default(),
             animation: Arc::default(),
+            track: None,
         };
         self.emit(event, kind);
         Ok(())

@@ -20,4 +20,6 @@ pub struct Event {
     pub string: Arc<str>,
     /// The name of the animation whose key it is. Empty from a listener or a script.
     pub animation: Arc<str>,
+    /// The track that played that animation. None from a state machine. Ours, outside the spec.
+    pub track: Option<usize>,
 }

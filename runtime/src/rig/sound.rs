@@ -285,6 +285,7 @@ impl EventType {
             float: *float,
             string: string.clone(),
             animation,
+            track: None,
         }
     }
 

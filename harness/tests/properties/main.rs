@@ -1,5 +1,7 @@
 //! What holds for every document and every series of calls, tried on generated ones.
 
+mod fades;
+
 use std::cell::Cell;
 
 use openbone_harness::compare::{Level, compare};

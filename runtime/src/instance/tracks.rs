@@ -1,0 +1,211 @@
+//! Playing animations on tracks.
+
+use std::sync::Arc;
+
+use super::{Instance, MixTimes};
+use crate::animation::changes::Change;
+use crate::animation::track::Request;
+use crate::animation::tracks::Ground;
+use crate::error::finite;
+use crate::ids::AnimationId;
+use crate::{Error, Playback, Rig, ScriptHost, TrackChange, TrackMut, TrackStatus};
+
+/// Something that happened to an animation on a track.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TrackReport {
+    /// The track's number.
+    pub track: usize,
+    /// The animation's name.
+    pub animation: Arc<str>,
+    /// What happened.
+    pub change: TrackChange,
+}
+
+/// # Animations
+///
+/// A higher track goes over the lower ones in what it keys.
+///
+/// A new instance mixes its tracks as the reference does, bit for bit: an empty track starts at full weight, an
+/// interrupted fade jumps, and tracks rest while a state machine runs. The first call of [`fade_in`](Self::fade_in),
+/// [`fade_out`](Self::fade_out), [`queue_fade_out`](Self::queue_fade_out) or [`set_mix_times`](Self::set_mix_times)
+/// turns on *smooth mixing* for good, which is ours and outside the spec. From then on every call here fades from the
+/// pose as it is, and tracks play over a state machine.
+impl<H: ScriptHost> Instance<H> {
+    /// Plays an animation on track 0, with a short cross-fade from the one before. A running state machine is left.
+    pub fn play(&mut self, animation: &str, looping: bool) -> Result<(), Error> {
+        find_animation(self.rig(), animation)?;
+        self.state.leave_machine(&mut self.scripts);
+        rule!("track.set", if self.track(0).is_some());
+        self.set_animation(0, animation, Playback::new(looping))
+    }
+
+    /// Plays an animation on a track, and drops what was queued there.
+    ///
+    /// An empty track starts at full weight, unless mixing is smooth and something plays beneath it. To play over a
+    /// state machine, use [`fade_in`](Self::fade_in).
+    ///
+    /// ```
+    /// # use openbone_runtime::{Instance, Playback, Rig};
+    /// # let rig = Rig::from_bytes(include_bytes!("../../examples/lamp.obone"))?;
+    /// # let mut lamp = Instance::new(&rig);
+    /// lamp.set_animation(0, "sway", Playback::new(true))?;
+    /// lamp.set_animation(1, "nod", Playback::new(false).speed(2.0).alpha(0.5))?;
+    /// lamp.advance(0.5)?;
+    /// assert!(lamp.track(1).unwrap().is_complete);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn set_animation(
+        &mut self,
+        track: usize,
+        animation: &str,
+        playback: Playback,
+    ) -> Result<(), Error> {
+        let request = self.request(animation, playback)?;
+        rule!("machine.switch", if self.state.machine.is_some());
+        self.set_track(track, self.ground(), request);
+        Ok(())
+    }
+
+    /// Has an animation follow the one before it on a track, once that has played for `delay` seconds or, with a
+    /// `delay` of 0, once it has played through. On an empty track it starts at once.
+    pub fn queue_animation(
+        &mut self,
+        track: usize,
+        animation: &str,
+        delay: f64,
+        playback: Playback,
+    ) -> Result<(), Error> {
+        let request = self.request(animation, playback)?;
+        self.queue_on_track(track, request, finite("a delay", delay)?);
+        Ok(())
+    }
+
+    /// Fades an animation in over whatever the track shows: another animation, an unfinished fade, or only what lies
+    /// beneath, a state machine included. It drops what was queued there. Ours, outside the spec.
+    ///
+    /// ```
+    /// # use openbone_runtime::{Instance, Playback, Rig};
+    /// # let rig = Rig::from_bytes(include_bytes!("../../examples/lamp.obone"))?;
+    /// # let mut lamp = Instance::without_scripts(&rig);
+    /// lamp.use_state_machine("main")?;
+    /// lamp.fade_in(1, "nod", Playback::new(false).mix(0.1))?;
+    /// lamp.queue_fade_out(1, 0.0, 0.2)?;
+    /// lamp.advance(0.2)?;
+    /// assert_eq!(lamp.bone("head")?.local.rotation, -110.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn fade_in(
+        &mut self,
+        track: usize,
+        animation: &str,
+        playback: Playback,
+    ) -> Result<(), Error> {
+        let request = self.request(animation, playback)?;
+        self.state.tracks.make_smooth();
+        self.set_track(track, Ground::Always, request);
+        Ok(())
+    }
+
+    /// Fades a track out to what lies beneath it, and drops what was queued there. Ours, outside the spec.
+    ///
+    /// A track that is empty, or that would be within `seconds`, is left to itself. So this can be called in every frame.
+    pub fn fade_out(&mut self, track: usize, seconds: f64) -> Result<(), Error> {
+        let request = Request::nothing(finite("a fade's length", seconds)?);
+        self.state.tracks.make_smooth();
+        self.set_track(track, Ground::Always, request);
+        Ok(())
+    }
+
+    /// Queues a [`fade_out`](Self::fade_out), with a `delay` like that of [`queue_animation`](Self::queue_animation).
+    /// Ours, outside the spec.
+    pub fn queue_fade_out(&mut self, track: usize, delay: f64, seconds: f64) -> Result<(), Error> {
+        let request = Request::nothing(finite("a fade's length", seconds)?);
+        let delay = finite("a delay", delay)?;
+        self.state.tracks.make_smooth();
+        self.queue_on_track(track, request, delay);
+        Ok(())
+    }
+
+    /// Sets how long the fades take that begin from now on without a [`Playback::mix`]. Ours, outside the spec.
+    ///
+    /// Instances share the table as it is now, and do not see later changes to it.
+    pub fn set_mix_times(&mut self, times: &MixTimes) -> Result<(), Error> {
+        self.state.tracks.set_mix_times(times.table_for(self.rig())?);
+        Ok(())
+    }
+
+    /// Stops a track's animation and its looping sounds at once.
+    pub fn clear_track(&mut self, track: usize) {
+        self.state.tracks.clear(&self.state.rig.0, track, &mut self.state.outbox);
+    }
+
+    /// Stops every track at once, with its queue and all its sounds.
+    pub fn clear_tracks(&mut self) {
+        self.state.tracks.clear_all(&self.state.rig.0, &mut self.state.outbox);
+    }
+
+    /// What a track is playing, unless it is empty or fading out.
+    pub fn track(&self, track: usize) -> Option<TrackStatus<'_>> {
+        self.state.tracks.status(&self.state.rig.0, track)
+    }
+
+    /// What a track is playing, if anything, to change its speed, its weight or its time without starting it again.
+    ///
+    /// ```
+    /// # use openbone_runtime::{Instance, Rig};
+    /// # let rig = Rig::from_bytes(include_bytes!("../../examples/lamp.obone"))?;
+    /// # let mut lamp = Instance::new(&rig);
+    /// lamp.play("sway", true)?;
+    /// if let Some(mut track) = lamp.track_mut(0) {
+    ///     track.seek(1.0);
+    ///     track.set_speed(2.0);
+    /// }
+    /// lamp.advance(0.25)?;
+    /// assert_eq!(lamp.track(0).unwrap().time, 1.5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn track_mut(&mut self, track: usize) -> Option<TrackMut<'_>> {
+        self.state.tracks.current_mut(track)
+    }
+
+    /// Takes what happened on the tracks, oldest first. Ours, outside the spec; it does not turn on smooth mixing.
+    ///
+    /// Until this is first called, only the latest 64 reports are kept. After that,
+    /// [`Limits::backlog`](crate::Limits::backlog) are.
+    pub fn drain_track_reports(&mut self) -> impl ExactSizeIterator<Item = TrackReport> {
+        let rig = &self.state.rig.0;
+        self.state.tracks.changes.drain().map(|Change { track, animation, change }| TrackReport {
+            track,
+            animation: rig.animations[animation].name.clone(),
+            change,
+        })
+    }
+
+    fn request(&self, animation: &str, playback: Playback) -> Result<Request, Error> {
+        let animation = Some(find_animation(self.rig(), animation)?);
+        Ok(Request { animation, playback: playback.checked()? })
+    }
+
+    fn ground(&self) -> Ground {
+        if self.state.machine.is_some() { Ground::Always } else { Ground::LowerTracks }
+    }
+
+    fn set_track(&mut self, track: usize, ground: Ground, request: Request) {
+        let state = &mut self.state;
+        state.mark_host_call();
+        state.tracks.set(&state.rig.0, (track, ground), request, &mut state.outbox);
+    }
+
+    fn queue_on_track(&mut self, track: usize, request: Request, delay: f64) {
+        let (ground, state) = (self.ground(), &mut self.state);
+        state.tracks.queue(&state.rig.0, (track, ground), (request, delay), &mut state.outbox);
+    }
+}
+
+pub(super) fn find_animation(rig: &Rig, name: &str) -> Result<AnimationId, Error> {
+    rule!("frame.names", if rig.animations().any(|it| it.id == name && it.name != name));
+    rule!("frame.names", if rig.animations().filter(|it| it.id == name || it.name == name).count() > 1);
+    let known = rig.animations().map(|animation| animation.name);
+    rig.0.animation_directory.find(name).ok_or_else(|| Error::not_found("animation", name, known))
+}
