@@ -13,8 +13,8 @@ pub enum Error {
     /// The document has nothing of that name or id.
     #[error(transparent)]
     NotFound(NotFound),
-    /// A [`BoneId`](crate::BoneId) or [`SlotId`](crate::SlotId) came from another rig.
-    #[error("the id belongs to another rig")]
+    /// A [`BoneId`](crate::BoneId) or the like came from another rig, or an input's from another state machine.
+    #[error("the id belongs to another rig or state machine")]
     ForeignId,
     /// Inputs belong to a state machine, and none is running.
     #[error("no state machine is running")]
@@ -75,13 +75,55 @@ impl ScriptError {
 /// A name that the document lacks. Its message lists names that it has.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NotFound {
-    kind: &'static str,
+    kind: NameKind,
     name: String,
     known: Vec<String>,
     unlisted: usize,
 }
 
+/// What a name was meant to be the name of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the format's own words")]
+pub enum NameKind {
+    Animation,
+    Attachment,
+    Bone,
+    Bus,
+    Constraint,
+    ConstraintProperty,
+    /// A slot that some skin gives particles.
+    Emitter,
+    Input,
+    Skin,
+    Slot,
+    StateMachine,
+}
+
+impl NameKind {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Animation => "animation",
+            Self::Attachment => "attachment",
+            Self::Bone => "bone",
+            Self::Bus => "bus",
+            Self::Constraint => "constraint",
+            Self::ConstraintProperty => "constraint property",
+            Self::Emitter => "emitter",
+            Self::Input => "input",
+            Self::Skin => "skin",
+            Self::Slot => "slot",
+            Self::StateMachine => "state machine",
+        }
+    }
+}
+
 impl NotFound {
+    /// What was looked for.
+    pub fn kind(&self) -> NameKind {
+        self.kind
+    }
+
     /// The name that was asked for.
     pub fn name(&self) -> &str {
         &self.name
@@ -91,7 +133,7 @@ impl NotFound {
 impl Error {
     #[cold]
     pub(crate) fn not_found<'a>(
-        kind: &'static str,
+        kind: NameKind,
         name: &str,
         mut known: impl Iterator<Item = &'a str>,
     ) -> Self {
@@ -109,7 +151,7 @@ impl Error {
 
 impl fmt::Display for NotFound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "no {} named {:?}; there ", self.kind, self.name)?;
+        write!(f, "no {} named {:?}; there ", self.kind.as_str(), self.name)?;
         match self.known.as_slice() {
             [] => f.write_str("are none"),
             [only] => write!(f, "is only {only:?}"),

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::ids;
 
-/// Tells a rig from every other that the process loads, even from the same bytes.
+/// Tells a rig, or a state machine of one, from every other that the process loads, even from the same bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RigKey(u32);
 
@@ -25,7 +25,7 @@ macro_rules! handles {
         /// [`Error::ForeignId`](crate::Error::ForeignId), even if both were loaded from one file.
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name {
-            pub(crate) rig: RigKey,
+            pub(crate) owner: RigKey,
             pub(crate) id: ids::$id,
         }
 
@@ -40,7 +40,7 @@ macro_rules! handles {
         impl RigKey {
             #[inline]
             pub fn $make(self, id: ids::$id) -> $name {
-                $name { rig: self, id }
+                $name { owner: self, id }
             }
         }
 
@@ -60,4 +60,13 @@ handles! {
     BoneHandle(BoneId), bone;
     /// A slot of a [`Rig`](crate::Rig). It indexes [`Rig::slots`](crate::Rig::slots).
     SlotHandle(SlotId), slot;
+    /// An animation of a [`Rig`](crate::Rig), from [`Rig::find_animation`](crate::Rig::find_animation).
+    AnimationHandle(AnimationId), animation;
+    /// A skin of a [`Rig`](crate::Rig), from [`Rig::find_skin`](crate::Rig::find_skin).
+    SkinHandle(SkinId), skin;
+    /// A constraint of a [`Rig`](crate::Rig). It indexes [`Rig::constraints`](crate::Rig::constraints).
+    ConstraintHandle(ConstraintId), constraint;
+    /// An input of one state machine, from [`MachineInfo::find_input`](crate::MachineInfo::find_input). It indexes
+    /// [`MachineInfo::inputs`](crate::MachineInfo::inputs), and is foreign to every other state machine.
+    InputHandle(InputId), input;
 }

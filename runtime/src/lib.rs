@@ -66,6 +66,7 @@ mod rig;
 mod sampling;
 mod script;
 mod simd;
+mod table;
 mod text;
 
 pub use animation::changes::TrackChange;
@@ -74,9 +75,15 @@ pub use animation::playback::Playback;
 pub use audio::{AudioOutput, Mixer};
 pub use draw::bounds::{Aabb, BoundingBox, BoundingBoxes};
 pub use draw::list::{DrawItem, DrawItems, DrawKind, DrawList, Mask, Text};
-pub use error::{Error, NotFound, ScriptError};
-pub use format::{Document, LoadError, Precision, decode_text, json_text, mend_surrogates};
-pub use handle::{BoneHandle as BoneId, SlotHandle as SlotId};
+pub use error::{Error, NameKind, NotFound, ScriptError};
+pub use format::{
+    ConstraintKind, ConstraintProperty, Document, LoadError, Precision, decode_text, json_text,
+    mend_surrogates,
+};
+pub use handle::{
+    AnimationHandle as AnimationId, BoneHandle as BoneId, ConstraintHandle as ConstraintId,
+    InputHandle as InputId, SkinHandle as SkinId, SlotHandle as SlotId,
+};
 pub use input::InputValue;
 #[cfg(feature = "parallel")]
 pub use instance::batch;
@@ -88,6 +95,7 @@ pub use message::{AudioCommand, Event, Mute, Play, Report, VoiceId};
 pub use pose::Placement;
 pub use rig::atlas::Rect;
 pub use rig::attachment::{Align, Stroke, TextStyle};
+pub use rig::constraint::ConstraintInfo;
 pub use rig::input::{InputInfo, InputKind};
 pub use rig::skeleton::{Blend, BoneInfo, SlotInfo};
 pub use rig::sound::{AudioAsset, AudioMix, Bus};

@@ -2,19 +2,18 @@
 
 use crate::pose::solver::Solver;
 use crate::rig::constraint::{
-    Aim, Channel, Constraint, ConstraintKind, Mapping, PathRule, Setting, Settings, Spacing,
-    TransformRule,
+    Aim, Channel, Constraint, Mapping, PathRule, Rule, Setting, Settings, Spacing, TransformRule,
 };
 
 pub(super) fn constraint(solver: &Solver<'_>, constraint: &Constraint, settings: &Settings) {
     use Setting::{MixRotate, MixScale, MixShear, MixTranslate};
     let Constraint { bones, target, kind, .. } = constraint;
-    let is_physics = matches!(kind, ConstraintKind::Physics(_));
+    let is_physics = matches!(kind, Rule::Physics(_));
     let has_children = |&bone| solver.bones.children(bone).any(|child| !bones.contains(&child));
     rule!("constraint.order");
     rule!("constraint.values", degenerate if !settings.are_finite());
     match kind {
-        ConstraintKind::Ik(_) => {
+        Rule::Ik(_) => {
             rule!("ik.bones");
             rule!("ik.bones", if settings[Setting::Mix] <= 0.0);
             rule!("ik.bones", degenerate if bones.len() > 2 || bones.contains(target));
@@ -23,7 +22,7 @@ pub(super) fn constraint(solver: &Solver<'_>, constraint: &Constraint, settings:
             rule!("ik.two-bone.mix", if bones.len() > 1 && has_children(&bones[1]));
             rule!("ik.two-bone.solve", degenerate if bones.len() > 1 && bones[0] >= bones[1]);
         }
-        ConstraintKind::Transform(_) => {
+        Rule::Transform(_) => {
             let mixes = [MixRotate, MixTranslate, MixScale, MixShear].map(|mix| settings[mix]);
             rule!("transform.bones");
             rule!("transform.bones", if settings[Setting::Mix] != 1.0);
@@ -32,7 +31,7 @@ pub(super) fn constraint(solver: &Solver<'_>, constraint: &Constraint, settings:
             rule!("transform.bones", if bones.iter().any(has_children));
             rule!("transform.bones", degenerate if bones.contains(target));
         }
-        ConstraintKind::Path(_) | ConstraintKind::Physics(_) => {
+        Rule::Path(_) | Rule::Physics(_) => {
             rule!("path.translate", if !is_physics && bones.iter().any(has_children));
             rule!("physics.mix", if is_physics && bones.iter().any(has_children));
         }

@@ -4,17 +4,19 @@ mod ik;
 mod marks;
 mod path;
 mod physics;
+pub(crate) mod pin;
 mod spline;
 mod transform;
 
 use self::path::Route;
 use self::physics::Spring;
+use self::pin::Pins;
 use crate::pose::Pose;
 use crate::pose::solver::Solver;
 use crate::rig::RigData;
 use crate::rig::attachment::Kind;
-use crate::rig::constraint::ConstraintKind;
-use crate::simd;
+use crate::rig::constraint::Rule;
+use crate::{Affine, simd};
 
 /// What constraints carry from one frame to the next.
 #[derive(Clone, Debug)]
@@ -32,6 +34,10 @@ impl Memory {
         }
     }
 
+    pub fn move_masses(&mut self, movement: &Affine) {
+        self.springs.iter_mut().flatten().for_each(|spring| spring.move_by(movement));
+    }
+
     pub fn reset_physics(&mut self) {
         rule!("physics.reset", if self.springs.iter().any(Option::is_some));
         self.springs.fill(None);
@@ -39,16 +45,16 @@ impl Memory {
 }
 
 /// Works out the world matrices with the active constraints applied in order.
-pub(crate) fn solve(pose: &mut Pose, memory: &mut Memory, rig: &RigData, dt: f64) {
+pub(crate) fn solve(pose: &mut Pose, memory: &mut Memory, pins: &Pins, rig: &RigData, dt: f64) {
     simd::dispatch(
         #[inline(always)]
-        || solve_in_order(pose, memory, rig, dt),
+        || solve_in_order(pose, memory, pins, rig, dt),
     );
 }
 
 #[inline(always)]
-fn solve_in_order(pose: &mut Pose, memory: &mut Memory, rig: &RigData, dt: f64) {
-    let Pose { outfit, placement, bones, slots, settings, .. } = pose;
+fn solve_in_order(pose: &mut Pose, memory: &mut Memory, pins: &Pins, rig: &RigData, dt: f64) {
+    let Pose { outfit, placement, transform, bones, slots, settings, .. } = pose;
     let unit =
         [placement.scale_x, placement.scale_y].map(|scale| rig.constraints.reference_scale * scale);
     let mut solver = Solver::new(rig, outfit, placement.matrix(), bones);
@@ -58,16 +64,15 @@ fn solve_in_order(pose: &mut Pose, memory: &mut Memory, rig: &RigData, dt: f64) 
         .iter()
         .filter(|constraint| outfit.active_constraints[constraint.id])
     {
+        if !pins.is_empty() {
+            pin::hold(pins, &mut solver, &outfit.active_bones, transform);
+        }
         let settings = &settings[constraint.id];
         probed!(marks::constraint(&solver, constraint, settings));
         match &constraint.kind {
-            ConstraintKind::Ik(width) => {
-                ik::solve(&mut solver, constraint, *width, settings, unit[0])
-            }
-            ConstraintKind::Transform(rule) => {
-                transform::solve(&mut solver, constraint, rule, settings)
-            }
-            ConstraintKind::Path(rule) => {
+            Rule::Ik(width) => ik::solve(&mut solver, constraint, *width, settings, unit[0]),
+            Rule::Transform(rule) => transform::solve(&mut solver, constraint, rule, settings),
+            Rule::Path(rule) => {
                 let shown = outfit
                     .attachment(slots.look(rule.slot).shown)
                     .map(|id| &rig.wardrobe.attachments[id].kind);
@@ -94,7 +99,7 @@ fn solve_in_order(pose: &mut Pose, memory: &mut Memory, rig: &RigData, dt: f64) 
                     path::solve(&mut solver, constraint, rule, settings, route);
                 }
             }
-            ConstraintKind::Physics(rule) => {
+            Rule::Physics(rule) => {
                 let step = physics::Step { rule, settings, unit, dt };
                 physics::solve(
                     &mut solver,
@@ -104,6 +109,10 @@ fn solve_in_order(pose: &mut Pose, memory: &mut Memory, rig: &RigData, dt: f64) 
                 );
             }
         }
+    }
+    if !pins.is_empty() {
+        pin::hold(pins, &mut solver, &outfit.active_bones, transform);
+        solver.worlds(outfit.free_bones.iter().copied());
     }
     solver.finish();
 }

@@ -128,6 +128,18 @@ impl Spring {
         }
     }
 
+    /// Takes all that it remembers into another space.
+    pub(super) fn move_by(&mut self, movement: &Affine) {
+        for ends in [&mut self.position, &mut self.previous, &mut self.anchor] {
+            ends.as_chunks_mut().0.iter_mut().for_each(|end| *end = movement.apply(*end));
+        }
+        self.velocity
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .for_each(|end| *end = movement.apply_linear(*end));
+    }
+
     /// Carries the masses along by the part of the bone's own movement that their inertia does not resist.
     #[inline(always)]
     fn follow(&mut self, anchor: Ends, inertia: f64) {

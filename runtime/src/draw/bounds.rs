@@ -66,7 +66,7 @@ pub struct BoundingBox {
     pub slot: SlotHandle,
     /// The attachment's name.
     pub attachment: Arc<str>,
-    /// At least three, in skeleton space.
+    /// At least three, in world space.
     pub vertices: Vec<[f32; 2]>,
     /// The rectangle around them.
     pub aabb: Aabb,
@@ -102,6 +102,7 @@ impl BoundingBoxes {
             }
             let mut vertices = Vec::new();
             vertices::mesh(rig, pose, slot, mesh, &mut vertices);
+            pose.take_to_world(&mut vertices);
             rule!("number.non-finite", degenerate if !vertices.as_flattened().iter().all(|part| part.is_finite()));
             let aabb =
                 vertices.iter().map(|&vertex| Aabb::at(widen(vertex))).reduce(Aabb::union)?;

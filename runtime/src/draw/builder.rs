@@ -84,7 +84,23 @@ impl Buffers {
             #[inline(always)]
             || self.draw_slots(scene),
         );
+        if let Some(transform) = &scene.pose.transform {
+            self.take_to_world(scene.rig, transform);
+        }
         probed!(marks::list(self, scene));
+    }
+
+    /// Transforms all vertices but those of particles that are in the world already.
+    fn take_to_world(&mut self, rig: &RigData, transform: &Affine) {
+        let is_in_world = |item: &&Item| matches!(&rig.wardrobe.attachments[item.attachment].kind, Kind::Particles(it) if !it.is_local);
+        let mut start = 0;
+        if !self.colors.is_empty() {
+            for Item { vertices, .. } in self.items.iter().filter(is_in_world) {
+                transform.apply_each(&mut self.vertices[start..vertices.start as usize]);
+                start = vertices.end as usize;
+            }
+        }
+        transform.apply_each(&mut self.vertices[start..]);
     }
 
     /// Leaves room for the largest frame, so that none allocates.

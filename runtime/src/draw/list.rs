@@ -11,7 +11,7 @@ use crate::rig::atlas::Face;
 use crate::rig::attachment::Kind;
 use crate::{Affine, Blend, Color, Rect, Stroke, TextStyle, Texture, Verbatim};
 
-/// What to draw for the current pose, back to front, in skeleton space with y up.
+/// What to draw for the current pose, back to front, in [world space](crate::Instance::set_transform).
 ///
 /// It borrows from its [`Instance`](crate::Instance), and copies nothing. Whatever the document holds, it is safe to
 /// upload: every item and mask has whole triangles within its vertices, and every other list has a value for each vertex.
@@ -274,11 +274,14 @@ impl<'a> DrawItem<'a> {
     }
 
     /// For a shape, the tinted line that is drawn over the fill, along the vertices and back to the first.
+    ///
+    /// Bones do not scale its width. The host's transform does, by the geometric mean of its scales.
     pub fn stroke(&self) -> Option<Stroke> {
         let Kind::Shape(shape) = self.attachment() else { return None };
         shape.stroke.map(|stroke| Stroke {
             color: self.list.pose.slots.look(self.item.slot).color * stroke.color,
-            ..stroke
+            width: stroke.width
+                * self.list.pose.transform.map_or(1.0, |it| it.determinant().abs().sqrt()),
         })
     }
 
@@ -288,7 +291,8 @@ impl<'a> DrawItem<'a> {
         let DrawList { rig, pose, buffers } = self.list;
         Some(Text {
             content: &buffers.text[buffers.texts[self.item.extra as usize].clone()],
-            matrix: pose.bones.world[rig.slots.info[self.item.slot].bone] * text.placement,
+            matrix: pose
+                .in_world(pose.bones.world[rig.slots.info[self.item.slot].bone] * text.placement),
             style: &text.style,
         })
     }
@@ -320,7 +324,7 @@ impl fmt::Debug for DrawItem<'_> {
 pub struct Text<'a> {
     /// The template, filled in. `\n` starts a new line, 1.2 font sizes further down.
     pub content: &'a str,
-    /// From the text's box, with the origin in its middle and y up, to skeleton space.
+    /// From the text's box, with the origin in its middle and y up, to world space.
     pub matrix: Affine,
     /// How it is set.
     pub style: &'a TextStyle,

@@ -11,6 +11,7 @@ mod node;
 mod text;
 mod tree;
 mod value;
+mod words;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -20,6 +21,7 @@ pub(crate) use builder::array_index;
 pub use error::LoadError;
 pub(crate) use node::{Node, Value};
 pub use text::{decode_text, json_text, mend_surrogates};
+pub use words::{ConstraintKind, ConstraintProperty};
 
 use crate::Limits;
 use tree::Tree;

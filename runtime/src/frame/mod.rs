@@ -1,7 +1,11 @@
 //! The state of an instance, and the order in which a step works on it.
 
+mod movement;
+mod overrides;
+
 use std::collections::BTreeMap;
 
+use self::overrides::Overrides;
 use crate::animation::slider;
 use crate::animation::tracks::Tracks;
 use crate::draw::builder::{Buffers, Scene};
@@ -12,8 +16,8 @@ use crate::machine::scripts::Engine;
 use crate::machine::{Machine, Run};
 use crate::outbox::Outbox;
 use crate::particles::Particles;
+use crate::pose::Pose;
 use crate::pose::marks::Written;
-use crate::pose::{BoneOverrides, Pose};
 use crate::text::Template;
 use crate::{Affine, DrawList, Error, Rig, constraint};
 
@@ -29,7 +33,9 @@ pub(crate) struct State {
     /// Those of the running machine, or else of the last one.
     pub inputs: Option<InputValues>,
     pub outbox: Outbox,
-    pub bone_overrides: BoneOverrides,
+    pub overrides: Overrides,
+    /// The transform of the last step, from which physics feels the way to the next.
+    pub felt_transform: Option<Affine>,
     pub templates: BTreeMap<SlotId, Template>,
     pub draw_buffers: Buffers,
     /// Whether `draw_buffers` show the state as it is.
@@ -50,7 +56,8 @@ impl State {
             machine: None,
             inputs: None,
             outbox: Outbox::new(&rig.0),
-            bone_overrides: BoneOverrides::new(),
+            overrides: Overrides::default(),
+            felt_transform: None,
             templates: BTreeMap::new(),
             draw_buffers: Buffers::default(),
             is_drawn: false,
@@ -73,7 +80,7 @@ impl State {
         let written = PROBED.then(|| Written::of(&self.pose, &self.rig.0));
         self.outbox.begin_step(&self.rig.0);
         self.animate(engine, dt);
-        self.pose.override_bones(&self.bone_overrides);
+        self.feel_transform();
         self.solve(dt);
         if let Some(mut run) = self.running() {
             run.end_step(engine)?;
@@ -98,17 +105,30 @@ impl State {
         tracks.apply(pose, rig);
     }
 
-    /// Applies the sliders, works out the world matrices under the constraints, and moves the particles.
+    fn feel_transform(&mut self) {
+        if self.felt_transform != self.pose.transform {
+            let from = std::mem::replace(&mut self.felt_transform, self.pose.transform);
+            let [from, to] = [from, self.pose.transform].map(|it| it.unwrap_or(Affine::IDENTITY));
+            // Until time has passed, the skeleton is only being put where it starts.
+            if let Some(movement) = movement::felt(&from, &to).filter(|_| self.pose.clock > 0.0) {
+                self.constraints.move_masses(&movement);
+            }
+        }
+    }
+
+    /// Applies the overrides and the sliders, works out the world matrices under the constraints, and moves the particles.
     fn solve(&mut self, dt: f64) {
-        let Self { rig: Rig(rig), pose, constraints, particles, .. } = self;
+        let Self { rig: Rig(rig), pose, constraints, particles, overrides, .. } = self;
         // Animations can run backwards. Simulations stand still then.
         let dt = if dt > 0.0 { dt } else { 0.0 };
         pose.clock += dt;
+        overrides.before_sliders(pose, rig);
         slider::apply_all(pose, rig);
-        if rig.constraints.in_order.is_empty() {
+        overrides.after_sliders(pose);
+        if rig.constraints.in_order.is_empty() && overrides.pins.is_empty() {
             pose.bones.solve(&rig.bones, &pose.outfit.active_bones, pose.placement.matrix());
         } else {
-            constraint::solve(pose, constraints, rig, dt);
+            constraint::solve(pose, constraints, &overrides.pins, rig, dt);
         }
         rule!("number.non-finite", degenerate if !pose.bones.world.iter().all(Affine::is_finite));
         if dt > 0.0 {

@@ -1,11 +1,12 @@
 //! State machines, and the mutes that they share with the host.
 
-use super::Instance;
+use super::{Instance, Lookup};
 use crate::audio::voices;
-use crate::ids::{BusId, Id, InputId, MachineId};
+use crate::ids::{self, BusId, MachineId};
 use crate::machine::inputs::InputValues;
 use crate::machine::{Machine, Run};
-use crate::{Error, InputValue, MachineInfo, Mute, Pointer, ScriptHost};
+use crate::rig::input::Inputs;
+use crate::{Error, InputId, InputValue, MachineInfo, Mute, NameKind, Pointer, ScriptHost};
 
 /// # State machines
 impl<H: ScriptHost> Instance<H> {
@@ -43,12 +44,9 @@ impl<H: ScriptHost> Instance<H> {
     fn find_machine(&self, name: &str) -> Result<MachineId, Error> {
         let rig = self.rig();
         rule!("frame.names", if rig.state_machines().all(|machine| machine.name != name));
-        let found = match name {
-            "" => MachineId::all(rig.0.machines.len()).next(),
-            name => rig.0.machine_directory.find(name),
-        };
         let known = rig.state_machines().map(|machine| machine.name);
-        found.ok_or_else(|| Error::not_found("state machine", name, known))
+        rig.find_machine_id(name)
+            .ok_or_else(|| Error::not_found(NameKind::StateMachine, name, known))
     }
 
     /// The state machine that is running.
@@ -61,31 +59,38 @@ impl<H: ScriptHost> Instance<H> {
     ///
     /// A value of another type is converted as in JavaScript, except that the only text that is true is `"true"`. A
     /// number input ignores what is not a finite number.
-    pub fn set_input(&mut self, name: &str, value: impl Into<InputValue>) -> Result<(), Error> {
+    pub fn set_input(
+        &mut self,
+        input: impl Lookup<InputId>,
+        value: impl Into<InputValue>,
+    ) -> Result<(), Error> {
         let mut run = self.state.run()?;
-        run.set_input(find_input(&run, name)?, &value.into());
+        run.set_input(input_to_change(&run, input)?, &value.into());
         Ok(())
     }
 
     /// Fires a trigger of the running state machine, for the next step alone.
-    pub fn fire(&mut self, name: &str) -> Result<(), Error> {
+    pub fn fire(&mut self, input: impl Lookup<InputId>) -> Result<(), Error> {
         let mut run = self.state.run()?;
-        run.fire(find_input(&run, name)?);
+        run.fire(input_to_change(&run, input)?);
         Ok(())
     }
 
     /// The value of an input of the running state machine.
-    pub fn input(&self, name: &str) -> Option<&InputValue> {
-        self.state.machine.as_ref().and(self.state.inputs.as_ref())?.find(&self.rig().0, name)
+    pub fn input(&self, input: impl Lookup<InputId>) -> Option<&InputValue> {
+        let values = self.state.machine.as_ref().and(self.state.inputs.as_ref())?;
+        let inputs = &self.rig().0.machines[values.machine].inputs;
+        Some(&values.values[inputs.info[find_input(inputs, &input)?].cell])
     }
 
     /// Queues a pointer event for the listeners of the running state machine, if there is one.
     ///
-    /// The position is in skeleton space; [`Artboard::to_skeleton`](crate::Artboard::to_skeleton) converts to it.
+    /// The position is in world space, which is skeleton space until a [transform](Self::set_transform) is set.
+    /// [`Artboard::to_skeleton`](crate::Artboard::to_skeleton) converts to that.
     pub fn pointer(&mut self, event: Pointer, x: f64, y: f64) {
         rule!("machine.switch", if self.state.machine.is_none());
         if let Some(machine) = &mut self.state.machine {
-            machine.queue_pointer(event, [x, y]);
+            machine.queue_pointer(event, self.state.pose.in_skeleton([x, y]));
         }
     }
 
@@ -125,18 +130,27 @@ impl<H: ScriptHost> Instance<H> {
         rule!("audio.mute", if matches!(bus, Some("" | "master")));
         match bus {
             None | Some("" | "master") => Ok(BusId::master()),
-            Some(name) => {
-                audio.bus_directory.find(name).ok_or_else(|| Error::not_found("bus", name, known))
-            }
+            Some(name) => audio
+                .bus_directory
+                .find(name)
+                .ok_or_else(|| Error::not_found(NameKind::Bus, name, known)),
         }
     }
 }
 
-fn find_input(run: &Run<'_>, name: &str) -> Result<InputId, Error> {
-    let inputs = &run.definition.inputs;
-    rule!("frame.names", if inputs.info.iter().all(|input| *input.name != *name));
+fn find_input(inputs: &Inputs, input: &impl Lookup<InputId>) -> Option<ids::InputId> {
+    match input.id_or_word() {
+        Ok(input) => (input.owner == inputs.key).then_some(input.id),
+        Err(name) => inputs.directory.find(name),
+    }
+}
+
+fn input_to_change(run: &Run<'_>, input: impl Lookup<InputId>) -> Result<ids::InputId, Error> {
+    let (inputs, name) = (&run.definition.inputs, input.id_or_word().err());
+    let known = || inputs.info.iter().map(|input| &*input.name);
+    rule!("frame.names", if known().all(|known| Some(known) != name));
     rule!("machine.start", if run.is_before_start());
-    inputs.directory.find(name).ok_or_else(|| {
-        Error::not_found("input", name, inputs.info.iter().map(|input| &*input.name))
+    find_input(inputs, &input).ok_or_else(|| {
+        name.map_or(Error::ForeignId, |name| Error::not_found(NameKind::Input, name, known()))
     })
 }

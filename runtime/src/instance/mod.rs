@@ -2,11 +2,13 @@
 
 #[cfg(feature = "parallel")]
 pub mod batch;
-mod control;
+mod dress;
 mod interaction;
 mod lookup;
 mod mix_times;
 mod output;
+mod place;
+mod steer;
 mod tracks;
 
 use std::fmt;

@@ -16,7 +16,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Bone {
-    /// From the bone's space to skeleton space, with the placement and the constraints in it.
+    /// From the bone's space to world space, with the constraints and the [transform](Instance::set_transform) in it.
     pub world: Affine,
     /// The pose in its parent's space, before constraints.
     pub local: Transform,
@@ -56,6 +56,26 @@ impl<H: ScriptHost> Instance<H> {
     pub fn draw_list(&mut self) -> DrawList<'_> {
         self.state.draw_list()
     }
+
+    /// The draw list that [`draw_list`](Self::draw_list) built, unless the instance has changed since. It needs no `mut`,
+    /// so it can be read beside the bones, or by a renderer that shares the instance.
+    ///
+    /// ```
+    /// # use openbone_runtime::{Instance, Rig};
+    /// # let rig = Rig::from_bytes(include_bytes!("../../examples/lamp.obone"))?;
+    /// # let mut lamp = Instance::new(&rig);
+    /// lamp.draw_list();
+    /// for item in lamp.built_draw_list().unwrap() {
+    ///     let bone = lamp.bone(rig.slots()[item.slot()].bone)?;
+    /// }
+    /// lamp.advance(0.1)?;
+    /// assert!(lamp.built_draw_list().is_none());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn built_draw_list(&self) -> Option<DrawList<'_>> {
+        let State { rig, pose, draw_buffers, is_drawn, .. } = &self.state;
+        is_drawn.then(|| DrawList::new(&rig.0, pose, draw_buffers))
+    }
 }
 
 /// # The pose
@@ -89,7 +109,7 @@ impl<H: ScriptHost> Instance<H> {
         let (rig, pose) = (&self.rig().0, &self.state.pose);
         let shown = pose.attachment(slot).map(|id| &rig.wardrobe.attachments[id].kind);
         let Some(&Kind::Point(placement)) = shown else { return Ok(None) };
-        Ok(Some(pose.bones.world[rig.slots.info[slot].bone] * placement))
+        Ok(Some(pose.in_world(pose.bones.world[rig.slots.info[slot].bone] * placement)))
     }
 
     /// The bounding-box attachments that slots show now, for collision queries.
@@ -105,13 +125,18 @@ impl<H: ScriptHost> Instance<H> {
     ) -> Result<Option<Vec<[f32; 2]>>, Error> {
         let slot = slot.look_up(self.rig())?.id;
         let mut polygon = Vec::new();
-        Ok(hit::area(&self.rig().0, &self.state.pose, slot, &mut polygon).then_some(polygon))
+        let has_area = hit::area(&self.rig().0, &self.state.pose, slot, &mut polygon);
+        self.state.pose.take_to_world(&mut polygon);
+        Ok(has_area.then_some(polygon))
     }
 
     /// Whether a point is in the [hit area](Self::hit_polygon) of a slot whose bone is active.
     pub fn hit_test(&self, slot: impl Lookup<SlotHandle>, x: f64, y: f64) -> Result<bool, Error> {
         let slot = slot.look_up(self.rig())?.id;
-        Ok(hit::test(&self.rig().0, &self.state.pose, slot, [x, y], &mut Vec::new()))
+        let (rig, pose) = (&self.rig().0, &self.state.pose);
+        Ok(pose
+            .in_skeleton([x, y])
+            .is_some_and(|at| hit::test(rig, pose, slot, at, &mut Vec::new())))
     }
 }
 
@@ -155,7 +180,7 @@ impl State {
     fn bone(&self, bone: BoneHandle) -> Bone {
         let bones = &self.pose.bones;
         Bone {
-            world: bones.world[bone],
+            world: self.pose.in_world(bones.world[bone]),
             local: bones.local[bone],
             active: self.pose.outfit.active_bones[bone],
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Instance, MixTimes};
+use super::{Instance, Lookup, MixTimes};
 use crate::animation::changes::Change;
 use crate::animation::track::Request;
 use crate::animation::tracks::Ground;
@@ -204,8 +204,5 @@ impl<H: ScriptHost> Instance<H> {
 }
 
 pub(super) fn find_animation(rig: &Rig, name: &str) -> Result<AnimationId, Error> {
-    rule!("frame.names", if rig.animations().any(|it| it.id == name && it.name != name));
-    rule!("frame.names", if rig.animations().filter(|it| it.id == name || it.name == name).count() > 1);
-    let known = rig.animations().map(|animation| animation.name);
-    rig.0.animation_directory.find(name).ok_or_else(|| Error::not_found("animation", name, known))
+    Ok(Lookup::<crate::AnimationId>::look_up(name, rig)?.id)
 }

@@ -31,11 +31,6 @@ impl InputValues {
         Self { machine, values, ill_formed: BTreeMap::new(), is_fired: vec![false; inputs.len()] }
     }
 
-    /// The value of the input with this id or name.
-    pub fn find(&self, rig: &RigData, name: &str) -> Option<&InputValue> {
-        Some(&self.values[rig.machines[self.machine].inputs.cell(name)?])
-    }
-
     pub(super) fn clear_triggers(&mut self) {
         rule!("input.trigger", if self.is_fired.contains(&true));
         self.is_fired.fill(false);

@@ -60,7 +60,7 @@ impl Machine {
         }
     }
 
-    pub fn queue_pointer(&mut self, event: Pointer, position: [f64; 2]) {
+    pub fn queue_pointer(&mut self, event: Pointer, position: Option<[f64; 2]>) {
         self.pointer.queue.push((event, position));
     }
 

@@ -212,7 +212,7 @@ impl Run<'_> {
         for (key, value) in changes.as_object().into_iter().flatten() {
             if let Some(property) = meaning(BoneProperty::WORDS, key) {
                 rule!("script.set-bone", degenerate if !value.is_number());
-                self.machine.bone_overrides.insert((bone, property), to_number(value));
+                self.machine.bone_overrides.set((bone, property), Some(to_number(value)));
             } else if key == "inherit" {
                 let inherit = value.as_str().and_then(|word| meaning(Inherit::WORDS, word));
                 self.machine.bone_switches.entry(bone).or_default().inherit =
@@ -237,8 +237,8 @@ impl Run<'_> {
             None => {}
             Some(Value::Null) => current.shown = Some(Shown::Nothing),
             Some(name) => {
-                let (name, entries) = (to_text(name), &self.rig.entries);
-                let entry = entries.of_slot(slot).find(|&entry| *entries.list[entry].name == name);
+                let name = to_text(name);
+                let entry = self.rig.entries.find(slot, &name);
                 current.shown = Some(entry.map_or(Shown::Unknown, Shown::Entry));
                 current.unknown_name = entry.is_none().then(|| name.into());
             }

@@ -30,7 +30,8 @@ impl Pointer {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct PointerState {
-    pub queue: Vec<(Pointer, [f64; 2])>,
+    /// In skeleton space. An event has no position while the transform flattens the skeleton.
+    pub queue: Vec<(Pointer, Option<[f64; 2]>)>,
     pub position: [f64; 2],
     pub is_down: bool,
     /// By [cell](crate::rig::machine::Listener::cell).
@@ -86,7 +87,8 @@ impl Run<'_> {
     pub(super) fn handle_pointer(&mut self, engine: &mut dyn Engine) {
         for index in 0..self.machine.pointer.queue.len() {
             let pointer = &mut self.machine.pointer;
-            let (event, position) = pointer.queue[index];
+            let (event, given) = pointer.queue[index];
+            let position = given.unwrap_or(pointer.position);
             rule!("listener.pointer");
             rule!("listener.pointer", if index > 0);
             pointer.position = position;
@@ -98,7 +100,8 @@ impl Run<'_> {
                 let is_hit = match listener.area {
                     Area::Everywhere => true,
                     Area::Slot(slot) => {
-                        hit::test(self.rig, self.pose, slot, position, &mut pointer.hit_area)
+                        given.is_some()
+                            && hit::test(self.rig, self.pose, slot, position, &mut pointer.hit_area)
                     }
                     Area::Nowhere => false,
                 };

@@ -2,8 +2,8 @@
 
 use std::ops::Mul;
 
-use super::{TO_DEGREES, TO_RADIANS, wrap_degrees};
-use crate::js;
+use super::{TO_DEGREES, TO_RADIANS, between, narrow, widen, wrap_degrees};
+use crate::{js, simd};
 
 /// A 2D affine transform. It maps `(u, v)` to `(a·u + b·v + x, c·u + d·v + y)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +27,23 @@ pub struct Affine {
 impl Affine {
     /// The transform that changes nothing.
     pub const IDENTITY: Self = Self { a: 1.0, b: 0.0, c: 0.0, d: 1.0, x: 0.0, y: 0.0 };
+
+    /// A shift.
+    pub const fn from_translation(x: f64, y: f64) -> Self {
+        Self { x, y, ..Self::IDENTITY }
+    }
+
+    /// A turn about the origin, in degrees counter-clockwise. It has the same bits on every platform.
+    pub fn from_rotation(degrees: f64) -> Self {
+        let mut turned = Self::IDENTITY;
+        turned.rotate(degrees);
+        turned
+    }
+
+    /// A scale about the origin. A negative factor mirrors.
+    pub const fn from_scale(x: f64, y: f64) -> Self {
+        Self { a: x, d: y, ..Self::IDENTITY }
+    }
 
     /// `[a, b, c, d, x, y]`.
     pub fn to_array(self) -> [f64; 6] {
@@ -53,6 +70,22 @@ impl Affine {
         let determinant = js::or(self.determinant(), 1e-9);
         let [a, b, c, d] = [self.d, -self.b, -self.c, self.a].map(|value| value / determinant);
         Self { a, b, c, d, x: -(a * self.x + b * self.y), y: -(c * self.x + d * self.y) }
+    }
+
+    /// The point that this takes to `point`, unless there is no single finite one.
+    pub(crate) fn unapply(&self, point: [f64; 2]) -> Option<[f64; 2]> {
+        let ([u, v], determinant) = (between(self.origin(), point), self.determinant());
+        let point = [self.d * u - self.b * v, self.a * v - self.c * u].map(|it| it / determinant);
+        point.iter().all(|part| part.is_finite()).then_some(point)
+    }
+
+    /// Transforms vertices in place.
+    pub(crate) fn apply_each(&self, vertices: &mut [[f32; 2]]) {
+        let matrix = *self;
+        simd::dispatch(
+            #[inline(always)]
+            move || vertices.iter_mut().for_each(|it| *it = narrow(matrix.apply(widen(*it)))),
+        );
     }
 
     /// The direction of the x axis, in degrees counter-clockwise.

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use super::random::Rng;
 use crate::ids::AttachmentId;
-use crate::math::{floor, lerp, place};
+use crate::math::{between, floor, lerp, place};
 use crate::pose::EmitterControls;
 use crate::rig::emitter::{EmitterSettings, EmitterShape, STEP};
 use crate::{Affine, js};
@@ -12,7 +12,7 @@ use crate::{Affine, js};
 /// How far rounding may have moved a time in the cycle.
 const EPSILON: f64 = 1e-9;
 
-/// In world space, or in the bone's for a local emitter.
+/// In skeleton space as it stood at the particle's birth, or in the bone's for a local emitter.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Particle {
     pub position: [f64; 2],
@@ -32,12 +32,30 @@ impl Particle {
     }
 }
 
+/// How the host's transform took an emitter through the world in one step.
+pub(super) struct Way {
+    end: Affine,
+    /// From there back to where the step began.
+    back: [f64; 2],
+}
+
+impl Way {
+    /// The transform at the fraction `t` of the step.
+    fn at(&self, t: f64) -> Affine {
+        let [x, y] = self.back.map(|part| part * (1.0 - t));
+        Affine { x: self.end.x + x, y: self.end.y + y, ..self.end }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Emitter {
     /// None while the slot shows no particles.
     attachment: Option<AttachmentId>,
     /// Oldest first, which is the order in which they are drawn.
     pub(super) particles: Vec<Particle>,
+    /// The host's transform at each particle's birth, which keeps it where it is in the world. Empty for a local emitter,
+    /// and while there has been none.
+    pub(super) birthplaces: Vec<Affine>,
     rng: Rng,
     /// The seconds into the cycle.
     cycle: f64,
@@ -67,18 +85,43 @@ impl Emitter {
         let mut particles = std::mem::take(&mut self.particles);
         particles.clear();
         particles.reserve(settings.quads);
+        let mut birthplaces = std::mem::take(&mut self.birthplaces);
+        birthplaces.clear();
         let rng = Rng::new(settings.seed ^ slot_hash);
-        *self = Self { attachment: Some(attachment), particles, rng, ..Self::default() };
+        *self =
+            Self { attachment: Some(attachment), particles, birthplaces, rng, ..Self::default() };
     }
 
     pub(super) fn rewind(&mut self) {
         self.was_emitting = false;
     }
 
+    /// The way between the host's transforms of the last step and of the next. None if they do not matter here.
+    pub(super) fn way(
+        &mut self,
+        settings: &EmitterSettings,
+        transforms: [&Option<Affine>; 2],
+    ) -> Option<Way> {
+        if settings.is_local
+            || transforms.iter().all(|it| it.is_none()) && self.birthplaces.is_empty()
+        {
+            return None;
+        }
+        self.birthplaces.reserve(settings.quads.saturating_sub(self.birthplaces.len()));
+        self.birthplaces.resize(self.particles.len(), Affine::IDENTITY);
+        let [start, end] = transforms.map(|it| it.unwrap_or(Affine::IDENTITY));
+        let back = self.last_origin.map(|origin| between(end.apply(origin), start.apply(origin)));
+        Some(Way {
+            end,
+            back: back.filter(|it| it.iter().all(|part| part.is_finite())).unwrap_or_default(),
+        })
+    }
+
     pub(super) fn step(
         &mut self,
         settings: &EmitterSettings,
         bone: &Affine,
+        way: Option<&Way>,
         controls: EmitterControls,
         mut requested: f64,
     ) {
@@ -95,7 +138,7 @@ impl Emitter {
             self.age(settings);
             let (in_bursts, streamed) =
                 self.run_cycle(settings, rate, std::mem::take(&mut requested));
-            self.emit(settings, bone, in_bursts, streamed);
+            self.emit(settings, bone, way, in_bursts, streamed);
         }
     }
 
@@ -105,6 +148,9 @@ impl Emitter {
         rule!("particles.motion", if !self.particles.is_empty() && fall != 0.0);
         rule!("particles.motion", if !self.particles.is_empty() && settings.damping != 1.0);
         rule!("particles.motion", if self.particles.iter().any(|particle| particle.age + STEP >= particle.lifetime));
+        let mut lives =
+            self.particles.iter().map(|particle| particle.age + STEP < particle.lifetime);
+        self.birthplaces.retain(|_| lives.next() == Some(true));
         self.particles.retain_mut(|particle| {
             particle.age += STEP;
             particle.velocity = [particle.velocity[0], particle.velocity[1] - fall]
@@ -162,7 +208,14 @@ impl Emitter {
     }
 
     /// Bursts come first when room is short. A fractional count is rounded up.
-    fn emit(&mut self, settings: &EmitterSettings, bone: &Affine, in_bursts: f64, streamed: f64) {
+    fn emit(
+        &mut self,
+        settings: &EmitterSettings,
+        bone: &Affine,
+        way: Option<&Way>,
+        in_bursts: f64,
+        streamed: f64,
+    ) {
         let room = js::max(0.0, settings.max_particles - self.particles.len() as f64);
         rule!("particles.limit", if in_bursts + streamed > room);
         rule!("particles.limit", if in_bursts > room);
@@ -174,6 +227,7 @@ impl Emitter {
         for _ in 0..in_bursts.ceil() as usize {
             self.spawn(settings, bone, 0.0);
         }
+        self.note_births(way, 1.0);
         // The stream is spread over the step's time, and along the way that the bone went in it.
         let last = self.last_origin.replace(bone.origin()).unwrap_or(bone.origin());
         let along = |last: f64, now: f64, t| lerp(if last.is_nan() { now } else { last }, now, t);
@@ -186,6 +240,15 @@ impl Emitter {
             let bone =
                 Affine { x: along(last[0], bone.x, t), y: along(last[1], bone.y, t), ..*bone };
             self.spawn(settings, &bone, (1.0 - t) * STEP);
+            self.note_births(way, t);
+        }
+    }
+
+    /// Gives the newest particles their birthplace, at the fraction `t` of the step.
+    #[inline]
+    fn note_births(&mut self, way: Option<&Way>, t: f64) {
+        if let Some(way) = way {
+            self.birthplaces.resize(self.particles.len(), way.at(t));
         }
     }
 

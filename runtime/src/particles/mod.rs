@@ -6,12 +6,12 @@ pub(crate) mod random;
 
 use self::emitter::Emitter;
 use crate::ids::{AttachmentId, EmitterId};
-use crate::js;
 use crate::math::whole_steps;
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::attachment::Kind;
 use crate::rig::emitter::{MAX_STEPS, STEP};
+use crate::{Affine, js};
 
 /// The particles of one instance. The lists go by emitter id.
 #[derive(Clone, Debug)]
@@ -21,12 +21,19 @@ pub(crate) struct Particles {
     requested: Vec<f64>,
     /// The seconds since the last step. Particles are drawn that far ahead of it.
     pub ahead: f64,
+    /// The host's transform at the last step.
+    pub last_transform: Option<Affine>,
 }
 
 impl Particles {
     pub fn new(rig: &RigData) -> Self {
         let count = rig.wardrobe.emitters;
-        Self { emitters: vec![Emitter::default(); count], requested: vec![0.0; count], ahead: 0.0 }
+        Self {
+            emitters: vec![Emitter::default(); count],
+            requested: vec![0.0; count],
+            ahead: 0.0,
+            last_transform: None,
+        }
     }
 
     /// Removes every particle. The emitters start afresh at the next step.
@@ -99,13 +106,16 @@ impl Particles {
                 rule!("particles.random", if settings.seed != 1);
                 emitter.start(attachment, settings, info.name_hash);
             }
+            let way = emitter.way(settings, [&self.last_transform, &pose.transform]);
             emitter.step(
                 settings,
                 &pose.bones.world[info.bone],
+                way.as_ref(),
                 pose.emitters[id],
                 self.requested[id],
             );
         }
         self.requested.fill(0.0);
+        self.last_transform = pose.transform;
     }
 }

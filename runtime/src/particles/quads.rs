@@ -1,7 +1,7 @@
 //! Particles as coloured quads.
 
 use super::emitter::{Emitter, Particle};
-use crate::math::{TO_RADIANS, lerp};
+use crate::math::{TO_RADIANS, lerp, narrow, widen};
 use crate::rig::emitter::{EmitterSettings, Stop};
 use crate::{Affine, Color, js, simd};
 
@@ -22,6 +22,7 @@ struct Sprites {
 
 impl Emitter {
     /// Appends four vertices and four colours for each visible particle, as it is `ahead` seconds after the last step.
+    /// A local emitter's are in skeleton space, and the others in the host's world.
     pub fn write_quads(
         &self,
         settings: &EmitterSettings,
@@ -32,9 +33,12 @@ impl Emitter {
         let space = settings.is_local.then_some(bone);
         let scale = space.map_or(1.0, |bone| bone.determinant().abs().sqrt());
         let mut sprites = Sprites::default();
+        let mut birthplaces = self.birthplaces.chunks(BLOCK);
         for block in self.particles[..self.particles.len().min(settings.quads)].chunks(BLOCK) {
             sprites.count = 0;
-            for particle in block {
+            // A bit for each particle of the block.
+            let mut hidden = 0;
+            for (index, particle) in block.iter().enumerate() {
                 let age = (particle.age + ahead).min(particle.lifetime);
                 let t = age / particle.lifetime;
                 let size = js::max(0.0, lerp(particle.sizes[0], particle.sizes[1], t)) * scale;
@@ -43,6 +47,7 @@ impl Emitter {
                 rule!("particles.quad", if self.particles.len() > settings.quads);
                 rule!("number.non-finite", degenerate if !particle.position.iter().all(|it| it.is_finite()));
                 if size <= 0.0 || color.is_clear() {
+                    hidden |= 1 << index;
                     continue;
                 }
                 let rotation = lerp(particle.rotations[0], particle.rotations[1], t)
@@ -65,7 +70,14 @@ impl Emitter {
                 );
                 colors.extend([color.to_array().map(|channel| channel as f32); 4]);
             }
+            let start = vertices.len();
             sprites.write(vertices);
+            if let Some(birthplaces) = birthplaces.next() {
+                let quads = vertices[start..].as_chunks_mut::<4>().0;
+                for (quad, index) in quads.iter_mut().zip(simd::set_bits(!hidden)) {
+                    *quad = quad.map(|corner| narrow(birthplaces[index].apply(widen(corner))));
+                }
+            }
         }
     }
 }

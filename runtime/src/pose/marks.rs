@@ -77,9 +77,9 @@ pub(crate) fn slots(pose: &Pose, rig: &RigData) {
         let Shown::Entry(entry) = look.shown else { continue };
         let (worn, plain) = (pose.outfit.attachments[entry], rig.plain_outfit.attachments[entry]);
         rule!("slot.setup", if worn.is_none());
-        rule!("skin.lookup", if pose.outfit.skin.is_some());
+        rule!("skin.lookup", if !pose.outfit.skins.is_empty());
         rule!("skin.lookup", if worn != plain);
-        rule!("skin.lookup", if pose.outfit.skin.is_some() && worn == plain && worn.is_some());
+        rule!("skin.lookup", if !pose.outfit.skins.is_empty() && worn == plain && worn.is_some());
         let key = &rig.entries.list[entry].name;
         rule!("skin.lookup", if worn.is_some_and(|id| rig.wardrobe.attachments[id].name != *key));
     }

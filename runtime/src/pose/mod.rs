@@ -7,7 +7,6 @@ mod skin;
 pub(crate) mod slots;
 pub(crate) mod solver;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use self::bones::BonePoses;
@@ -18,9 +17,10 @@ use crate::rig::constraint::Settings;
 use crate::rig::outfit::Outfit;
 use crate::rig::skeleton::Shown;
 use crate::sampling::sampler::Sampler;
+use crate::table::Table;
 use crate::{Affine, BoneProperty};
 
-/// Where a skeleton stands in the host's world. A negative scale mirrors it.
+/// The parent of a skeleton's root bones. See [`Instance::set_placement`](crate::Instance::set_placement).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs, reason = "a position and a scale")]
 pub struct Placement {
@@ -44,7 +44,7 @@ impl Placement {
 }
 
 /// Values that take the place of what animations key on bones.
-pub(crate) type BoneOverrides = BTreeMap<(BoneId, BoneProperty), f64>;
+pub(crate) type BoneOverrides = Table<(BoneId, BoneProperty), f64>;
 
 /// What timelines and state machines set on an emitter for this frame, in place of the attachment's own values.
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,6 +58,8 @@ pub(crate) struct EmitterControls {
 pub(crate) struct Pose {
     pub outfit: Arc<Outfit>,
     pub placement: Placement,
+    /// From skeleton space, in which all else here is, to the host's world. None for the identity.
+    pub transform: Option<Affine>,
     pub bones: BonePoses,
     pub slots: SlotPoses,
     pub settings: Vec<Settings>,
@@ -77,6 +79,7 @@ impl Pose {
         Self {
             outfit: rig.plain_outfit.clone(),
             placement: Placement::default(),
+            transform: None,
             bones: BonePoses::new(rig),
             slots: SlotPoses::new(rig),
             settings: rig.constraints.setup.clone(),
@@ -98,9 +101,27 @@ impl Pose {
     }
 
     pub fn override_bones(&mut self, overrides: &BoneOverrides) {
-        for (&(bone, property), &value) in overrides {
+        for &((bone, property), value) in overrides.iter() {
             self.bones.local[bone][property] = value;
         }
+    }
+
+    /// A matrix into skeleton space as one into the host's world.
+    #[inline]
+    pub fn in_world(&self, matrix: Affine) -> Affine {
+        self.transform.map_or(matrix, |transform| transform * matrix)
+    }
+
+    /// Takes vertices from skeleton space to the host's world.
+    pub fn take_to_world(&self, vertices: &mut [[f32; 2]]) {
+        if let Some(transform) = &self.transform {
+            transform.apply_each(vertices);
+        }
+    }
+
+    /// A point of the host's world in skeleton space. None while the transform flattens the skeleton.
+    pub fn in_skeleton(&self, point: [f64; 2]) -> Option<[f64; 2]> {
+        self.transform.map_or(Some(point), |transform| transform.unapply(point))
     }
 
     /// The attachment that a slot has on.

@@ -62,7 +62,7 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
     let (mut slots, slot_ids, mut entries) = Slots::read(skeleton.get("slots"), &bone_ids, key)?;
     let (bone_ids, slot_ids) = (&bone_ids, &slot_ids);
     let (constraints, constraint_ids) =
-        ConstraintReader { bones: &bones, bone_ids, slots: &slots.info, slot_ids }
+        ConstraintReader { key, bones: &bones, bone_ids, slots: &slots.info, slot_ids }
             .read(skeleton)?;
     let (variables, variable_ids) = Variables::read(document.get("stateMachines"))?;
     let (constraint_ids, variable_ids) = (&constraint_ids, &variable_ids);
@@ -123,7 +123,7 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
         artboard: Artboard::read(document)?,
         limits: limits.clone(),
         plain_outfit: Arc::new(Outfit::new(
-            None,
+            Vec::new(),
             &wardrobe,
             &entries.entries,
             &bones,

@@ -2,66 +2,30 @@
 
 use std::cmp::Ordering;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
-use super::names::Ids;
+use super::names::{Directory, Ids};
 use super::read::Result;
 use super::skeleton::{Bones, SlotInfo};
 use crate::format::{Node, Value};
+use crate::handle::{BoneHandle, RigKey};
 use crate::ids::{BoneId, ConstraintId, Id, SlotId};
 use crate::math::TO_RADIANS;
-use crate::{Affine, BoneProperty, js};
+use crate::{Affine, BoneProperty, ConstraintKind, js};
 
-/// A value of a constraint that timelines and bindings can change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Setting {
-    Mix,
-    Softness,
-    Bend,
-    Stretch,
-    Compress,
-    MixRotate,
-    MixTranslate,
-    MixScale,
-    MixShear,
-    Position,
-    Spacing,
-    MixX,
-    MixY,
-    Inertia,
-    Strength,
-    Damping,
-    Mass,
-    Gravity,
-    Wind,
-}
+pub(crate) use crate::ConstraintProperty as Setting;
 
-impl Setting {
-    pub(super) const WORDS: &[(&str, Self)] = &[
-        ("mix", Self::Mix),
-        ("softness", Self::Softness),
-        ("bend", Self::Bend),
-        ("stretch", Self::Stretch),
-        ("compress", Self::Compress),
-        ("mixRotate", Self::MixRotate),
-        ("mixTranslate", Self::MixTranslate),
-        ("mixScale", Self::MixScale),
-        ("mixShear", Self::MixShear),
-        ("position", Self::Position),
-        ("spacing", Self::Spacing),
-        ("mixX", Self::MixX),
-        ("mixY", Self::MixY),
-        ("inertia", Self::Inertia),
-        ("strength", Self::Strength),
-        ("damping", Self::Damping),
-        ("mass", Self::Mass),
-        ("gravity", Self::Gravity),
-        ("wind", Self::Wind),
-    ];
-
-    /// Whether it is on above 0 and off otherwise, and so cannot be blended.
-    pub(super) fn is_switch(self) -> bool {
-        matches!(self, Self::Bend | Self::Stretch | Self::Compress)
-    }
+/// What a rig knows about a constraint.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ConstraintInfo {
+    /// The name, which need not be unique.
+    pub name: Arc<str>,
+    /// The type.
+    pub kind: ConstraintKind,
+    /// The bone that it follows: for a path that of the path's slot, for physics the moved bone itself. None for a
+    /// constraint that does nothing, because its bones or its target are missing.
+    pub target: Option<BoneHandle>,
 }
 
 /// Every [`Setting`] of one constraint. Each kind reads its own few.
@@ -89,7 +53,7 @@ impl Settings {
         self.0.iter().all(|value| value.is_finite())
     }
 
-    fn read(node: Node<'_>, kind: &str) -> Self {
+    fn read(node: Node<'_>, kind: ConstraintKind) -> Self {
         let mut settings = Self([0.0; _]);
         for &(key, setting) in Setting::WORDS {
             if let Value::Number(value) = node.get(key).value() {
@@ -99,7 +63,7 @@ impl Settings {
         settings[Setting::Bend] = if node.get("bendPositive").flag() { 1.0 } else { -1.0 };
         settings[Setting::Stretch] = f64::from(node.get("stretch").flag());
         settings[Setting::Compress] = f64::from(node.get("compress").flag());
-        if kind == "transform" {
+        if kind == ConstraintKind::Transform {
             settings[Setting::Mix] = 1.0;
         }
         settings
@@ -113,11 +77,11 @@ pub(crate) struct Constraint {
     pub bones: Vec<BoneId>,
     /// The bone that it follows: for a path that of the path's slot, for physics the moved bone itself.
     pub target: BoneId,
-    pub kind: ConstraintKind,
+    pub kind: Rule,
 }
 
 #[derive(Debug)]
-pub(crate) enum ConstraintKind {
+pub(crate) enum Rule {
     Ik(Width),
     Transform(TransformRule),
     Path(PathRule),
@@ -234,7 +198,10 @@ pub(crate) struct PhysicsRule {
 pub(crate) struct Constraints {
     /// Without those that lack their bones or their target.
     pub in_order: Vec<Constraint>,
+    /// By id, like `setup`.
+    pub info: Vec<ConstraintInfo>,
     pub setup: Vec<Settings>,
+    pub directory: Directory<ConstraintId>,
     pub paths: usize,
     /// The size that gravity, wind and softness were tuned for, as a fraction.
     pub reference_scale: f64,
@@ -242,6 +209,7 @@ pub(crate) struct Constraints {
 
 /// What reading constraints needs.
 pub(super) struct ConstraintReader<'a, 'r> {
+    pub key: RigKey,
     pub bones: &'r Bones,
     pub bone_ids: &'r Ids<'a, BoneId>,
     pub slots: &'r [SlotInfo],
@@ -258,8 +226,8 @@ impl<'a> ConstraintReader<'a, '_> {
 
         let mut ranked = Vec::new();
         let mut position = 0.0;
-        for kind in ["ik", "transform", "path", "physics"] {
-            for node in skeleton.get(kind).objects()? {
+        for kind in ConstraintKind::ALL {
+            for node in skeleton.get(kind.as_str()).objects()? {
                 let settings = Settings::read(node, kind);
                 let id = *ids
                     .0
@@ -269,10 +237,20 @@ impl<'a> ConstraintReader<'a, '_> {
                 let rank = node.get("order").number_or_default(position)?;
                 rule!("constraint.order.custom", if rank != position);
                 position += 1.0;
-                if let Some(constraint) =
-                    self.constraint(node, kind, id, &setup_worlds, constraints.paths)?
-                {
-                    constraints.paths += usize::from(kind == "path");
+                let constraint =
+                    self.constraint(node, kind, id, &setup_worlds, constraints.paths)?;
+                let info = ConstraintInfo {
+                    // Playing needs no name, so a document is not refused for a wrong one.
+                    name: node.get("name").shared_text().unwrap_or_default(),
+                    kind,
+                    target: constraint.as_ref().map(|it| self.key.bone(it.target)),
+                };
+                match constraints.info.get_mut(id.index()) {
+                    Some(earlier) => *earlier = info,
+                    None => constraints.info.push(info),
+                }
+                if let Some(constraint) = constraint {
+                    constraints.paths += usize::from(kind == ConstraintKind::Path);
                     ranked.push((rank, constraint));
                 }
             }
@@ -281,33 +259,33 @@ impl<'a> ConstraintReader<'a, '_> {
         ranked.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal));
         rule!("constraint.order.custom", if !ranked.is_sorted_by(|a, b| a.0 < b.0));
         constraints.in_order = ranked.into_iter().map(|(_, constraint)| constraint).collect();
+        constraints.directory =
+            Directory::ids_first(&ids, constraints.info.iter().map(|it| &*it.name));
         Ok((constraints, ids))
     }
 
     fn constraint(
         &self,
         node: Node<'a>,
-        kind: &str,
+        kind: ConstraintKind,
         id: ConstraintId,
         setup_worlds: &[Affine],
         paths: usize,
     ) -> Result<Option<Constraint>> {
-        if kind == "physics" {
+        if kind == ConstraintKind::Physics {
             let Some(bone) = self.bone_ids.resolve(node.get("bone"))? else { return Ok(None) };
-            let kind = ConstraintKind::Physics(read_physics(node)?);
+            let kind = Rule::Physics(read_physics(node)?);
             return Ok(Some(Constraint { id, bones: vec![bone], target: bone, kind }));
         }
         let bones = self.bone_ids.resolve_all(node.get("bones"))?;
-        let (target, kind) = if kind == "path" {
+        let (target, kind) = if kind == ConstraintKind::Path {
             let Some(slot) = self.slot_ids.resolve(node.get("target"))? else { return Ok(None) };
-            (self.slots[slot].bone.id, ConstraintKind::Path(read_path(node, slot, paths)?))
+            (self.slots[slot].bone.id, Rule::Path(read_path(node, slot, paths)?))
         } else {
             let Some(target) = self.bone_ids.resolve(node.get("target"))? else { return Ok(None) };
             match kind {
-                "ik" => (target, ConstraintKind::Ik(read_width(node))),
-                _ => {
-                    (target, ConstraintKind::Transform(read_transform(node, setup_worlds[target])?))
-                }
+                ConstraintKind::Ik => (target, Rule::Ik(read_width(node))),
+                _ => (target, Rule::Transform(read_transform(node, setup_worlds[target])?)),
             }
         };
         Ok((!bones.is_empty()).then_some(Constraint { id, bones, target, kind }))

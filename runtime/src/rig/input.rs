@@ -9,6 +9,7 @@ use super::read::Result;
 use super::sound::AudioReader;
 use crate::InputValue;
 use crate::format::{Node, Value};
+use crate::handle::RigKey;
 use crate::ids::{BusId, Id, InputId, VariableId};
 
 /// The type of an input.
@@ -115,6 +116,7 @@ impl Variables {
 /// The inputs of one state machine.
 #[derive(Debug)]
 pub(crate) struct Inputs {
+    pub key: RigKey,
     pub info: Vec<InputInfo>,
     pub directory: Directory<InputId>,
     /// The first input that mutes each bus.
@@ -158,6 +160,14 @@ impl Inputs {
         for (bus, input) in info.iter().filter_map(|input| Some((input.mutes?, input.cell))) {
             mute_owners.entry(bus).or_insert(input);
         }
-        Ok((Self { info, directory: Directory::in_order(list)?, mute_owners }, ids))
+        Ok((
+            Self {
+                key: RigKey::unique(),
+                info,
+                directory: Directory::in_order(list)?,
+                mute_owners,
+            },
+            ids,
+        ))
     }
 }

@@ -30,10 +30,13 @@ use std::sync::Arc;
 pub(crate) use compile::RigData;
 
 use crate::format::Node;
-use crate::handle::{BoneHandle, SlotHandle};
-use crate::ids::{BoneId, Id, SlotId};
+use crate::handle::{
+    AnimationHandle, BoneHandle, ConstraintHandle, InputHandle, SkinHandle, SlotHandle,
+};
+use crate::ids::{BoneId, ConstraintId, Id, MachineId, SlotId};
 use crate::{
-    AudioMix, BoneInfo, Color, Document, Font, InputInfo, Limits, LoadError, SlotInfo, Texture,
+    AudioMix, BoneInfo, Color, ConstraintInfo, Document, Font, InputInfo, Limits, LoadError,
+    SlotInfo, Texture,
 };
 
 /// A document that is ready to play. Any number of [`Instance`](crate::Instance)s share one, on any thread.
@@ -114,6 +117,51 @@ impl Rig {
         self.0.slots.directory.find(name).map(|slot| self.0.key.slot(slot))
     }
 
+    /// The constraints of all kinds.
+    pub fn constraints(&self) -> &[ConstraintInfo] {
+        &self.0.constraints.info
+    }
+
+    /// The id of each of the [constraints](Self::constraints), in their order.
+    pub fn constraint_ids(&self) -> impl ExactSizeIterator<Item = ConstraintHandle> + use<> {
+        let key = self.0.key;
+        ConstraintId::all(self.constraints().len()).map(move |it| key.constraint(it))
+    }
+
+    /// The constraint with this id, or else the first with this name.
+    pub fn find_constraint(&self, name: &str) -> Option<ConstraintHandle> {
+        self.0.constraints.directory.find(name).map(|it| self.0.key.constraint(it))
+    }
+
+    /// The first skin with this id or name.
+    pub fn find_skin(&self, name: &str) -> Option<SkinHandle> {
+        self.0.skin_directory.find(name).map(|skin| self.0.key.skin(skin))
+    }
+
+    /// The first animation with this id or name. Its [index](AnimationHandle::index) counts [`Self::animations`].
+    pub fn find_animation(&self, name: &str) -> Option<AnimationHandle> {
+        self.0.animation_directory.find(name).map(|it| self.0.key.animation(it))
+    }
+
+    /// The first state machine with this id or name. An empty name means the document's first.
+    pub fn find_state_machine(&self, name: &str) -> Option<MachineInfo<'_>> {
+        self.state_machines().nth(self.find_machine_id(name)?.index())
+    }
+
+    pub(crate) fn find_machine_id(&self, name: &str) -> Option<MachineId> {
+        match name {
+            "" => MachineId::all(self.0.machines.len()).next(),
+            name => self.0.machine_directory.find(name),
+        }
+    }
+
+    /// The attachment names that the document mentions for a slot, in any skin or key. None for another rig's slot.
+    pub fn attachments(&self, slot: SlotHandle) -> impl Iterator<Item = &str> {
+        let RigData { key, slots, entries, .. } = &*self.0;
+        let slot = (slot.owner == *key).then(|| slots.info[slot].canonical);
+        slot.into_iter().flat_map(|slot| entries.of_slot(slot)).map(|it| &*entries.list[it].name)
+    }
+
     /// The names of the skins. The first is the default skin, which fills in what the others lack.
     pub fn skins(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.wardrobe.skins.iter().map(|skin| &*skin.name)
@@ -131,10 +179,11 @@ impl Rig {
 
     /// The state machines.
     pub fn state_machines(&self) -> impl ExactSizeIterator<Item = MachineInfo<'_>> {
-        self.0
-            .machines
-            .iter()
-            .map(|machine| MachineInfo { name: &machine.name, inputs: &machine.inputs.info })
+        self.0.machines.iter().map(|machine| MachineInfo {
+            name: &machine.name,
+            inputs: &machine.inputs.info,
+            table: &machine.inputs,
+        })
     }
 
     /// Whether the document has scripts.
@@ -182,13 +231,29 @@ pub struct AnimationInfo<'a> {
 }
 
 /// What a rig knows about a state machine.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
+#[derive(Clone, Copy)]
 pub struct MachineInfo<'a> {
     /// The name.
     pub name: &'a str,
     /// The inputs.
     pub inputs: &'a [InputInfo],
+    table: &'a input::Inputs,
+}
+
+impl MachineInfo<'_> {
+    /// The first input with this id or name.
+    pub fn find_input(&self, name: &str) -> Option<InputHandle> {
+        self.table.directory.find(name).map(|input| self.table.key.input(input))
+    }
+}
+
+impl fmt::Debug for MachineInfo<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MachineInfo")
+            .field("name", &self.name)
+            .field("inputs", &self.inputs)
+            .finish()
+    }
 }
 
 /// The canvas on which a document was made. Its pixels count from the top left, with y down.

@@ -1,4 +1,4 @@
-//! What follows from the choice of a skin.
+//! What follows from the choice of skins.
 
 use super::RigData;
 use super::constraint::Constraints;
@@ -6,11 +6,11 @@ use super::skeleton::{Bones, Shown};
 use super::skin::{Entries, Skin, Wardrobe};
 use crate::ids::{AttachmentId, BoneId, Id, SkinId};
 
-/// The attachments, bones and constraints that exist while one skin, or none, is set.
+/// The attachments, bones and constraints that exist while some skins, or none, are set.
 #[derive(Debug)]
 pub(crate) struct Outfit {
-    pub skin: Option<SkinId>,
-    /// For each entry: the skin's attachment, or else the default skin's.
+    pub skins: Vec<SkinId>,
+    /// For each entry: the attachment of the last skin that has one, or else the default skin's.
     pub attachments: Vec<Option<AttachmentId>>,
     pub active_bones: Vec<bool>,
     pub active_constraints: Vec<bool>,
@@ -24,17 +24,17 @@ pub(crate) struct Outfit {
 
 impl Outfit {
     pub fn new(
-        skin: Option<SkinId>,
+        ids: Vec<SkinId>,
         wardrobe: &Wardrobe,
         entries: &Entries,
         bones: &Bones,
         constraints: &Constraints,
     ) -> Self {
         let skins = &wardrobe.skins;
-        let worn = skin.map(|skin| &skins[skin]);
+        let worn = || ids.iter().map(|&skin| &skins[skin]);
         let mut attachments = vec![None; entries.list.len()];
         for &(entry, attachment) in
-            skins.first().into_iter().chain(worn).flat_map(|skin| &skin.attachments)
+            skins.first().into_iter().chain(worn()).flat_map(|skin| &skin.attachments)
         {
             attachments[entry] = Some(attachment);
         }
@@ -46,12 +46,12 @@ impl Outfit {
             skin.constraints.iter().for_each(|&constraint| active_constraints[constraint] = is_on);
         };
         skins.iter().for_each(|skin| switch(skin, false));
-        worn.into_iter().for_each(|skin| switch(skin, true));
+        worn().for_each(|skin| switch(skin, true));
 
         rule!("constraint.skin", if skins.iter().any(|skin| !skin.constraints.is_empty()));
-        rule!("constraint.skin", if worn.is_some_and(|skin| !skin.constraints.is_empty()));
+        rule!("constraint.skin", if worn().any(|skin| !skin.constraints.is_empty()));
         rule!("skin.bones", if skins.iter().any(|skin| skin.lists_bones));
-        rule!("skin.bones", if worn.is_some_and(|skin| skin.lists_bones));
+        rule!("skin.bones", if worn().any(|skin| skin.lists_bones));
         rule!("skin.bones", if skins.first().is_some_and(|skin| skin.lists_bones));
         if skins.iter().any(|skin| skin.lists_bones) {
             // It is ids that are active, so bones that share one are active if any of them is.
@@ -74,7 +74,7 @@ impl Outfit {
         probed!(super::marks::order(bones, constraints));
         let [constrained_bones, free_bones] = sort_bones(&active_bones, bones, constraints);
         Self {
-            skin,
+            skins: ids,
             attachments,
             active_bones,
             active_constraints,
@@ -87,7 +87,7 @@ impl Outfit {
     /// This with single bones switched on or off, as a script can. A constraint rests while a bone that it moves is off.
     pub fn switched(&self, switches: impl Iterator<Item = (BoneId, bool)>, rig: &RigData) -> Self {
         let RigData { wardrobe, entries, bones, constraints, .. } = rig;
-        let mut outfit = Self::new(self.skin, wardrobe, entries, bones, constraints);
+        let mut outfit = Self::new(self.skins.clone(), wardrobe, entries, bones, constraints);
         outfit.active_bones.clone_from(&self.active_bones);
         switches.for_each(|(bone, is_on)| outfit.active_bones[bone] = is_on);
         for constraint in &constraints.in_order {

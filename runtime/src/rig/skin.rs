@@ -53,6 +53,10 @@ impl Entries {
     pub fn of_slot(&self, slot: SlotId) -> impl Iterator<Item = EntryId> + Clone {
         std::iter::successors(self.first_of_slot[slot], |&entry| self.list[entry].next)
     }
+
+    pub fn find(&self, slot: SlotId, name: &str) -> Option<EntryId> {
+        self.of_slot(slot).find(|&entry| *self.list[entry].name == *name)
+    }
 }
 
 /// Collects [`Entries`] while a rig loads.

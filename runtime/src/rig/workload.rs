@@ -7,7 +7,7 @@
 use super::RigData;
 use super::animation::Animation;
 use super::attachment::Kind;
-use super::constraint::ConstraintKind;
+use super::constraint::Rule;
 use super::emitter::{EmitterSettings, MAX_STEPS, STEP};
 use super::layer::{Motion, State};
 use super::machine::{Area, Listener, StateMachine};
@@ -23,10 +23,8 @@ const STEPS_PER_BIRTH: f64 = 20.0;
 pub(super) fn of(rig: &RigData) -> usize {
     let workload = Workload { rig, animations: rig.animations.iter().map(keyed_values).collect() };
     let constraints = rig.constraints.in_order.iter().map(|constraint| match &constraint.kind {
-        ConstraintKind::Path(rule) => workload.vertices(rule.slot) * CHORDS_PER_VERTEX,
-        ConstraintKind::Transform(rule) => {
-            rule.mappings.len().saturating_mul(constraint.bones.len())
-        }
+        Rule::Path(rule) => workload.vertices(rule.slot) * CHORDS_PER_VERTEX,
+        Rule::Transform(rule) => rule.mappings.len().saturating_mul(constraint.bones.len()),
         _ => 0,
     });
     let sliders = rig.sliders.iter().map(|slider| workload.animations[slider.animation]);
@@ -40,7 +38,7 @@ fn invalidated_bones(rig: &RigData) -> usize {
     let mut is_stale = vec![false; bones.info.len()];
     let (mut marked, mut stack, mut visits) = (Vec::new(), Vec::new(), 0);
     for constraint in &rig.constraints.in_order {
-        if matches!(constraint.kind, ConstraintKind::Path(_)) {
+        if matches!(constraint.kind, Rule::Path(_)) {
             // Its path can be weighted to any bone.
             marked.drain(..).for_each(|bone: BoneId| is_stale[bone] = false);
         }

@@ -1,5 +1,7 @@
 //! What a game relies on from frame to frame, checked on every document of the suite.
 
+mod transform;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
