@@ -72,6 +72,7 @@ mod text;
 pub use animation::changes::TrackChange;
 pub use animation::entry::{TrackMut, TrackStatus};
 pub use animation::playback::Playback;
+pub use animation::travel::RootMotion;
 pub use audio::{AudioOutput, Mixer};
 pub use draw::bounds::{Aabb, BoundingBox, BoundingBoxes};
 pub use draw::list::{DrawItem, DrawItems, DrawKind, DrawList, Mask, Text};

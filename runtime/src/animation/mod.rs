@@ -11,3 +11,4 @@ pub(crate) mod slider;
 mod smooth;
 pub(crate) mod track;
 pub(crate) mod tracks;
+pub(crate) mod travel;

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use super::changes::Changes;
 use super::entry::{TrackMut, TrackStatus};
 use super::mix_table::{MixTable, USUAL_MIX};
+use super::playback::Playback;
 use super::smooth::{Scratch, Smooth};
 use super::track::{Context, Request, Track};
+use super::travel::{self, Stride, Travel};
 use crate::audio::voices::Voices;
 use crate::outbox::Outbox;
 use crate::pose::Pose;
@@ -154,6 +156,24 @@ impl Tracks {
     pub fn current_mut(&mut self, number: usize) -> Option<TrackMut<'_>> {
         let index = self.find(number).ok()?;
         self.tracks[index].entries.last_mut().filter(|it| it.animation.is_some()).map(TrackMut)
+    }
+
+    /// Blends in the root motion of a step that is yet to be taken.
+    pub fn travel(&self, rig: &RigData, dt: f64, travel: &mut Travel) {
+        for track in &self.tracks {
+            let under = travel.step;
+            for (index, entry) in track.entries.iter().enumerate() {
+                let Playback { looping, speed, alpha, .. } = entry.playback;
+                let (animation, time) = (entry.animation, entry.playhead.time);
+                let own = travel.blend(
+                    rig,
+                    under,
+                    Stride { animation, looping, time, seconds: dt * speed, alpha },
+                );
+                let length = if index == 0 { 0.0 } else { entry.mix };
+                travel.step = travel::fade(travel.step, own, entry.faded, length, dt);
+            }
+        }
     }
 
     pub fn advance(&mut self, rig: &RigData, dt: f64, outbox: &mut Outbox) {

@@ -44,11 +44,20 @@ impl Aabb {
             || other.max_y < self.min_y
     }
 
-    fn at([x, y]: [f64; 2]) -> Self {
+    pub(super) fn at([x, y]: [f64; 2]) -> Self {
         Self { min_x: x, min_y: y, max_x: x, max_y: y }
     }
 
-    fn union(self, other: Self) -> Self {
+    pub(super) fn intersection(self, other: Self) -> Option<Self> {
+        (!self.is_apart_from(&other)).then(|| Self {
+            min_x: self.min_x.max(other.min_x),
+            min_y: self.min_y.max(other.min_y),
+            max_x: self.max_x.min(other.max_x),
+            max_y: self.max_y.min(other.max_y),
+        })
+    }
+
+    pub(super) fn union(self, other: Self) -> Self {
         Self {
             min_x: js::min(self.min_x, other.min_x),
             min_y: js::min(self.min_y, other.min_y),

@@ -46,17 +46,20 @@ impl<'a> DrawList<'a> {
     /// The clipping masks that [`DrawItem::mask`] counts. Each clips a run of consecutive items.
     pub fn masks(&self) -> impl ExactSizeIterator<Item = Mask<'a>> + use<'a> {
         let list = *self;
-        list.buffers.masks.iter().map(move |mask| {
-            let indices = match &list.rig.wardrobe.attachments[mask.attachment].kind {
-                Kind::Clipping(clipping) => &*clipping.indices,
-                _ => &[],
-            };
-            Mask {
-                slot: list.rig.key.slot(mask.slot),
-                vertices: list.vertices(&mask.vertices),
-                indices,
-            }
-        })
+        (0..list.buffers.masks.len()).map(move |index| list.mask(index))
+    }
+
+    pub(super) fn mask(&self, index: usize) -> Mask<'a> {
+        let mask = &self.buffers.masks[index];
+        let indices = match &self.rig.wardrobe.attachments[mask.attachment].kind {
+            Kind::Clipping(clipping) => &*clipping.indices,
+            _ => &[],
+        };
+        Mask {
+            slot: self.rig.key.slot(mask.slot),
+            vertices: self.vertices(&mask.vertices),
+            indices,
+        }
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 pub(crate) mod bounds;
 pub(crate) mod builder;
+mod extent;
 pub(crate) mod hit;
 pub(crate) mod list;
 mod marks;

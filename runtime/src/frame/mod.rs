@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use self::overrides::Overrides;
 use crate::animation::slider;
 use crate::animation::tracks::Tracks;
+use crate::animation::travel::Travel;
 use crate::draw::builder::{Buffers, Scene};
 use crate::hooks::{Marks, PROBED};
 use crate::ids::SlotId;
@@ -34,6 +35,7 @@ pub(crate) struct State {
     pub inputs: Option<InputValues>,
     pub outbox: Outbox,
     pub overrides: Overrides,
+    pub travel: Travel,
     /// The transform of the last step, from which physics feels the way to the next.
     pub felt_transform: Option<Affine>,
     pub templates: BTreeMap<SlotId, Template>,
@@ -57,6 +59,7 @@ impl State {
             inputs: None,
             outbox: Outbox::new(&rig.0),
             overrides: Overrides::default(),
+            travel: Travel::default(),
             felt_transform: None,
             templates: BTreeMap::new(),
             draw_buffers: Buffers::default(),
@@ -80,8 +83,10 @@ impl State {
         let written = PROBED.then(|| Written::of(&self.pose, &self.rig.0));
         self.outbox.begin_step(&self.rig.0);
         self.animate(engine, dt);
+        self.travel.hold(&mut self.pose, &self.rig.0);
         self.feel_transform();
         self.solve(dt);
+        self.travel.end_step(&self.pose, &self.rig.0);
         if let Some(mut run) = self.running() {
             run.end_step(engine)?;
         }
@@ -91,16 +96,21 @@ impl State {
 
     /// Moves the state machine and the tracks on, and has them write the pose afresh.
     fn animate(&mut self, engine: &mut dyn Engine, dt: f64) {
-        if let Some(mut run) = self.running() {
-            run.begin_step(engine, dt);
-            if !self.tracks.is_smooth() {
+        let Self {
+            rig: Rig(rig), machine, inputs, pose, particles, tracks, travel, outbox, ..
+        } = self;
+        if let Some(mut run) = Run::new(rig, machine, inputs, pose, particles, outbox) {
+            run.begin_step(engine, dt, travel);
+            if !tracks.is_smooth() {
                 return;
             }
         } else {
             rule!("frame.order");
-            self.pose.reset(&self.rig.0);
+            pose.reset(rig);
         }
-        let Self { rig: Rig(rig), pose, tracks, outbox, .. } = self;
+        if travel.bone.is_some() {
+            tracks.travel(rig, dt, travel);
+        }
         tracks.advance(rig, dt, outbox);
         tracks.apply(pose, rig);
     }

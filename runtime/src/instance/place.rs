@@ -1,8 +1,8 @@
 //! Putting a skeleton into the host's world.
 
-use super::Instance;
+use super::{Instance, Lookup};
 use crate::error::finite;
-use crate::{Affine, Error, Placement, ScriptHost};
+use crate::{Affine, BoneId, Error, Placement, RootMotion, ScriptHost};
 
 /// # Its place in the world
 impl<H: ScriptHost> Instance<H> {
@@ -53,6 +53,25 @@ impl<H: ScriptHost> Instance<H> {
     /// From skeleton space to the host's world. It starts as the identity.
     pub fn transform(&self) -> Affine {
         self.state.pose.transform.unwrap_or(Affine::IDENTITY)
+    }
+
+    /// Takes the keyed movement of one bone out of the pose, for the host to [take](Self::take_root_motion) and to move
+    /// its character by. Along those axes, the bone stays where it is in the setup pose.
+    ///
+    /// Each lap of a loop goes on from where the last one ended. Fades, weights and blend states mix the animations'
+    /// speeds, and a seek goes nowhere. A turn stays in the pose.
+    pub fn set_root_motion(
+        &mut self,
+        bone: impl Lookup<BoneId>,
+        motion: RootMotion,
+    ) -> Result<(), Error> {
+        self.state.travel.follow(bone.look_up(&self.state.rig)?.id, motion);
+        Ok(())
+    }
+
+    /// The way in world space that [root motion](Self::set_root_motion) has gone since the last call.
+    pub fn take_root_motion(&mut self) -> [f64; 2] {
+        std::mem::take(&mut self.state.travel.total)
     }
 
     /// Sets the parent of the root bones, as the reference's placement does. A game wants

@@ -5,6 +5,7 @@ use super::scripts::{Engine, Handle};
 use super::{Run, marks};
 use crate::animation::apply::{self, FadeOut, Weight};
 use crate::animation::playhead::Playhead;
+use crate::animation::travel::{self, Stride, Travel};
 use crate::ids::{AnimationId, StateId};
 use crate::pose::Pose;
 use crate::rig::RigData;
@@ -146,6 +147,36 @@ impl LayerState {
             (None, Some(current)) => current.apply(layer, inputs, pose, rig, Weight::new(1.0)),
             (None, None) => {}
         }
+    }
+
+    /// Blends in the root motion of a step that is yet to be taken.
+    pub fn travel(
+        &self,
+        layer: &Layer,
+        inputs: &InputValues,
+        rig: &RigData,
+        dt: f64,
+        travel: &mut Travel,
+    ) {
+        let [previous, current] = [self.previous, self.current].map(|visit| {
+            let Some(Visit { state, playhead: Playhead { time, .. } }) = visit else {
+                return travel.step;
+            };
+            let state @ &State { looping, speed, .. } = &layer.states[state];
+            let Pair { animations: [first, second], t } = Pair::of(state, inputs);
+            [(first, 1.0), (second, t)].into_iter().fold(
+                travel.step,
+                |under, (animation, alpha)| {
+                    travel.blend(
+                        rig,
+                        under,
+                        Stride { animation, looping, time, seconds: dt * speed, alpha },
+                    )
+                },
+            )
+        });
+        let length = self.previous.map_or(0.0, |_| self.mix_duration);
+        travel.step = travel::fade(previous, current, self.mix_time, length, dt);
     }
 
     /// The first transition that can be taken: of the state's own, or else of those from any other state.

@@ -16,6 +16,7 @@ use self::layer::LayerState;
 use self::ob::{BoneSwitches, SlotOverride};
 use self::pointer::PointerState;
 use self::scripts::{Engine, Handle};
+use crate::animation::travel::Travel;
 use crate::audio::voices::Voices;
 use crate::ids::{BoneId, EmitterId, EventId, MachineId, ScriptId, SlotId};
 use crate::outbox::Outbox;
@@ -127,7 +128,7 @@ impl<'a> Run<'a> {
     }
 
     /// The part of a step that comes before the pose is solved: it ends with writing the pose.
-    pub fn begin_step(&mut self, engine: &mut dyn Engine, dt: f64) {
+    pub fn begin_step(&mut self, engine: &mut dyn Engine, dt: f64, travel: &mut Travel) {
         rule!("machine.order");
         engine.begin_step();
         if !std::mem::replace(&mut self.machine.has_started, true) {
@@ -143,6 +144,11 @@ impl<'a> Run<'a> {
         }
         rule!("state.mix", if self.machine.layers.len() > 1);
         self.inputs.clear_triggers();
+        if travel.bone.is_some() {
+            for (state, layer) in self.machine.layers.iter().zip(&self.definition.layers) {
+                state.travel(layer, self.inputs, self.rig, dt, travel);
+            }
+        }
         for layer in 0..self.machine.layers.len() {
             self.advance_layer(layer, dt);
         }

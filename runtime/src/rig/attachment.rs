@@ -78,6 +78,11 @@ pub struct Stroke {
     pub width: f64,
 }
 
+impl Stroke {
+    /// A corner is cut off where its mitre would be longer than this many widths, as on a 2D canvas.
+    pub const MITER_LIMIT: f64 = 10.0;
+}
+
 #[derive(Debug)]
 pub(crate) struct Clipping {
     pub outline: Vec<[f64; 2]>,

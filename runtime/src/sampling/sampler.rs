@@ -214,20 +214,12 @@ mod tests {
 
     use super::*;
     use crate::rig::timeline::Curve;
-    use crate::sampling::curve::ease;
     use crate::simd::InstructionSet;
 
     /// What the sampler has to give: one search and one curve at a time, with nothing remembered.
     fn plain(keys: &[Key], time: f64) -> (usize, f64) {
-        let Span { times: [start, end], values: [from, to], handles, key, way } =
-            Span::find(keys, time, None);
-        let fraction = (time - start) / js::or(end - start, 1.0);
-        let number = match way {
-            Way::Hold => from,
-            Way::Linear => lerp(from, to, fraction),
-            Way::Bezier => lerp(from, to, ease(handles, fraction)),
-        };
-        (key as usize, number)
+        let span = Span::find(keys, time, None);
+        (span.key as usize, span.value(time))
     }
 
     /// Few distinct times, so that keys coincide with each other and with samples.

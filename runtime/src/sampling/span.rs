@@ -1,5 +1,8 @@
 //! The stretch of a timeline that a time falls in.
 
+use super::curve::ease;
+use crate::js;
+use crate::math::lerp;
 use crate::rig::timeline::{Curve, Key};
 
 /// How a value gets from one key to the next.
@@ -23,6 +26,17 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    /// The number at a time within the span. The [sampler](super::sampler) gives the same for many spans at once.
+    pub fn value(&self, time: f64) -> f64 {
+        let Self { times: [start, end], values: [from, to], handles, way, .. } = *self;
+        let fraction = (time - start) / js::or(end - start, 1.0);
+        match way {
+            Way::Hold => from,
+            Way::Linear => lerp(from, to, fraction),
+            Way::Bezier => lerp(from, to, ease(handles, fraction)),
+        }
+    }
+
     /// There must be a key. Among sorted keys, a right `guess` at the span's own saves the search.
     #[inline]
     pub fn find(keys: &[Key], time: f64, guess: Option<usize>) -> Self {

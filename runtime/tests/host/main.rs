@@ -6,6 +6,7 @@ mod imports;
 mod steer;
 mod tracks;
 mod transform;
+mod travel;
 
 use openbone_runtime::{Document, Instance, Rig};
 use serde_json::{Value, json};

@@ -97,3 +97,31 @@ fn an_emitter_is_held_off_over_its_keys() {
     let error = hero.set_emitting("hat", Some(true)).unwrap_err();
     assert_eq!(error.to_string(), r#"no emitter named "hat"; there is only "smoke""#);
 }
+
+#[test]
+fn the_bounds_hold_strokes_and_end_at_masks() {
+    let mut document = hero_document();
+    let attachments = &mut document["skeleton"]["skins"][0]["attachments"];
+    attachments["s_weapon"]["sword"]["rotation"] = json!(45);
+    attachments["s_weapon"]["sword"]["stroke"] = json!("#000");
+    attachments["s_weapon"]["sword"]["strokeWidth"] = json!(4);
+    attachments["s_weapon"]["axe"] =
+        json!({ "type": "clipping", "vertices": [-25, -50, 50, -50, 50, -17, -25, -17] });
+    attachments["s_hat"] = json!({ "hat": crate::square("hat") });
+    attachments["s_smoke"] = json!({});
+    let mut hero = Instance::new(&rig(&document));
+    let bounds = |hero: &mut Instance| {
+        run(hero, 1);
+        hero.draw_list().bounds().map(|it| [it.min_x, it.min_y, it.max_x, it.max_y])
+    };
+    let tip = 12.0 * 2.0_f64.sqrt();
+    assert_near(&bounds(&mut hero).unwrap(), &[-10.0, 80.0, 30.0 + tip, 110.0 + tip]);
+    hero.set_transform(Affine::from_scale(-2.0, 2.0)).unwrap();
+    assert_near(&bounds(&mut hero).unwrap(), &[-60.0 - 2.0 * tip, 160.0, 20.0, 220.0 + 2.0 * tip]);
+
+    hero.set_transform(Affine::IDENTITY).unwrap();
+    hero.set_attachment("weapon", Some("axe")).unwrap();
+    assert_near(&bounds(&mut hero).unwrap(), &[5.0, 80.0, 10.0, 93.0]);
+    hero.offset_bone("hand", BoneProperty::X, 50.0).unwrap();
+    assert_eq!(bounds(&mut hero), None);
+}
