@@ -21,7 +21,7 @@ impl Probed {
     }
 
     /// An honest port with another maths library: half of its inexact sines and the like are off by one bit. `library`
-    /// decides which, and in what direction.
+    /// decides which, and in what direction. It hits no marker.
     pub fn with_library(library: NonZeroU64) -> Self {
         Self { library: Some(library), ..Self::new() }
     }

@@ -17,7 +17,7 @@ macro_rules! rule {
     (@ $rule:literal, $is_degenerate:literal $(, $condition:expr)?) => {{
         use crate::hooks::site::Marker;
         static MARKER: Marker = Marker::new($rule, $is_degenerate, module_path!(), line!());
-        if MARKER.is_new() $(&& $condition)? {
+        if crate::hooks::is_marking() && MARKER.is_new() $(&& $condition)? {
             MARKER.hit();
         }
     }};
@@ -25,7 +25,9 @@ macro_rules! rule {
 
 macro_rules! probed {
     ($call:expr) => {
-        $call
+        if crate::hooks::is_marking() {
+            $call;
+        }
     };
 }
 
@@ -34,11 +36,16 @@ thread_local! {
     static LIBRARY: Cell<Option<NonZeroU64>> = const { Cell::new(None) };
 }
 
+/// A case is played with dozens of libraries, and markers would take most of that time.
+pub(crate) fn is_marking() -> bool {
+    LIBRARY.get().is_none()
+}
+
 pub(crate) fn last_bit(function: &str, arguments: &[f64], result: f64) -> f64 {
     LIBRARY.get().map_or(result, |library| library::result(library, function, arguments, result))
 }
 
-/// Runs `work` as if with the maths library of this number, and adds the markers that it hits to `sites`.
+/// Runs `work` as if with the maths library of this number. With none, it adds the markers that it hits to `sites`.
 pub fn watch<T>(
     library: Option<NonZeroU64>,
     sites: &mut impl Extend<Site>,

@@ -45,10 +45,17 @@ function report(...args) {
 }
 
 /** The report of `obone diff` on an exact recording of a document. `spoil` changes the port's, and `widen` both. */
-function diff(document, { spoil, widen = () => {}, args = [] }) {
+function diff(document, { spoil, widen = () => {}, seconds, args = [] }) {
   const [source, path] = [write("obone", document), `${++files}.json`];
-  obone("record", source, "--exact", "--detail", "-o", path);
-  const recording = JSON.parse(readFileSync(join(folder, path), "utf8"));
+  const record = (...options) => {
+    obone("record", source, "--exact", "--detail", ...options, "-o", path);
+    return JSON.parse(readFileSync(join(folder, path), "utf8"));
+  };
+  let recording = record();
+  if (seconds) {
+    recording.cases[1].duration = seconds;
+    recording = record("--cases", write("json", recording));
+  }
   widen(recording);
   const expected = write("json", recording);
   spoil(recording);

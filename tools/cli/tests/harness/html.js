@@ -210,14 +210,12 @@ test("by bits there is no tolerance, and a last bit is magnified until it shows"
 });
 
 test("a long case says how many samples were dropped, and keeps the first wrong one", async (t) => {
-  const long = lamp();
-  long.animations[0].duration = 60;
   let samples;
   const spoil = (it) => {
     samples = arms(it).length;
     arms(it)[7][4] += 5;
   };
-  const page = await open(t, diff(long, { spoil }).url);
+  const page = await open(t, diff(lamp(), { spoil, seconds: 60 }).url);
   const kept = Number(await page.getAttribute("[type=range]", "max")) + 1;
   assert((await page.textContent(".viewer > .remark")).includes(`${samples - kept} of the ${samples} samples were dropped`));
   assert.equal(await page.textContent("output"), "t = 1.1667 s, the first wrong sample");
@@ -271,6 +269,8 @@ test("names stay text, and what cannot be seen is spelt out", async (t) => {
 test("of 5,000 failures only so many have pictures or rows, and each cause's first has both", async (t) => {
   const widen = (recording) => {
     const one = recording.cases[1];
+    // A rounded recording is never ill-conditioned, so no failure is played with other maths libraries.
+    delete recording.precision;
     recording.cases = Array.from({ length: 5000 }, (_, i) => ({ ...structuredClone(one), name: `case ${i}` }));
   };
   // The last case has a cause of its own, and would be the first to lose its picture.
