@@ -84,6 +84,9 @@ def read_mutant(listed: dict[str, Any]) -> Mutant:
         if opening and not opening[1]:
             is_iterator = re.match(r"-> impl \w*Iterator", function["return_type"]) is not None
             body = Body(listed["file"], opening.end() - 1, last, is_iterator)
+        # The compiler blames the signature for this one, which yields `&mut T` in place of `&T`.
+        if body and body.is_iterator and "Box::leak" in listed["replacement"]:
+            body = None
     start, end = offsets(listed["span"])
     line = source[source.rfind("\n", 0, start) + 1 : start]
     line += f"«{source[start:end]}»" + source[end : source.index("\n", end)]

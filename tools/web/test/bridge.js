@@ -154,7 +154,7 @@ test("a frame talks with its parent, and obeys no other window", async (t) => {
 });
 
 test("a document that does not load gives an error", async (t) => {
-  const page = await open(t, pageOf({ ...demo, width: "wide" }));
+  const page = await open(t, pageOf({ ...demo, skeleton: { bones: [{ name: "root", x: "far" }] } }));
   await until(page, () => window.heard.length > 0);
-  assert.match((await heard(page, "error"))[0].message, /width/);
+  assert.match((await heard(page, "error"))[0].message, /bones\[0\]\.x/);
 });
