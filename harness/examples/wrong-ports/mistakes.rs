@@ -3,7 +3,7 @@
 /// One way to get the format wrong.
 pub struct Mistake {
     pub name: &'static str,
-    /// The rules that it breaks. A report points at the right place if one of them is among its likely rules.
+    /// The rules that it breaks. A report is right if its first cause is one of them.
     pub rules: &'static [&'static str],
     pub patches: &'static [Patch],
 }
@@ -33,7 +33,7 @@ pub const ANOTHER_SINE: Mistake = Mistake {
         Function { file: "js/math.rs", signature: "fn atan2(", code: "return y.atan2(x);" },
         Function { file: "js/math.rs", signature: "fn acos(", code: "return x.acos();" },
         Function { file: "js/math.rs", signature: "fn exp(", code: "return x.exp();" },
-        Function { file: "js/math.rs", signature: "fn hypot_lane(", code: "return a.hypot(b);" },
+        Function { file: "js/math.rs", signature: "fn hypot(", code: "return a.hypot(b);" },
     ],
 };
 

@@ -78,7 +78,7 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 fn the_runtime_reaches_a_maths_library_only_through_the_hook() {
     /// These call the hook, but for the picture of a particle, which is in no sample.
     const ALLOWED: [&str; 4] =
-        ["js", "script/quickjs/globals.rs", "script/quickjs/musl.rs", "rig/texture.rs"];
+        ["js", "script/quickjs/math.rs", "script/quickjs/musl.rs", "rig/texture.rs"];
     const METHODS: &str = "sin cos tan sin_cos asin acos atan atan2 sinh cosh tanh exp exp2 exp_m1 ln ln_1p log2 \
         log10 powf powi cbrt hypot mul_add";
     let root = Path::new(env!("OUT_DIR")).join("src");
