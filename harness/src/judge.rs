@@ -225,9 +225,8 @@ fn compared(
 /// The control for an invalid file: the port loads the least of documents, in the same encoding, and shows its bone.
 fn poses_a_valid_document(port: &mut dyn Port, invalid: &[u8]) -> Result<(), String> {
     static FILES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
-        let text = include_bytes!("control.obone");
-        let document = Document::from_bytes(text).expect("the control is valid");
-        [text.to_vec(), document.to_binary(Precision::Float64)]
+        let document = Document::from_bytes(feature::CONTROL).expect("the control is valid");
+        [feature::CONTROL.to_vec(), document.to_binary(Precision::Float64)]
     });
     let document = &FILES[usize::from(feature::is_binary(invalid))];
     let samples = Plan::from_calls(vec![Call::Sample.into()]).play(port, &Load::new(document));

@@ -65,7 +65,7 @@ pub(super) struct Input {
 }
 
 impl Cast {
-    pub(super) fn draw(dice: &Dice, port: &PortInfo) -> Self {
+    pub(super) fn draw(dice: &Dice, port: &PortInfo, only_bones: bool) -> Self {
         let density = dice.pick(&[0.2, 0.35, 0.35, 0.7]);
         let ids = |prefix: &str, count| dice.some(count, |index| format!("{prefix}{index}"));
         let is_used = |kind: &str| {
@@ -85,9 +85,9 @@ impl Cast {
         kinds.extend(
             constraints.iter().find(|constraint| constraint.kind == "path").map(|_| "path"),
         );
-        // A few documents are bones alone, which is all that a young port can load.
         let fewest = usize::from(dice.flip());
         kinds.extend(dice.some(fewest..=2, |_| dice.choose(&kinds).copied().unwrap_or("region")));
+        kinds.retain(|_| !only_bones);
         let (slots, attachments) = attachments(dice, &dice.shuffled(kinds));
         let has_machines = dice.chance(0.45) && port.has_call("useStateMachine");
         let machines = if has_machines { ids("machine", 1..=2) } else { Vec::new() };
@@ -97,7 +97,7 @@ impl Cast {
             bones,
             slots,
             attachments,
-            skins: ["skin".to_owned()].into_iter().chain(feature("skin", 2)).collect(),
+            skins: ["skin".to_owned()].into_iter().chain(feature("skin", 2).into_iter().filter(|_| !only_bones)).collect(),
             constraints,
             sliders: feature("slider", 3),
             images: ids("image", 1..=3),

@@ -130,12 +130,12 @@ impl fmt::Debug for Scenario {
 
 /// Scenarios over every feature of the format. A failing one shrinks to what the failure needs.
 pub fn scenarios() -> impl Strategy<Value = Scenario> {
-    scenarios_for(PortInfo::new("a port that supports everything"))
+    scenarios_for(PortInfo::new("a port that supports everything"), false)
 }
 
-/// Scenarios that keep to the calls and features of a port.
-pub(crate) fn scenarios_for(port: PortInfo) -> impl Strategy<Value = Scenario> {
-    Scenarios { port }
+/// Scenarios that keep to the calls and features of a port, and that have no slot if it has only bones.
+pub(crate) fn scenarios_for(port: PortInfo, only_bones: bool) -> impl Strategy<Value = Scenario> {
+    Scenarios { port, only_bones }
 }
 
 /// The parts of a document name each other by id, and proptest's combinators cannot take a bone out from under the
@@ -143,6 +143,7 @@ pub(crate) fn scenarios_for(port: PortInfo) -> impl Strategy<Value = Scenario> {
 #[derive(Debug)]
 struct Scenarios {
     port: PortInfo,
+    only_bones: bool,
 }
 
 impl Strategy for Scenarios {
@@ -151,7 +152,7 @@ impl Strategy for Scenarios {
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
         let dice = &Dice::new(runner);
-        let cast = &Cast::draw(dice, &self.port);
+        let cast = &Cast::draw(dice, &self.port, self.only_bones);
         let document = document(dice, cast);
         let calls = calls::supported(calls::calls(dice, cast), &self.port);
         let mut tree = json!({"document": document, "calls": calls});

@@ -18,6 +18,7 @@ use leads::Leads;
 
 use crate::check::{self, CheckError};
 use crate::diagnose::{Pair, Trial};
+use crate::feature;
 use crate::generate::{Scenario, scenarios_for};
 use crate::judge::Inquiry;
 use crate::port::{Launcher, Port, PortError, PortInfo, PortSpec, in_parallel};
@@ -76,6 +77,8 @@ struct Hunt<'a> {
     suspect: Launcher<'a>,
     /// What the suspect said of itself.
     info: PortInfo,
+    /// It has no slots yet.
+    only_bones: bool,
     options: &'a Options,
     progress: &'a dyn Keeper,
     hangs: AtomicUsize,
@@ -104,9 +107,11 @@ pub fn run(
 ) -> Result<Report, CheckError> {
     let start = Instant::now();
     let (authority, suspect) = (Launcher::new(authority), Launcher::new(suspect));
-    let (against, info) = (authority.start()?.info().name.clone(), suspect.start()?.info().clone());
-    let hunt =
-        Hunt { authority, suspect, info, options, progress: keeper, hangs: AtomicUsize::new(0) };
+    let against = authority.start()?.info().name.clone();
+    let (only_bones, info) =
+        suspect.start().map(|mut port| (feature::has_only_bones(&mut *port), port.info().clone()))?;
+    let hangs = AtomicUsize::new(0);
+    let hunt = Hunt { authority, suspect, info, only_bones, options, progress: keeper, hangs };
     let (mut documents, mut leads) = (Documents::new(against, options.seed), Leads::default());
 
     let (mut next, end) = (1, options.count.get().saturating_add(1));
@@ -148,7 +153,7 @@ impl Hunt<'_> {
         key[..8].copy_from_slice(&self.options.seed.to_le_bytes());
         key[8..16].copy_from_slice(&number.to_le_bytes());
         let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &key);
-        let tree = scenarios_for(self.info.clone())
+        let tree = scenarios_for(self.info.clone(), self.only_bones)
             .new_tree(&mut TestRunner::new_with_rng(Config::default(), rng));
         tree.expect("the strategy rejects nothing").current()
     }

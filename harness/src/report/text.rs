@@ -183,6 +183,15 @@ impl Report {
     }
 
     fn totals(&self, causes: &[Cause]) -> String {
+        let next = causes.first().map_or_else(|| self.next_rule(), Cause::rule);
+        let mut lines = Vec::from_iter(next.map(|rule| format!("next: obone explain {}", rule.id)));
+        lines.push(self.verdict().to_string());
+        lines.extend(self.count_lines());
+        indented(&lines.join("\n"), 0)
+    }
+
+    /// The counts that end the text. The last is of what passed and what failed.
+    pub(super) fn count_lines(&self) -> Vec<String> {
         let (others, last) = match &self.documents {
             Some(it) => (it.others(), format!("{} agreed, {} disagreed", it.agreed, it.disagreed)),
             None => {
@@ -197,25 +206,19 @@ impl Report {
                 (others.map(|(count, label)| (count, label.into())).into(), self.last_line())
             }
         };
-        let next = causes.first().map_or_else(|| self.next_rule(), Cause::rule);
-        let mut lines = Vec::from_iter(next.map(|rule| format!("next: obone explain {}", rule.id)));
-        lines.push(self.verdict().to_string());
+        let mut lines = Vec::new();
         let [ordinary, degenerate] =
             [Tier::Ordinary, Tier::Degenerate].map(|tier| self.tier_counts(tier));
         if self.documents.is_none() && degenerate != [0; 2] && ordinary[1] + degenerate[1] > 0 {
             let tiers = [("ordinary", ordinary), ("degenerate", degenerate)];
             lines.extend(tiers.map(|(tier, [passed, failed])| {
-                format!("{tier} cases: {passed} pass, {failed} do not")
+                format!("{tier} cases: {passed} of {} pass", passed + failed)
             }));
         }
-        lines.extend(
-            others
-                .iter()
-                .filter(|(count, _)| *count > 0)
-                .map(|(count, label)| format!("{count} {label}")),
-        );
+        let others = others.iter().filter(|(count, _)| *count > 0);
+        lines.extend(others.map(|(count, label)| format!("{count} {label}")));
         lines.push(last);
-        indented(&lines.join("\n"), 0)
+        lines
     }
 
     pub(super) fn last_line(&self) -> String {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::compare::{Difference, Level, Mismatch};
 use crate::recording::{Call, number};
 use crate::report::{Report, describe};
-use crate::result::{Blame, Breach, CaseResult, Cause, Status, Tier};
+use crate::result::{Blame, Breach, CaseResult, Cause, Status};
 use crate::suite::OpenCase;
 
 impl Report {
@@ -34,7 +34,7 @@ impl Report {
             "verdict": verdict.to_string(),
             "headline": self.headline(),
             "isHunt": self.documents.is_some(),
-            "totals": self.totals_data(),
+            "totals": Vec::from_iter(self.count_lines().into_iter().rev()),
             "notes": self.notes(),
             "causes": Value::from_iter(causes.iter().map(|cause| self.cause_data(cause))),
             "next": self.next_rule().filter(|_| causes.is_empty()).map(|rule| rule.id),
@@ -42,35 +42,6 @@ impl Report {
             "worst": self.worst_data(),
             "cases": Value::from_iter(cases),
         })
-    }
-
-    /// The last line of the text, and then the lines above it.
-    fn totals_data(&self) -> Vec<String> {
-        let (last, others) = match &self.documents {
-            Some(it) => (format!("{} agreed, {} disagreed", it.agreed, it.disagreed), it.others()),
-            None => {
-                let unsupported = self.count(Status::Unsupported);
-                let others = [
-                    (if self.policy.deny_unsupported { 0 } else { unsupported }, "unsupported"),
-                    (self.count(Status::IllConditioned), "ill-conditioned"),
-                    (self.count(Status::KnownFailure), "known to fail"),
-                    (self.spared(), "failed outside the gate"),
-                ];
-                (self.last_line(), others.map(|(count, label)| (count, label.into())).into())
-            }
-        };
-        let others = others.into_iter().filter(|(count, _)| *count > 0);
-        let mut totals = vec![last];
-        totals.extend(others.map(|(count, label)| format!("{count} {label}")));
-        let [ordinary, degenerate] =
-            [Tier::Ordinary, Tier::Degenerate].map(|it| self.tier_counts(it));
-        if self.documents.is_none() && degenerate != [0; 2] && ordinary[1] + degenerate[1] > 0 {
-            let tiers = [("ordinary", ordinary), ("degenerate", degenerate)];
-            totals.extend(tiers.map(|(tier, [passed, failed])| {
-                format!("{tier} cases: {passed} pass, {failed} do not")
-            }));
-        }
-        totals
     }
 
     /// For each result, whether its picture goes into the page: that of each cause's first case does, and then the

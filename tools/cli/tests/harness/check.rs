@@ -242,8 +242,9 @@ fn the_port_of_the_guide_passes_until_it_makes_the_mistake_of_the_guide() {
         "all that is unsupported is listed:\n{}",
         report.stdout
     );
-    // It exits with 1 unless some documents are plain enough for this port.
-    sandbox.run(0, &["hunt", "--port", "python3 port.py", "--count", "200"]);
+    // A port of bones alone is sent nothing that it would decline.
+    let hunt = ["hunt", "--port", "python3 port.py", "--count", "50", "--format", "json"];
+    assert!(sandbox.run(0, &hunt).json()["documents"]["agreed"].as_u64() >= Some(45));
     sandbox.write(
         "port.py",
         port.replace("[a * sx, b * sy, c * sx, d * sy,", "[a * sx, b * sx, c * sy, d * sy,"),
