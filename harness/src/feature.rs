@@ -93,8 +93,17 @@ pub(crate) fn unclaimed(port: &PortInfo, load: &Load<'_>, stop: &PlayError) -> O
 }
 
 fn claims_slots(port: &PortInfo) -> bool {
-    let need_slots =
-        ["queries", "atlas", "meshes", "shapes", "clipping", "sequences", "text", "particles", "path"];
+    let need_slots = [
+        "queries",
+        "atlas",
+        "meshes",
+        "shapes",
+        "clipping",
+        "sequences",
+        "text",
+        "particles",
+        "path",
+    ];
     need_slots.iter().any(|name| port.has_feature(name))
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use openbone_runtime::Document;
+use openbone_runtime::{ConstraintKind, Document};
 use serde_json::Value;
 
 use super::values::name;
@@ -100,7 +100,7 @@ impl Outline {
     /// The constraints that move each bone.
     pub(super) fn constraints(&self) -> HashMap<usize, Vec<Constraint<'_>>> {
         let mut constraints: HashMap<usize, Vec<_>> = HashMap::new();
-        for kind in ["ik", "transform", "path", "physics"] {
+        for kind in ConstraintKind::NAMES {
             for fields in self.list(kind) {
                 let ids = items(&fields["bones"]).iter().chain([&fields["bone"]]);
                 for bone in BTreeSet::from_iter(ids.filter_map(|id| self.find_bone(id))) {

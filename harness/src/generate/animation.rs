@@ -1,12 +1,13 @@
 //! Animations, with every kind of timeline.
 
+use openbone_runtime::{BoneProperty, ConstraintKind};
 use serde_json::{Value, json};
 
 use super::assets::{payload, rate};
 use super::cast::Cast;
-use super::constraint::{constraint_value, properties};
+use super::constraint::constraint_value;
 use super::dice::Dice;
-use super::skeleton::{BONE_PROPERTIES, bone_value, inherit};
+use super::skeleton::{bone_value, inherit};
 
 pub(super) fn animations(dice: &Dice, cast: &Cast) -> Vec<Value> {
     // Animations draw from a common pool of targets, so that cross-fades and layers meet on the same values.
@@ -56,14 +57,14 @@ fn target(dice: &Dice, cast: &Cast) -> Option<Value> {
         Some(timeline)
     };
     Some(match dice.count(0..=15) {
-        0..=4 => plain("bone", dice.id(&cast.bones), dice.pick(BONE_PROPERTIES)),
+        0..=4 => plain("bone", dice.id(&cast.bones), dice.pick(&BoneProperty::NAMES)),
         5 => plain("bone", dice.id(&cast.bones), dice.pick(&["rotation", "inherit"])),
         6 | 7 => plain("slot", dice.id(&cast.slots), dice.pick(&["color", "dark", "attachment"])),
         8..=10 => {
             let (constraint, other) =
                 (dice.choose(&cast.constraints)?, dice.choose(&cast.constraints)?);
             let id = dice.or_odd(&constraint.id, &[&other.id]);
-            plain(constraint.kind, id, dice.pick(properties(constraint.kind)))
+            plain(constraint.kind, id, dice.pick(&ConstraintKind::property_names(constraint.kind)))
         }
         11 | 12 => of_attachment("deform", &["mesh", "path", "boundingBox"], "offsets")?,
         13 => of_attachment("sequence", &["sequence"], "frame")?,

@@ -1,5 +1,7 @@
 //! Which parts a document has. It is drawn first, so that any part can name any other.
 
+use openbone_runtime::ConstraintKind;
+
 use super::dice::{Dice, MISSING};
 use crate::feature::FEATURES;
 use crate::port::PortInfo;
@@ -16,7 +18,6 @@ const ATTACHMENT_KINDS: &[&str] = &[
     "text",
     "particles",
 ];
-const CONSTRAINT_KINDS: &[&str] = &["ik", "transform", "path", "physics"];
 
 pub(super) struct Cast {
     pub(super) bones: Vec<String>,
@@ -76,7 +77,7 @@ impl Cast {
 
         let crowd = if dice.chance(0.03) { 10 } else { 1 };
         let bones = ids("bone", 1..=8 * crowd);
-        let constraints: Vec<_> = CONSTRAINT_KINDS
+        let constraints: Vec<_> = ConstraintKind::NAMES
             .iter()
             .flat_map(|&kind| feature(kind, 3).into_iter().map(move |id| Constraint { id, kind }))
             .collect();
@@ -97,7 +98,10 @@ impl Cast {
             bones,
             slots,
             attachments,
-            skins: ["skin".to_owned()].into_iter().chain(feature("skin", 2).into_iter().filter(|_| !only_bones)).collect(),
+            skins: ["skin".to_owned()]
+                .into_iter()
+                .chain(feature("skin", 2).into_iter().filter(|_| !only_bones))
+                .collect(),
             constraints,
             sliders: feature("slider", 3),
             images: ids("image", 1..=3),

@@ -1,5 +1,6 @@
 //! IK, transform, path and physics constraints.
 
+use openbone_runtime::ConstraintKind;
 use serde_json::{Value, json};
 
 use super::cast::Cast;
@@ -27,17 +28,7 @@ pub(super) fn constraints(dice: &Dice, cast: &Cast, kind: &str, ordered: bool) -
         .collect()
 }
 
-/// What timelines and bindings can drive in a constraint of this kind.
-pub(super) fn properties(kind: &str) -> &'static [&'static str] {
-    match kind {
-        "ik" => &["mix", "softness", "bend", "stretch", "compress"],
-        "transform" => &["mix", "mixRotate", "mixTranslate", "mixScale", "mixShear"],
-        "path" => &["position", "spacing", "mixRotate", "mixX", "mixY"],
-        _ => &["mix", "inertia", "strength", "damping", "mass", "gravity", "wind"],
-    }
-}
-
-/// A value for one of [`properties`].
+/// A value for one of a constraint's properties.
 pub(super) fn constraint_value(dice: &Dice, property: &str) -> f64 {
     match property {
         "softness" => dice.pick(&[0.0, dice.size()]),
@@ -126,14 +117,14 @@ fn path(dice: &Dice, cast: &Cast, path: &mut Value) {
     path["spacingMode"] = json!(dice.pick(&["length", "fixed", "percent", "proportional"]));
     path["rotateMode"] = json!(dice.pick(&["tangent", "chain", "chainScale"]));
     path["offsetRotation"] = json!(dice.angle());
-    add_values(dice, path, properties("path"));
+    add_values(dice, path, &ConstraintKind::property_names("path"));
     dice.add(path, 0.6, [("constantSpeed", json!(dice.flip()))]);
 }
 
 fn physics(dice: &Dice, cast: &Cast, physics: &mut Value) {
     physics["bone"] = json!(dice.id(&cast.bones));
     add_values(dice, physics, &["x", "y", "rotate", "scaleX"]);
-    add_values(dice, physics, properties("physics"));
+    add_values(dice, physics, &ConstraintKind::property_names("physics"));
     physics["fps"] =
         json!(dice.or_odd(dice.pick(&[60.0, 60.0, 30.0, 120.0, 47.5]), &[0.0, 0.5, -60.0, 2000.0]));
     dice.add(physics, 0.5, [("volume", json!(dice.flip()))]);

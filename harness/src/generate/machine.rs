@@ -1,11 +1,12 @@
 //! State machines: inputs, layers, listeners and bindings.
 
+use openbone_runtime::{BoneProperty, ConstraintKind};
 use serde_json::{Value, json};
 
 use super::cast::{Cast, Input};
-use super::constraint::{constraint_value, properties};
+use super::constraint::constraint_value;
 use super::dice::{Dice, MISSING};
-use super::skeleton::{BONE_PROPERTIES, bone_value};
+use super::skeleton::bone_value;
 
 pub(super) fn machines(dice: &Dice, cast: &Cast) -> Vec<Value> {
     cast.machines.iter().map(|id| machine(dice, cast, id)).collect()
@@ -196,11 +197,13 @@ pub(super) fn muted(dice: &Dice) -> Value {
 
 fn binding(dice: &Dice, cast: &Cast, id: &str) -> Value {
     let (target, object, property) = match dice.choose(&cast.constraints) {
-        Some(constraint) if dice.flip() => {
-            (constraint.kind, constraint.id.as_str(), dice.pick(properties(constraint.kind)))
-        }
+        Some(constraint) if dice.flip() => (
+            constraint.kind,
+            constraint.id.as_str(),
+            dice.pick(&ConstraintKind::property_names(constraint.kind)),
+        ),
         _ if dice.flip() => ("slot", dice.id(&cast.slots), dice.pick(&["color", "alpha"])),
-        _ => ("bone", dice.id(&cast.bones), dice.pick(BONE_PROPERTIES)),
+        _ => ("bone", dice.id(&cast.bones), dice.pick(&BoneProperty::NAMES)),
     };
     let output = || match (target, property) {
         (_, "color") => json!(dice.color()),

@@ -2,12 +2,12 @@
 //!
 //! They keep to what conformance covers: no `Date`, no `Math.random`, no `Math.exp`.
 
+use openbone_runtime::BoneProperty;
 use serde_json::{Value, json};
 
 use super::cast::Cast;
 use super::dice::{Dice, MISSING};
 use super::machine::{any_input, input_value};
-use super::skeleton::BONE_PROPERTIES;
 
 /// Each hook, with what it alone can say.
 const HOOKS: &[(&str, &str)] = &[
@@ -55,7 +55,9 @@ fn statement(dice: &Dice, cast: &Cast) -> String {
         2 => format!("if (total > 0.2) ob.fire({name});"),
         3 => format!("ob.emit({event});"),
         4 => format!("ob.emit({event}, {{ int: 3, float: {number}, string: String(total) }});"),
-        5 | 6 => format!("ob.setBone({bone}, {{ {}: {number} }});", dice.pick(BONE_PROPERTIES)),
+        5 | 6 => {
+            format!("ob.setBone({bone}, {{ {}: {number} }});", dice.pick(&BoneProperty::NAMES))
+        }
         7 => format!("ob.slot({}, {{ color: {} }});", json!(slot), json!(dice.color())),
         8 => format!(
             "ob.slot({}, {{ attachment: {} }});",

@@ -1,14 +1,12 @@
 //! Bones, slots, skins and sliders.
 
+use openbone_runtime::{BoneProperty, ConstraintKind};
 use serde_json::{Value, json};
 
 use super::attachment::attachment;
 use super::cast::Cast;
 use super::constraint::constraints;
 use super::dice::{Dice, MISSING};
-
-pub(super) const BONE_PROPERTIES: &[&str] =
-    &["x", "y", "rotation", "scaleX", "scaleY", "shearX", "shearY"];
 
 pub(super) fn skeleton(dice: &Dice, cast: &Cast) -> Value {
     let ordered = dice.chance(0.4);
@@ -24,11 +22,12 @@ pub(super) fn skeleton(dice: &Dice, cast: &Cast) -> Value {
     });
     let reference_scale = dice.or_odd(dice.between(30.0, 250.0), &[0.0, -100.0]);
     dice.add(&mut skeleton, 0.2, [("referenceScale", json!(reference_scale))]);
-    dice.omit_if_empty(&mut skeleton, &["ik", "transform", "path", "physics", "sliders"]);
+    dice.omit_if_empty(&mut skeleton, &ConstraintKind::NAMES);
+    dice.omit_if_empty(&mut skeleton, &["sliders"]);
     skeleton
 }
 
-/// A value for one of [`BONE_PROPERTIES`].
+/// A value for one of a bone's properties.
 pub(super) fn bone_value(dice: &Dice, property: &str) -> f64 {
     match property {
         "x" | "y" => dice.coordinate(),
@@ -49,7 +48,7 @@ fn bone(dice: &Dice, cast: &Cast, index: usize) -> Value {
     let mut bone =
         json!({"id": id, "name": dice.name(id), "parent": parent, "length": dice.size()});
     let on_its_parent = dice.odd();
-    for &property in BONE_PROPERTIES {
+    for property in BoneProperty::NAMES {
         let zeroed = on_its_parent && matches!(property, "x" | "y");
         bone[property] = json!(if zeroed { 0.0 } else { bone_value(dice, property) });
     }
@@ -92,7 +91,7 @@ fn skin(dice: &Dice, cast: &Cast, index: usize) -> Value {
 
 fn slider(dice: &Dice, cast: &Cast, id: &str) -> Value {
     let by_input = !cast.inputs.is_empty() && dice.flip();
-    let property = dice.pick(BONE_PROPERTIES);
+    let property = dice.pick(&BoneProperty::NAMES);
     let end = || if by_input { dice.between(-2.0, 4.0) } else { bone_value(dice, property) };
     let from = end();
     let mut slider = json!({

@@ -108,8 +108,9 @@ pub fn run(
     let start = Instant::now();
     let (authority, suspect) = (Launcher::new(authority), Launcher::new(suspect));
     let against = authority.start()?.info().name.clone();
-    let (only_bones, info) =
-        suspect.start().map(|mut port| (feature::has_only_bones(&mut *port), port.info().clone()))?;
+    let (only_bones, info) = suspect
+        .start()
+        .map(|mut port| (feature::has_only_bones(&mut *port), port.info().clone()))?;
     let hangs = AtomicUsize::new(0);
     let hunt = Hunt { authority, suspect, info, only_bones, options, progress: keeper, hangs };
     let (mut documents, mut leads) = (Documents::new(against, options.seed), Leads::default());

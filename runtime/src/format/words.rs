@@ -18,14 +18,23 @@ impl ConstraintKind {
     /// All of them, in the order in which they are solved unless the document gives another.
     pub const ALL: [Self; 4] = [Self::Ik, Self::Transform, Self::Path, Self::Physics];
 
-    /// The format's word for it, which is also the key of its list in a skeleton.
+    /// The format's words for [all of them](Self::ALL), which are also the keys of their lists in a skeleton.
+    pub const NAMES: [&str; 4] = ["ik", "transform", "path", "physics"];
+
+    /// The format's word for it.
     pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Ik => "ik",
-            Self::Transform => "transform",
-            Self::Path => "path",
-            Self::Physics => "physics",
-        }
+        Self::NAMES[self as usize]
+    }
+
+    /// The kind that the format has this word for.
+    pub fn named(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.as_str() == word)
+    }
+
+    /// The format's words for the [properties](Self::properties) of the kind with this name. None for any other name.
+    pub fn property_names(kind: &str) -> Vec<&'static str> {
+        let properties = Self::named(kind).map_or(&[][..], Self::properties);
+        properties.iter().map(|property| property.as_str()).collect()
     }
 
     /// The values of such a constraint that can change while it plays.

@@ -39,15 +39,22 @@ pub enum BoneProperty {
 }
 
 impl BoneProperty {
+    /// The format's words for them, in order.
+    pub const NAMES: [&str; 7] = ["x", "y", "rotation", "scaleX", "scaleY", "shearX", "shearY"];
+
     pub(crate) const WORDS: &[(&str, Self)] = &[
-        ("x", Self::X),
-        ("y", Self::Y),
-        ("rotation", Self::Rotation),
-        ("scaleX", Self::ScaleX),
-        ("scaleY", Self::ScaleY),
-        ("shearX", Self::ShearX),
-        ("shearY", Self::ShearY),
+        Self::X.word(),
+        Self::Y.word(),
+        Self::Rotation.word(),
+        Self::ScaleX.word(),
+        Self::ScaleY.word(),
+        Self::ShearX.word(),
+        Self::ShearY.word(),
     ];
+
+    const fn word(self) -> (&'static str, Self) {
+        (Self::NAMES[self as usize], self)
+    }
 }
 
 // A `match` would become a jump that the processor mispredicts at nearly every timeline.

@@ -16,7 +16,7 @@ pub(super) fn document(root: Node<'_>) {
     rule!("document.required");
     rule!("document.required", degenerate if root.get("skeleton").is_unset());
     let keyed = words(root, "animations.*.timelines.*.target");
-    rule!("constraint.values", if ["ik", "transform", "path", "physics"].iter().any(|kind| keyed.contains(kind)));
+    rule!("constraint.values", if crate::ConstraintKind::NAMES.iter().any(|kind| keyed.contains(kind)));
     defaults(root);
     unknown_fields(root);
     duplicates(root);
@@ -130,7 +130,7 @@ fn dangling(root: Node<'_>) {
     rule!("document.dangling", degenerate if misses("skeleton.skins.*.constraints.*", &constraints));
     rule!("document.dangling", degenerate if keys_miss(&["bone"], &bones));
     rule!("document.dangling", degenerate if keys_miss(&["slot", "deform", "sequence", "particles"], &slots));
-    rule!("document.dangling", degenerate if keys_miss(&["ik", "transform", "path", "physics"], &constraints));
+    rule!("document.dangling", degenerate if keys_miss(&crate::ConstraintKind::NAMES, &constraints));
     rule!("document.dangling", degenerate if misses("animations.*.events.*.event", &ids("events.*.id")));
     rule!("document.dangling", degenerate if misses("audio.sounds.*.asset", &ids("audio.assets.*.id")));
     rule!("document.dangling", degenerate if misses("audio.sounds.*.bus", &ids("audio.buses.*.id")));

@@ -169,7 +169,7 @@ impl<'a> AnimationReader<'a, '_> {
                 Some(&bone) => Some(Switch(Switched::Inherit(bone, values(keys, read_inherit)?))),
                 None => None,
             },
-            "ik" | "transform" | "path" | "physics" => {
+            _ if crate::ConstraintKind::named(target).is_some() => {
                 self.constraint_ids.0.get(id).zip(meaning(Setting::WORDS, property)).map(
                     |(&constraint, setting)| {
                         if target == "ik" && setting.is_switch() {

@@ -2,23 +2,14 @@
 
 use std::collections::HashSet;
 
+use openbone_runtime::{BoneProperty, ConstraintKind};
+
+use super::Code;
 use super::cursor::{At, Quoted};
 use super::index::Index;
-use super::skeleton::{BONE_PROPERTIES, INHERIT_MODES};
-use super::{Code, constraints};
+use super::skeleton::INHERIT_MODES;
 
-const TARGETS: &[&str] = &[
-    "bone",
-    "slot",
-    "ik",
-    "transform",
-    "path",
-    "physics",
-    "sequence",
-    "particles",
-    "deform",
-    "drawOrder",
-];
+const OTHER_TARGETS: &[&str] = &["bone", "slot", "sequence", "particles", "deform", "drawOrder"];
 
 /// What a timeline's keys hold.
 #[derive(Clone, Copy, PartialEq)]
@@ -71,7 +62,8 @@ fn payload(event: &At<'_, '_>) {
 
 /// Checks what a timeline animates, and says what its keys must hold.
 fn target<'doc>(timeline: &At<'_, '_>, index: &Index<'doc>) -> Option<Values<'doc>> {
-    let target = timeline.required("target").word(TARGETS)?;
+    let target =
+        timeline.required("target").word(&[OTHER_TARGETS, &ConstraintKind::NAMES].concat())?;
     if target == "drawOrder" {
         return Some(Values::DrawOrder);
     }
@@ -80,7 +72,7 @@ fn target<'doc>(timeline: &At<'_, '_>, index: &Index<'doc>) -> Option<Values<'do
     Some(match target {
         "bone" => {
             index.bones.resolve(&id);
-            if property(&[BONE_PROPERTIES, &["inherit"]].concat())? == "inherit" {
+            if property(&[&BoneProperty::NAMES[..], &["inherit"]].concat())? == "inherit" {
                 Values::Inherit
             } else {
                 Values::Number
@@ -108,7 +100,7 @@ fn target<'doc>(timeline: &At<'_, '_>, index: &Index<'doc>) -> Option<Values<'do
         }
         kind => {
             index.constraints.resolve(&id);
-            match property(constraints::properties(kind))? {
+            match property(&ConstraintKind::property_names(kind))? {
                 "bend" | "stretch" | "compress" => Values::Switch,
                 _ => Values::Number,
             }

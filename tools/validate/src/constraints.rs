@@ -1,21 +1,12 @@
 //! Constraints and sliders.
 
+use openbone_runtime::{BoneProperty, ConstraintKind};
+
 use super::Code;
 use super::cursor::At;
 use super::index::Index;
-use super::skeleton::BONE_PROPERTIES;
 
 const CHANNELS: &[&str] = &["rotation", "x", "y", "scaleX", "scaleY", "shearY"];
-
-/// What timelines and bindings can drive in a kind of constraint.
-pub(super) fn properties(kind: &str) -> &'static [&'static str] {
-    match kind {
-        "ik" => &["mix", "softness", "bend", "stretch", "compress"],
-        "transform" => &["mix", "mixRotate", "mixTranslate", "mixScale", "mixShear"],
-        "path" => &["position", "spacing", "mixRotate", "mixX", "mixY"],
-        _ => &["mix", "inertia", "strength", "damping", "mass", "gravity", "wind"],
-    }
-}
 
 pub(super) fn check(skeleton: &At<'_, '_>, index: &Index<'_>) {
     skeleton.optional("ik").each(|constraint| ik(constraint, index));
@@ -72,7 +63,7 @@ fn path(path: &At<'_, '_>, index: &Index<'_>) {
     path.expected("positionMode").word(&["fixed", "percent"]);
     path.expected("spacingMode").word(&["length", "fixed", "percent", "proportional"]);
     path.expected("rotateMode").word(&["tangent", "chain", "chainScale"]);
-    path.required_numbers(properties("path"));
+    path.required_numbers(&ConstraintKind::property_names("path"));
     path.required("offsetRotation").number();
     path.optional("order").number();
     path.optional("constantSpeed").flag();
@@ -81,7 +72,7 @@ fn path(path: &At<'_, '_>, index: &Index<'_>) {
 fn physics(physics: &At<'_, '_>, index: &Index<'_>) {
     index.bones.resolve(&physics.required("bone"));
     physics.required_numbers(&["x", "y", "rotate", "scaleX"]);
-    physics.required_numbers(properties("physics"));
+    physics.required_numbers(&ConstraintKind::property_names("physics"));
     physics.expected("fps").number();
     physics.optional("order").number();
     physics.optional("volume").flag();
@@ -91,7 +82,7 @@ fn slider(slider: &At<'_, '_>, index: &Index<'_>) {
     index.animations.resolve(&slider.required("animation"));
     if slider.raw()["input"].is_null() || !slider.raw()["bone"].is_null() {
         index.bones.resolve(&slider.required("bone"));
-        slider.optional("property").word(BONE_PROPERTIES);
+        slider.optional("property").word(&BoneProperty::NAMES);
     } else {
         index.inputs.resolve(&slider.required("input"));
     }

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use openbone_runtime::Document;
+use openbone_runtime::{ConstraintKind, Document};
 use serde_json::Value;
 
 use crate::json::items;
 
 /// The features that are also the names of a skeleton's lists of constraints.
-pub(crate) const CONSTRAINTS: [&str; 5] = ["ik", "transform", "path", "physics", "sliders"];
+pub(crate) fn constraint_lists() -> impl Iterator<Item = &'static str> {
+    ConstraintKind::NAMES.into_iter().chain(["sliders"])
+}
 
 /// Names of features, as a port's handshake lists them.
 pub type Features = BTreeSet<&'static str>;
@@ -24,7 +26,7 @@ pub fn of_document(bytes: &[u8]) -> Features {
     features.extend(filled(&document["scripts"]).then_some("scripts"));
     features.extend(filled(&document["atlas"]["regions"]).then_some("atlas"));
     features.extend(filled(&document["audio"]["sounds"]).then_some("audio"));
-    features.extend(CONSTRAINTS.iter().filter(|key| filled(&skeleton[key])));
+    features.extend(constraint_lists().filter(|key| filled(&skeleton[key])));
     features.extend(attachments(&document).filter_map(|attachment| {
         match attachment["type"].as_str()? {
             "mesh" => Some("meshes"),

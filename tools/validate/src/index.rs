@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use openbone_runtime::ConstraintKind;
 use serde_json::Value;
 
 use super::Code;
@@ -98,8 +99,6 @@ impl<'doc> Ids<'doc> {
     }
 }
 
-pub(super) const CONSTRAINT_KINDS: [&str; 4] = ["ik", "transform", "path", "physics"];
-
 /// Everything that can be referred to from anywhere in a document.
 pub(super) struct Index<'doc> {
     pub images: Ids<'doc>,
@@ -135,9 +134,11 @@ impl<'doc> Index<'doc> {
             bones: Ids::named("bone", &skeleton.optional("bones")),
             slots: Ids::named("slot", &skeleton.optional("slots")),
             skins: Ids::named("skin", &skeleton.optional("skins")),
-            constraints: CONSTRAINT_KINDS.iter().fold(Ids::empty("constraint"), |ids, kind| {
-                ids.add(&skeleton.optional(kind), false)
-            }),
+            constraints: ConstraintKind::NAMES
+                .iter()
+                .fold(Ids::empty("constraint"), |ids, kind| {
+                    ids.add(&skeleton.optional(kind), false)
+                }),
             events: Ids::named("event", &root.optional("events")),
             animations: Ids::named("animation", &root.optional("animations")),
             scripts: Ids::new("script", &root.optional("scripts")),

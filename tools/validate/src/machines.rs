@@ -1,11 +1,11 @@
 //! State machines.
 
+use openbone_runtime::{BoneProperty, ConstraintKind};
 use serde_json::Value;
 
+use super::Code;
 use super::cursor::{At, Quoted};
 use super::index::{Ids, Index};
-use super::skeleton::BONE_PROPERTIES;
-use super::{Code, constraints};
 
 /// The source of a transition that any state can take.
 const ANY_STATE: &str = "@any";
@@ -52,15 +52,15 @@ impl Machine<'_, '_> {
     fn binding(&self, binding: &At<'_, '_>) {
         self.inputs.resolve(&binding.required("input"));
         binding.required_numbers(&["inMin", "inMax"]);
-        let targets = ["bone", "slot", "ik", "transform", "path", "physics"];
+        let targets = [&["bone", "slot"], &ConstraintKind::NAMES[..]].concat();
         let (objects, properties) = match binding.required("target").word(&targets) {
-            Some("bone") => (&self.index.bones, BONE_PROPERTIES),
-            Some("slot") => (&self.index.slots, ["color", "alpha"].as_slice()),
-            Some(kind) => (&self.index.constraints, constraints::properties(kind)),
+            Some("bone") => (&self.index.bones, BoneProperty::NAMES.to_vec()),
+            Some("slot") => (&self.index.slots, vec!["color", "alpha"]),
+            Some(kind) => (&self.index.constraints, ConstraintKind::property_names(kind)),
             None => return,
         };
         objects.resolve(&binding.required("object"));
-        match binding.required("property").word(properties) {
+        match binding.required("property").word(&properties) {
             Some("color") => {
                 ["outMin", "outMax"].iter().for_each(|key| binding.required(key).color())
             }

@@ -1,12 +1,10 @@
 //! Scripts, which are read but never run.
 
-use openbone_runtime::QuickJs;
+use openbone_runtime::{BoneProperty, QuickJs};
 use openbone_words::excerpt;
 
 use crate::Code;
 use crate::cursor::At;
-
-const NUMBERS: [&str; 7] = ["x", "y", "rotation", "scaleX", "scaleY", "shearX", "shearY"];
 
 pub(crate) fn check(script: &At<'_, '_>) {
     let field = script.required("code");
@@ -38,7 +36,8 @@ fn number_given_as_text(code: &str) -> Option<&str> {
         let is_text = value.starts_with(['"', '\'', '`']) || value.starts_with("String(");
         let is_converted =
             value.starts_with('+') || value.starts_with("Number(") || value.starts_with("parse");
-        (NUMBERS.contains(&key) && (is_text || is_formatted) && !is_converted).then_some(key)
+        (BoneProperty::NAMES.contains(&key) && (is_text || is_formatted) && !is_converted)
+            .then_some(key)
     })
 }
 

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
+use openbone_runtime::BoneProperty;
+
 use super::cursor::{At, Quoted};
 use super::index::Index;
 use super::{Code, attachments, constraints};
 
-pub(super) const BONE_PROPERTIES: &[&str] =
-    &["x", "y", "rotation", "scaleX", "scaleY", "shearX", "shearY"];
 pub(super) const INHERIT_MODES: &[&str] = &["normal", "onlyTranslation", "noRotation", "noScale"];
 pub(super) const BLEND_MODES: &[&str] = &["normal", "additive", "multiply", "screen"];
 
@@ -39,7 +39,7 @@ fn check_bone(bone: &At<'_, '_>, earlier: &HashSet<&str>, index: &Index<'_>) {
             ),
         );
     }
-    bone.required_numbers(BONE_PROPERTIES);
+    bone.required_numbers(&BoneProperty::NAMES);
     bone.optional("color").editor_color();
     bone.expected("length").number();
     bone.expected("inherit").word(INHERIT_MODES);

@@ -66,7 +66,7 @@ impl Summary {
             *attachments.entry(text(&attachment["type"])).or_default() += 1;
         }
         let constraints =
-            feature::CONSTRAINTS.map(|kind| (kind.to_owned(), items(&skeleton[kind]).len()));
+            feature::constraint_lists().map(|kind| (kind.to_owned(), items(&skeleton[kind]).len()));
         Ok(Self {
             name: rig.name().to_owned(),
             bytes: bytes.len(),
