@@ -61,15 +61,35 @@ pub(crate) fn finite(what: &'static str, value: f64) -> Result<f64, Error> {
 #[error("{message}")]
 pub struct ScriptError {
     pub(crate) message: String,
-    /// It was the clock that stopped the script, which another machine might not have.
-    pub(crate) is_timeout: bool,
+    pub(crate) kind: ScriptErrorKind,
 }
 
 impl ScriptError {
     /// An error that displays as `message`.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), is_timeout: false }
+        Self { message: message.into(), kind: ScriptErrorKind::Threw }
     }
+
+    /// The kind of cause.
+    pub fn kind(&self) -> ScriptErrorKind {
+        self.kind
+    }
+}
+
+/// Why a script failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ScriptErrorKind {
+    /// It did not compile, threw, or returned a promise. This is also the kind of [`ScriptError::new`].
+    Threw,
+    /// It has used up a budget of work, or was stopped for good by an earlier call.
+    Budget,
+    /// A heap is full.
+    Memory,
+    /// The clock stopped it, which on another machine it might not have.
+    Deadline,
+    /// The engine itself failed.
+    Engine,
 }
 
 /// A name that the document lacks. Its message lists names that it has.

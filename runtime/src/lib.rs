@@ -76,10 +76,10 @@ pub use animation::travel::RootMotion;
 pub use audio::{AudioOutput, Mixer};
 pub use draw::bounds::{Aabb, BoundingBox, BoundingBoxes};
 pub use draw::list::{DrawItem, DrawItems, DrawKind, DrawList, Mask, Text};
-pub use error::{Error, NameKind, NotFound, ScriptError};
+pub use error::{Error, NameKind, NotFound, ScriptError, ScriptErrorKind};
 pub use format::{
-    ConstraintKind, ConstraintProperty, Document, LoadError, Precision, decode_text, json_text,
-    mend_surrogates,
+    ConstraintKind, ConstraintProperty, Document, ErrorPlace, LoadError, LoadErrorKind, Precision,
+    decode_text, json_text, mend_surrogates,
 };
 pub use handle::{
     AnimationHandle as AnimationId, BoneHandle as BoneId, ConstraintHandle as ConstraintId,
@@ -89,10 +89,10 @@ pub use input::InputValue;
 #[cfg(feature = "parallel")]
 pub use instance::batch;
 pub use instance::{Bone, Instance, Lookup, MixTimes, Slot, TrackReport};
-pub use limits::{LimitExceeded, Limits};
+pub use limits::{Limit, LimitExceeded, Limits};
 pub use machine::pointer::Pointer;
 pub use math::{Affine, BoneProperty, Color, Transform};
-pub use message::{AudioCommand, Event, Mute, Play, Report, VoiceId};
+pub use message::{AudioCommand, Dropped, Event, Mute, Play, Report, VoiceId};
 pub use pose::Placement;
 pub use rig::atlas::Rect;
 pub use rig::attachment::{Align, Stroke, TextStyle};

@@ -83,20 +83,68 @@ impl Limits {
     }
 }
 
+macro_rules! limits {
+    ($($variant:ident $name:ident,)*) => {
+        /// One of the [`Limits`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Limit {
+            $(#[doc = concat!("[`Limits::", stringify!($name), "`]")] $variant,)*
+            /// The fixed limit on the texts of one frame.
+            TextBytes,
+        }
+
+        impl Limit {
+            /// The field of [`Limits`], or `text_bytes`.
+            pub const fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => stringify!($name),)*
+                    Self::TextBytes => "text_bytes",
+                }
+            }
+        }
+    };
+}
+
+limits! {
+    FileBytes file_bytes,
+    Nesting nesting,
+    Values values,
+    ExpandedStringBytes expanded_string_bytes,
+    Particles particles,
+    Bursts bursts,
+    ParticleWork particle_work,
+    EventsPerStep events_per_step,
+    PolygonPoints polygon_points,
+    PolygonWork polygon_work,
+    MeshVertices mesh_vertices,
+    Placeholders placeholders,
+    FrameVertices frame_vertices,
+    FrameWork frame_work,
+    Voices voices,
+    Backlog backlog,
+}
+
+impl Limit {
+    pub(crate) const fn exceeded(self, max: usize) -> LimitExceeded {
+        LimitExceeded { kind: self, name: self.as_str(), max }
+    }
+
+    /// Fails when `found` is more than `max`.
+    pub(crate) fn check(self, max: usize, found: usize) -> Result<(), LimitExceeded> {
+        if found > max { Err(self.exceeded(max)) } else { Ok(()) }
+    }
+}
+
 /// A document or a step asked for more than one of the [`Limits`] allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("over the `{name}` limit of {max}")]
 #[non_exhaustive]
 pub struct LimitExceeded {
-    /// The field of [`Limits`], or `text_bytes` for the fixed limit on the texts of one frame.
+    /// Which.
+    pub kind: Limit,
+    /// Its [name](Limit::as_str).
     pub name: &'static str,
     /// Its value.
     pub max: usize,
-}
-
-impl LimitExceeded {
-    /// Fails when `found` is more than `max`.
-    pub(crate) fn check(name: &'static str, max: usize, found: usize) -> Result<(), Self> {
-        if found > max { Err(Self { name, max }) } else { Ok(()) }
-    }
 }

@@ -2,7 +2,7 @@
 
 use crate::rig::RigData;
 use crate::text::Template;
-use crate::{AudioCommand, Event, LimitExceeded, Report};
+use crate::{AudioCommand, Event, Limit, LimitExceeded, Report};
 
 /// The queues that the host drains, and the count that keeps one step from flooding them.
 #[derive(Clone, Debug)]
@@ -63,12 +63,12 @@ impl Outbox {
     /// Takes the reports, beginning with those of what was dropped.
     pub fn drain_reports(&mut self, rig: &RigData) -> std::vec::Drain<'_, Report> {
         let Dropped { events, audio, reports, texts } = std::mem::take(&mut self.dropped);
-        let backlog = LimitExceeded { name: "backlog", max: rig.limits.backlog };
+        let backlog = Limit::Backlog.exceeded(rig.limits.backlog);
         let kinds = [
-            ("texts", texts, Template::LIMIT),
-            ("reports", reports, backlog),
-            ("audio commands", audio, backlog),
-            ("events", events, backlog),
+            (crate::Dropped::Texts, texts, Template::LIMIT),
+            (crate::Dropped::Reports, reports, backlog),
+            (crate::Dropped::AudioCommands, audio, backlog),
+            (crate::Dropped::Events, events, backlog),
         ];
         for (what, count, limit) in kinds.into_iter().filter(|&(_, count, _)| count > 0) {
             self.reports.insert(0, Report::Dropped { what, count, limit });
@@ -78,9 +78,7 @@ impl Outbox {
 
     /// Fails if the step was refused an event.
     pub fn end_step(&self, rig: &RigData) -> Result<(), LimitExceeded> {
-        self.room
-            .map(drop)
-            .ok_or(LimitExceeded { name: "events_per_step", max: rig.limits.events_per_step })
+        self.room.map(drop).ok_or(Limit::EventsPerStep.exceeded(rig.limits.events_per_step))
     }
 
     /// Counts one event against the step's limit, and tells whether it may be fired.

@@ -287,7 +287,14 @@ fn a_queue_that_is_never_drained_keeps_the_newest_and_reports_the_rest() {
     let kept = lamp.drain_events().len();
     assert!((5..=11).contains(&kept));
     let reports: Vec<_> = lamp.drain_reports().collect();
-    let [openbone_runtime::Report::Dropped { what: "events", count, limit, .. }] = reports[..]
+    let [
+        openbone_runtime::Report::Dropped {
+            what: openbone_runtime::Dropped::Events,
+            count,
+            limit,
+            ..
+        },
+    ] = reports[..]
     else {
         panic!("{reports:?}")
     };

@@ -163,8 +163,14 @@ fn the_texts_of_a_frame_are_bounded_together() {
         instance.draw_list().iter().map(|item| item.text().unwrap().content.len()).sum();
     assert_eq!(bytes, 17 << 20);
     let reports: Vec<_> = instance.drain_reports().collect();
-    let is_reported =
-        matches!(reports[..], [openbone_runtime::Report::Dropped { what: "texts", count: 83, .. }]);
+    let is_reported = matches!(
+        reports[..],
+        [openbone_runtime::Report::Dropped {
+            what: openbone_runtime::Dropped::Texts,
+            count: 83,
+            ..
+        }]
+    );
     assert!(is_reported, "{reports:?}");
 }
 

@@ -1,16 +1,18 @@
 //! The checks of reading and writing documents.
 
-use openbone_runtime::{Document, Limits, Precision, json_text};
+use openbone_runtime::{Document, ErrorPlace, Limits, LoadErrorKind, Precision, json_text};
 use serde_json::Value;
 
 /// The decoder reads the bytes, or refuses them with a byte offset. Tighter limits change nothing but to refuse more.
 pub fn decode(data: &[u8]) {
     let loose = Document::from_bytes(data);
     if let (Err(error), true) = (&loose, data.starts_with(b"OBNB")) {
-        let message = error.to_string();
         let is_about_content =
-            message.starts_with("this is ") || message.starts_with("format version ");
-        assert!(message.starts_with("byte offset ") || is_about_content, "no place in: {message}");
+            matches!(error.kind(), LoadErrorKind::Foreign | LoadErrorKind::NewerVersion);
+        assert!(
+            matches!(error.place(), ErrorPlace::Byte(_)) || is_about_content,
+            "no place in: {error}"
+        );
     }
 
     let mut limits = Limits::default();

@@ -96,11 +96,23 @@ impl BoundingBox {
 }
 
 /// The bounding boxes that an instance showed at one moment. Queries answer with positions in [`boxes`](Self::boxes).
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct BoundingBoxes(Vec<BoundingBox>);
+#[derive(Clone, Debug, Default)]
+pub struct BoundingBoxes {
+    boxes: Vec<BoundingBox>,
+    spare: Vec<Vec<[f32; 2]>>,
+}
+
+impl PartialEq for BoundingBoxes {
+    fn eq(&self, other: &Self) -> bool {
+        self.boxes == other.boxes
+    }
+}
 
 impl BoundingBoxes {
-    pub(crate) fn new(rig: &RigData, pose: &Pose) -> Self {
+    /// Takes the boxes of a pose, in the memory of the last ones.
+    pub(crate) fn update(&mut self, rig: &RigData, pose: &Pose) {
+        let Self { boxes, spare } = self;
+        spare.extend(boxes.drain(..).rev().map(|each| each.vertices));
         let bounding_box = |&slot: &SlotId| {
             let attachment = &rig.wardrobe.attachments[pose.attachment(slot)?];
             let Kind::BoundingBox(mesh) = &attachment.kind else { return None };
@@ -109,7 +121,8 @@ impl BoundingBoxes {
             if !pose.outfit.active_bones[rig.slots.info[slot].bone] || mesh.len() < 3 {
                 return None;
             }
-            let mut vertices = Vec::new();
+            let mut vertices = spare.pop().unwrap_or_default();
+            vertices.clear();
             vertices::mesh(rig, pose, slot, mesh, &mut vertices);
             pose.take_to_world(&mut vertices);
             rule!("number.non-finite", degenerate if !vertices.as_flattened().iter().all(|part| part.is_finite()));
@@ -122,20 +135,20 @@ impl BoundingBoxes {
                 aabb,
             })
         };
-        Self(pose.slots.order.iter().filter_map(bounding_box).collect())
+        boxes.extend(pose.slots.order.iter().filter_map(bounding_box));
     }
 
     /// The boxes in draw order, so the last is on top.
     pub fn boxes(&self) -> &[BoundingBox] {
-        &self.0
+        &self.boxes
     }
 
     /// The rectangle around all of them, if there are any.
     pub fn aabb(&self) -> Option<Aabb> {
-        rule!("bounds.aabb", if self.0.is_empty());
-        rule!("bounds.boxes", if self.0.len() > 1);
-        rule!("bounds.boxes", if self.0.is_empty());
-        self.0.iter().map(|each| each.aabb).reduce(Aabb::union)
+        rule!("bounds.aabb", if self.boxes.is_empty());
+        rule!("bounds.boxes", if self.boxes.len() > 1);
+        rule!("bounds.boxes", if self.boxes.is_empty());
+        self.boxes.iter().map(|each| each.aabb).reduce(Aabb::union)
     }
 
     /// The boxes that hold a point.
@@ -161,16 +174,17 @@ impl BoundingBoxes {
 
     /// The first of these boxes that overlaps one of `other`'s, and the first such of those.
     pub fn first_overlap(&self, other: &Self) -> Option<(usize, usize)> {
-        rule!("bounds.overlap", if !self.0.is_empty());
-        rule!("bounds.overlap", if self.0.is_empty() || other.0.is_empty());
+        rule!("bounds.overlap", if !self.boxes.is_empty());
+        rule!("bounds.overlap", if self.boxes.is_empty() || other.boxes.is_empty());
         if !self.aabb()?.intersects(&other.aabb()?) {
             return None;
         }
-        let partner = |mine: &BoundingBox| other.0.iter().position(|theirs| mine.overlaps(theirs));
-        self.0.iter().enumerate().find_map(|(index, mine)| Some((index, partner(mine)?)))
+        let partner =
+            |mine: &BoundingBox| other.boxes.iter().position(|theirs| mine.overlaps(theirs));
+        self.boxes.iter().enumerate().find_map(|(index, mine)| Some((index, partner(mine)?)))
     }
 
     fn matching(&self, test: impl Fn(&BoundingBox) -> bool) -> impl Iterator<Item = usize> {
-        (0..self.0.len()).filter(move |&index| test(&self.0[index]))
+        (0..self.boxes.len()).filter(move |&index| test(&self.boxes[index]))
     }
 }

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use foldhash::HashMap;
 
 use super::tree::{Cell, Key, Span, Tree, fingerprint};
-use crate::{LimitExceeded, Limits};
+use crate::{Limit, LimitExceeded, Limits};
 
 /// Whatever the limits say, a tree's offsets have 32 bits, and decoding can triple the length of a text.
 pub(super) const MAX_BYTES: usize = 1 << 30;
@@ -17,7 +17,7 @@ const MAX_NESTING: usize = 1_000;
 const VALUES_PER_KEY: usize = 8;
 
 pub(super) fn check_size(bytes: usize, limits: &Limits) -> Result<(), LimitExceeded> {
-    LimitExceeded::check("file_bytes", limits.file_bytes.min(MAX_BYTES), bytes)
+    Limit::FileBytes.check(limits.file_bytes.min(MAX_BYTES), bytes)
 }
 
 /// What is known about one distinct key.
@@ -65,14 +65,14 @@ impl<'source> Builder<'source> {
     /// Checks a container that lies inside `depth` others.
     pub fn check_depth(&self, depth: usize) -> Result<(), LimitExceeded> {
         rule!("document.nesting", degenerate if depth >= 32);
-        LimitExceeded::check("nesting", self.max_nesting, depth + 1)
+        Limit::Nesting.check(self.max_nesting, depth + 1)
     }
 
     /// Accounts for values before room is made for them.
     #[inline]
     pub fn count(&mut self, values: usize) -> Result<(), LimitExceeded> {
         self.values = self.values.saturating_add(values);
-        LimitExceeded::check("values", self.max_values, self.values)
+        Limit::Values.check(self.max_values, self.values)
     }
 
     /// The text of all strings so far, to append to.

@@ -14,20 +14,41 @@ pub struct LoadError(Box<Details>);
 struct Details {
     place: Place,
     cause: String,
-    limit: Option<LimitExceeded>,
+    kind: LoadErrorKind,
 }
 
+/// Why a document could not be loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LoadErrorKind {
+    /// It is another kind of file, or empty.
+    Foreign,
+    /// Its version is newer than this runtime.
+    NewerVersion,
+    /// Its text, its JSON or its binary encoding is broken.
+    Damaged,
+    /// It holds a value that cannot be played, or written.
+    Invalid,
+    /// It is over a limit.
+    Limit(LimitExceeded),
+}
+
+/// Where in a file a [`LoadError`] is.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Place {
+#[non_exhaustive]
+pub enum Place {
     /// The file as a whole.
     File,
-    /// Both count from 1, the column in characters.
+    /// A place in its text.
     Text {
+        /// From 1.
         line: usize,
+        /// From 1, in characters.
         column: usize,
     },
-    /// Counts from 0.
+    /// A byte offset, from 0.
     Byte(usize),
+    /// A JSON path, such as `skeleton.bones[2].x`.
     Path(String),
 }
 
@@ -54,12 +75,22 @@ impl Place {
 impl LoadError {
     /// The limit that the document is over, if that is the cause.
     pub fn limit(&self) -> Option<LimitExceeded> {
-        self.0.limit
+        if let LoadErrorKind::Limit(limit) = self.0.kind { Some(limit) } else { None }
+    }
+
+    /// The kind of cause.
+    pub fn kind(&self) -> LoadErrorKind {
+        self.0.kind
+    }
+
+    /// Where it is.
+    pub fn place(&self) -> &Place {
+        &self.0.place
     }
 
     #[cold]
-    pub(crate) fn new(cause: impl Display) -> Self {
-        Self(Box::new(Details { place: Place::File, cause: cause.to_string(), limit: None }))
+    pub(crate) fn new(kind: LoadErrorKind, cause: impl Display) -> Self {
+        Self(Box::new(Details { place: Place::File, cause: cause.to_string(), kind }))
     }
 
     pub(super) fn at(mut self, place: Place) -> Self {
@@ -71,9 +102,7 @@ impl LoadError {
 impl From<LimitExceeded> for LoadError {
     #[cold]
     fn from(limit: LimitExceeded) -> Self {
-        let mut error = Self::new(limit);
-        error.0.limit = Some(limit);
-        error
+        Self::new(LoadErrorKind::Limit(limit), limit)
     }
 }
 

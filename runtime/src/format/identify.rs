@@ -1,6 +1,6 @@
 //! Names the files that get mistaken for a document.
 
-use super::{LoadError, Node, Value};
+use super::{LoadError, LoadErrorKind, Node, Value};
 
 /// The newest version of the format that this crate reads.
 const FORMAT_VERSION: f64 = 1.0;
@@ -16,7 +16,7 @@ const SIGNATURES: [(&[u8], &str); 7] = [
 ];
 
 fn foreign(what: &str) -> LoadError {
-    LoadError::new(format_args!("this is {what}, not an OpenBone file"))
+    LoadError::new(LoadErrorKind::Foreign, format_args!("this is {what}, not an OpenBone file"))
 }
 
 pub(super) fn refuse_foreign_bytes(bytes: &[u8]) -> Result<(), LoadError> {
@@ -46,12 +46,14 @@ pub(super) fn refuse_foreign_text(text: &str) -> Result<(), LoadError> {
     };
     if starts_with("version https://git-lfs") {
         Err(LoadError::new(
+            LoadErrorKind::Foreign,
             "this is a Git LFS pointer, not the file itself; `git lfs pull` fetches that",
         ))
     } else if starts_with("<!doctype html") || starts_with("<html") {
         Err(foreign("an HTML page"))
     } else if text.starts_with("OBNB") {
         Err(LoadError::new(
+            LoadErrorKind::Damaged,
             "this is an .obonb file where text was expected, or one damaged by being saved as text",
         ))
     } else {
@@ -61,7 +63,7 @@ pub(super) fn refuse_foreign_text(text: &str) -> Result<(), LoadError> {
 
 pub(super) fn refuse_blank(text: &str) -> Result<(), LoadError> {
     if text.trim_ascii_start().is_empty() {
-        return Err(LoadError::new("the file is empty"));
+        return Err(LoadError::new(LoadErrorKind::Foreign, "the file is empty"));
     }
     Ok(())
 }
@@ -86,7 +88,7 @@ pub(super) fn check_header(root: Node<'_>) -> Result<(), LoadError> {
         let cause = format!(
             "format version {version} is newer than this runtime, which reads version {FORMAT_VERSION}"
         );
-        return Err(LoadError::new(cause));
+        return Err(LoadError::new(LoadErrorKind::NewerVersion, cause));
     }
     Ok(())
 }
@@ -94,18 +96,25 @@ pub(super) fn check_header(root: Node<'_>) -> Result<(), LoadError> {
 fn what_else(root: Node<'_>) -> LoadError {
     let has = |key| root.get(key).value() != Value::Absent;
     if has("armature") {
-        LoadError::new("this is a DragonBones file, not an OpenBone document; import it first")
+        LoadError::new(
+            LoadErrorKind::Foreign,
+            "this is a DragonBones file, not an OpenBone document; import it first",
+        )
     } else if has("SubTexture") {
         foreign("a DragonBones texture atlas")
     } else if root.get("skeleton").get("spine").value() != Value::Absent || has("bones") {
         foreign("a Spine skeleton")
     } else if has("cases") && has("document") {
         LoadError::new(
+            LoadErrorKind::Foreign,
             "this is a conformance recording, not a document; its `document` field names one",
         )
     } else if has("layers") && has("fr") {
         foreign("a Lottie animation")
     } else {
-        LoadError::new(r#"this is not an OpenBone document: it lacks "format": "openbone""#)
+        LoadError::new(
+            LoadErrorKind::Foreign,
+            r#"this is not an OpenBone document: it lacks "format": "openbone""#,
+        )
     }
 }

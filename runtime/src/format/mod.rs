@@ -18,12 +18,13 @@ use std::fmt;
 
 pub use binary::Precision;
 pub(crate) use builder::array_index;
-pub use error::LoadError;
+pub use error::{LoadError, LoadErrorKind, Place as ErrorPlace};
 pub(crate) use node::{Node, Value};
 pub use text::{decode_text, json_text, mend_surrogates};
 pub use words::{ConstraintKind, ConstraintProperty};
 
 use crate::Limits;
+use crate::hooks::Marks;
 use tree::Tree;
 
 /// The contents of an `.obone` or `.obonb` file.
@@ -106,6 +107,8 @@ impl Document {
     }
 
     /// A copy to inspect or edit. A number too large for a double becomes `null`, as it does in JSON.
+    ///
+    /// Keys keep their order only if the program turns on the feature `preserve_order` of `serde_json`.
     pub fn to_value(&self) -> serde_json::Value {
         value::write(self.root())
     }
@@ -148,6 +151,31 @@ impl Document {
     fn checked(tree: Tree) -> Result<Self, LoadError> {
         identify::check_header(Node::root(&tree))?;
         Ok(Self { tree })
+    }
+}
+
+/// Any JSON value, read as `JSON.parse` reads it, whichever features `serde_json` has in this build.
+pub(crate) struct Json(Tree);
+
+impl Json {
+    pub fn parse(text: &str) -> Result<Self, LoadError> {
+        let limits = Limits { nesting: 128, ..Limits::default() };
+        // These markers are about documents.
+        Marks::default().keep(|| json::read(text, &limits)).map(Self)
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node::root(&self.0)
+    }
+}
+
+impl Node<'_> {
+    pub(crate) fn to_json(self) -> String {
+        json::write(self, false)
+    }
+
+    pub(crate) fn to_value(self) -> serde_json::Value {
+        value::write(self)
     }
 }
 

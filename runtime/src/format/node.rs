@@ -3,9 +3,9 @@
 use std::fmt::{Display, Write};
 use std::ops::Range;
 
-use super::LoadError;
 use super::error::Place;
 use super::tree::{Cell, Tree, fingerprint};
+use super::{LoadError, LoadErrorKind};
 use crate::LimitExceeded;
 
 /// What a [`Node`] holds.
@@ -112,7 +112,7 @@ impl<'a> Node<'a> {
     /// An error at this place. Finding the path takes a pass over the document, so make one only to return it.
     #[cold]
     pub(crate) fn error(self, cause: impl Display) -> LoadError {
-        LoadError::new(cause).at(self.place())
+        LoadError::new(LoadErrorKind::Invalid, cause).at(self.place())
     }
 
     /// Like [`error`](Self::error), for a limit.

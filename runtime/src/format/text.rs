@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::error::Place;
-use super::{LoadError, identify};
+use super::{LoadError, LoadErrorKind, identify};
 
 /// The text of a file: UTF-8, or UTF-16 after a byte-order mark. The mark is dropped.
 ///
@@ -37,7 +37,7 @@ fn checked(text: Cow<'_, str>, is_malformed: bool) -> Result<Cow<'_, str>, LoadE
     } else {
         "this is not UTF-8 text; save it as UTF-8"
     };
-    Err(LoadError::new(cause).at(Place::in_text(&text, offset)))
+    Err(LoadError::new(LoadErrorKind::Damaged, cause).at(Place::in_text(&text, offset)))
 }
 
 /// Like [`decode_text`], for JSON that goes to a strict parser such as `serde_json`.

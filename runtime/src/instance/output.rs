@@ -1,5 +1,7 @@
 //! Reading an instance: its pose, what to draw, and what happened.
 
+use std::cell::Cell;
+
 use super::{Instance, Lookup};
 use crate::draw::hit;
 use crate::frame::State;
@@ -114,7 +116,14 @@ impl<H: ScriptHost> Instance<H> {
 
     /// The bounding-box attachments that slots show now, for collision queries.
     pub fn bounding_boxes(&self) -> BoundingBoxes {
-        BoundingBoxes::new(&self.rig().0, &self.state.pose)
+        let mut boxes = BoundingBoxes::default();
+        self.update_bounding_boxes(&mut boxes);
+        boxes
+    }
+
+    /// Like [`bounding_boxes`](Self::bounding_boxes) for every frame: it reuses the memory of `boxes`.
+    pub fn update_bounding_boxes(&self, boxes: &mut BoundingBoxes) {
+        boxes.update(&self.rig().0, &self.state.pose);
     }
 
     /// The area in which listeners take a slot to be hit: a bounding box of the slot, even if it shows something else,
@@ -134,9 +143,15 @@ impl<H: ScriptHost> Instance<H> {
     pub fn hit_test(&self, slot: impl Lookup<SlotHandle>, x: f64, y: f64) -> Result<bool, Error> {
         let slot = slot.look_up(self.rig())?.id;
         let (rig, pose) = (&self.rig().0, &self.state.pose);
-        Ok(pose
-            .in_skeleton([x, y])
-            .is_some_and(|at| hit::test(rig, pose, slot, at, &mut Vec::new())))
+        let Some(point) = pose.in_skeleton([x, y]) else { return Ok(false) };
+        thread_local! {
+            /// Kept so that a test allocates nothing. A thread that is ending has none.
+            static AREA: Cell<Vec<[f32; 2]>> = const { Cell::new(Vec::new()) };
+        }
+        let mut area = AREA.try_with(Cell::take).unwrap_or_default();
+        let is_hit = hit::test(rig, pose, slot, point, &mut area);
+        _ = AREA.try_with(|kept| kept.set(area));
+        Ok(is_hit)
     }
 }
 

@@ -137,7 +137,7 @@ impl<'a> Run<'a> {
         self.machine.time += dt;
         self.machine.voices.advance(dt);
         self.handle_pointer(engine);
-        self.call_all_scripts(engine, "onUpdate", || ob::number(dt));
+        self.call_all_scripts(engine, "onUpdate", || ob::number(dt).to_string());
 
         for layer in 0..self.machine.layers.len() {
             self.take_transitions(engine, layer);

@@ -1,13 +1,13 @@
 //! The `ob` object of scripts. Everything crosses as JSON, and is converted as JavaScript would.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fmt::Write;
 use std::sync::Arc;
 
-use serde_json::value::RawValue;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Run;
+use crate::format::{Json, Node, Value};
 use crate::ids::{BoneId, InputId, SlotId};
 use crate::math::Inherit;
 use crate::pose::Pose;
@@ -18,7 +18,6 @@ use crate::rig::skeleton::Shown;
 use crate::rig::sound::EventType;
 use crate::{
     BoneProperty, Color, Event, InputKind, InputValue, Pointer, Report, ScriptApi, ScriptError, js,
-    mend_surrogates,
 };
 
 /// What a script set on a bone, besides its numbers.
@@ -63,9 +62,10 @@ impl SlotOverride {
 
 impl ScriptApi for Run<'_> {
     fn call(&mut self, method: &str, args_json: &str) -> Result<Option<String>, ScriptError> {
-        let args = parse_args(args_json)
+        let args = Json::parse(args_json)
             .map_err(|cause| ScriptError::new(format!("ob.{method}: {cause}")))?;
-        let name = args.first().and_then(Value::as_str);
+        let args = args.root();
+        let name = args.items().next().and_then(as_str);
         let is_admitted = match method {
             "setInput" | "fire" | "log" => {
                 self.outbox.admit_bytes(args_json.len()) && self.outbox.admit()
@@ -79,7 +79,7 @@ impl ScriptApi for Run<'_> {
         }
         rule!("script.values");
         rule!("script.values", if method == "log");
-        rule!("script.values", if args.iter().any(Value::is_null));
+        rule!("script.values", if args.items().any(is_null));
         rule!("script.inputs", if method == "time");
         rule!("script.inputs", if method == "input");
         rule!("script.inputs", if method == "setInput");
@@ -90,36 +90,36 @@ impl ScriptApi for Run<'_> {
         rule!("script.slot", if method == "slot");
         rule!("script.emit", if method == "emit");
         let answer = match method {
-            "time" => Some(number(self.machine.time)),
-            "input" => return Ok(name.and_then(|name| self.describe_input(name))),
+            "time" => Some(number(self.machine.time).to_string()),
+            "input" => name.and_then(|name| self.describe_input(name)),
             "bone" => {
-                return Ok(name
-                    .and_then(|name| self.describe_bone(name))
-                    .or_else(|| Some("null".into())));
+                name.and_then(|name| self.describe_bone(name)).or_else(|| Some("null".into()))
             }
             "pointer" => {
                 let ([x, y], down) = (self.machine.pointer.position, self.machine.pointer.is_down);
-                Some(json!({ "x": number(x), "y": number(y), "down": down }))
+                Some(object([("x", number(x)), ("y", number(y)), ("down", json!(down))]))
             }
-            _ => return self.obey(method, args, args_json).map(|()| None),
+            _ => return self.obey(method, args).map(|()| None),
         };
-        Ok(answer.map(|answer| answer.to_string()))
+        Ok(answer)
     }
 }
 
 impl Run<'_> {
     /// The methods that return nothing.
-    fn obey(&mut self, method: &str, args: Vec<Value>, args_json: &str) -> Result<(), ScriptError> {
-        let (name, argument) = (args.first().and_then(Value::as_str), args.get(1));
+    fn obey(&mut self, method: &str, args: Node<'_>) -> Result<(), ScriptError> {
+        let (first, argument) = (args.items().next(), args.items().nth(1));
+        let name = first.and_then(as_str);
         match method {
             "setInput" => {
-                let input = self.named_input(args.first())?;
+                let input = self.named_input(first)?;
                 let value = json_to_input(self.definition.inputs.info[input].kind, argument);
-                self.set_input_exactly(input, &value, ill_formed_text(args_json));
+                let ill_formed = argument.filter(|it| it.lone_surrogates().next().is_some());
+                self.set_input_exactly(input, &value, ill_formed.map(Node::to_json).as_deref());
             }
-            "fire" => self.fire(self.named_input(args.first())?),
+            "fire" => self.fire(self.named_input(first)?),
             "emit" => self.emit_from_script(
-                &args.first().map_or_else(|| "undefined".to_owned(), to_text),
+                &first.map_or_else(|| "undefined".to_owned(), to_text),
                 argument,
             )?,
             "setBone" => name
@@ -130,36 +130,48 @@ impl Run<'_> {
                 .zip(argument)
                 .into_iter()
                 .for_each(|(slot, changes)| self.change_slot(slot, changes)),
-            "log" => self.outbox.reports.push(Report::Log { args }),
+            "log" => self
+                .outbox
+                .reports
+                .push(Report::Log { args: args.items().map(Node::to_value).collect() }),
             _ => {}
         }
         Ok(())
     }
 
-    fn named_input(&self, name: Option<&Value>) -> Result<InputId, ScriptError> {
-        let input = name
-            .and_then(Value::as_str)
-            .and_then(|name| self.definition.inputs.directory.find(name));
+    fn named_input(&self, name: Option<Node<'_>>) -> Result<InputId, ScriptError> {
+        let input =
+            name.and_then(as_str).and_then(|name| self.definition.inputs.directory.find(name));
         input.ok_or_else(|| {
             rule!("script.inputs", degenerate);
-            ScriptError::new(format!("no input named {}", name.unwrap_or(&Value::Null)))
+            ScriptError::new(format!(
+                "no input named {}",
+                name.map_or("null".into(), Node::to_json)
+            ))
         })
     }
 
     /// The event need not be one of the document's.
-    fn emit_from_script(&mut self, name: &str, payload: Option<&Value>) -> Result<(), ScriptError> {
+    fn emit_from_script(
+        &mut self,
+        name: &str,
+        payload: Option<Node<'_>>,
+    ) -> Result<(), ScriptError> {
         let (kind, name) = (self.rig.event_directory.find(name), Arc::<str>::from(name));
         rule!("script.emit", if kind.is_none());
         rule!("script.emit", if payload.is_some());
-        rule!("script.emit", degenerate if payload.is_some_and(Value::is_null));
-        if payload.is_some_and(Value::is_null) {
+        rule!("script.emit", degenerate if payload.is_some_and(is_null));
+        if payload.is_some_and(is_null) {
             // The reference has started the sound by the time that it fails.
             self.play_event_sound(kind);
             return Err(ScriptError::new("ob.emit: the payload is null"));
         }
         let defaults = kind.map(|kind| &self.rig.events[kind]);
-        let given =
-            |key| payload.and_then(|payload| payload.get(key)).filter(|value| !value.is_null());
+        let given = |key| {
+            payload
+                .map(|it| it.get(key))
+                .filter(|it| !matches!(it.value(), Value::Absent | Value::Null))
+        };
         let event = Event {
             id: defaults.map_or(&name, |kind| &kind.id).clone(),
             name,
@@ -206,15 +218,15 @@ impl Run<'_> {
         Some(json + "}")
     }
 
-    fn change_bone(&mut self, name: &str, changes: &Value) {
+    fn change_bone(&mut self, name: &str, changes: Node<'_>) {
         let Some(bone) = self.rig.bones.directory.find(name) else { return };
         let bone = self.rig.bones.info[bone].canonical;
-        for (key, value) in changes.as_object().into_iter().flatten() {
+        for (key, value) in changes.entries() {
             if let Some(property) = meaning(BoneProperty::WORDS, key) {
-                rule!("script.set-bone", degenerate if !value.is_number());
+                rule!("script.set-bone", degenerate if !matches!(value.value(), Value::Number(_)));
                 self.machine.bone_overrides.set((bone, property), Some(to_number(value)));
             } else if key == "inherit" {
-                let inherit = value.as_str().and_then(|word| meaning(Inherit::WORDS, word));
+                let inherit = as_str(value).and_then(|word| meaning(Inherit::WORDS, word));
                 self.machine.bone_switches.entry(bone).or_default().inherit =
                     inherit.or(Some(Inherit::Normal));
             } else if key == "active" {
@@ -224,19 +236,20 @@ impl Run<'_> {
         }
     }
 
-    fn change_slot(&mut self, name: &str, changes: &Value) {
+    fn change_slot(&mut self, name: &str, changes: Node<'_>) {
         let Some(slot) = self.rig.slots.directory.find(name) else { return };
         let slot = self.rig.slots.info[slot].canonical;
         let current = self.machine.slot_overrides.entry(slot).or_default();
-        if let Some(color) = changes.get("color") {
+        let (color, name) = (changes.get("color"), changes.get("attachment"));
+        if color.value() != Value::Absent {
             rule!("script.slot");
-            current.color = color.as_str().filter(|color| !color.is_empty()).map(Color::from_hex);
+            current.color = as_str(color).filter(|color| !color.is_empty()).map(Color::from_hex);
         }
-        rule!("script.slot", if changes.get("attachment").is_some());
-        match changes.get("attachment") {
-            None => {}
-            Some(Value::Null) => current.shown = Some(Shown::Nothing),
-            Some(name) => {
+        rule!("script.slot", if name.value() != Value::Absent);
+        match name.value() {
+            Value::Absent => {}
+            Value::Null => current.shown = Some(Shown::Nothing),
+            _ => {
                 let name = to_text(name);
                 let entry = self.rig.entries.find(slot, &name);
                 current.shown = Some(entry.map_or(Shown::Unknown, Shown::Entry));
@@ -246,32 +259,35 @@ impl Run<'_> {
     }
 }
 
-fn parse_args(json: &str) -> Result<Vec<Value>, String> {
-    let json = mend_surrogates(json.into());
-    serde_json::from_str(&json).map_err(|error| error.to_string())
+fn as_str(value: Node<'_>) -> Option<&str> {
+    if let Value::String(text) = value.value() { Some(text) } else { None }
 }
 
-/// The JSON of the second argument, if that is a string with half of a surrogate pair.
-fn ill_formed_text(args_json: &str) -> Option<&str> {
-    if !args_json.contains("\\ud") {
-        return None;
+fn is_null(value: Node<'_>) -> bool {
+    value.value() == Value::Null
+}
+
+/// The JSON of an object with its keys in this order, which a script can see.
+fn object(fields: impl IntoIterator<Item = (&'static str, serde_json::Value)>) -> String {
+    let mut json = String::with_capacity(64) + "{";
+    for (index, (key, value)) in fields.into_iter().enumerate() {
+        _ = write!(json, "{}\"{key}\":{value}", if index == 0 { "" } else { "," });
     }
-    let json = serde_json::from_str::<Vec<&RawValue>>(args_json).ok()?.get(1)?.get();
-    (json.starts_with('"') && matches!(mend_surrogates(json.into()), Cow::Owned(_))).then_some(json)
+    json + "}"
 }
 
 /// A number as `JSON.stringify` passes it on: -0 as 0, and null unless it is finite.
-pub(super) fn number(value: f64) -> Value {
+pub(super) fn number(value: f64) -> serde_json::Value {
     (value + 0.0).into()
 }
 
 /// The argument of `onPointer`.
-pub(super) fn pointer_event(event: Pointer, [x, y]: [f64; 2]) -> Value {
-    json!({ "type": event.as_str(), "x": number(x), "y": number(y) })
+pub(super) fn pointer_event(event: Pointer, [x, y]: [f64; 2]) -> String {
+    object([("type", json!(event.as_str())), ("x", number(x)), ("y", number(y))])
 }
 
 /// The argument of `onEvent`. An event from a key comes with its `kind`, and then names its sound.
-pub(super) fn event(event: &Event, kind: Option<&EventType>) -> Value {
+pub(super) fn event(event: &Event, kind: Option<&EventType>) -> String {
     let fields = [
         ("name", Some(json!(*event.name))),
         ("id", Some(json!(*event.id))),
@@ -279,14 +295,14 @@ pub(super) fn event(event: &Event, kind: Option<&EventType>) -> Value {
         ("int", Some(number(event.int))),
         ("float", Some(number(event.float))),
         ("string", Some(json!(*event.string))),
-        ("audio", kind.and_then(|kind| kind.audio.as_deref()).map(Value::from)),
+        ("audio", kind.and_then(|kind| kind.audio.as_deref()).map(Into::into)),
         ("volume", kind.and_then(|kind| kind.volume).map(number)),
         ("animation", Some(json!(*event.animation))),
     ];
-    fields.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+    object(fields.into_iter().filter_map(|(key, value)| Some((key, value?))))
 }
 
-fn input_to_json(value: &InputValue) -> Value {
+fn input_to_json(value: &InputValue) -> serde_json::Value {
     match value {
         InputValue::Bool(value) => json!(value),
         InputValue::Number(value) => number(*value),
@@ -295,45 +311,51 @@ fn input_to_json(value: &InputValue) -> Value {
 }
 
 /// A value that an input of this `kind` converts as it would the script's.
-fn json_to_input(kind: InputKind, value: Option<&Value>) -> InputValue {
-    rule!("script.values", degenerate if value.is_none_or(|it| it.is_null() || it.is_array() || it.is_object()));
-    match value {
-        None => InputKind::undefined(),
-        Some(Value::Null) => kind.null(),
-        Some(Value::Bool(value)) => (*value).into(),
-        Some(value @ Value::Number(_)) => to_number(value).into(),
-        Some(Value::Array(_) | Value::Object(_)) if kind == InputKind::Bool => true.into(),
-        Some(value) => to_text(value).into(),
+fn json_to_input(kind: InputKind, value: Option<Node<'_>>) -> InputValue {
+    let Some(value) = value else {
+        rule!("script.values", degenerate);
+        return InputKind::undefined();
+    };
+    rule!("script.values", degenerate if matches!(value.value(), Value::Null | Value::Array | Value::Object));
+    match value.value() {
+        Value::Null => kind.null(),
+        Value::Bool(value) => value.into(),
+        Value::Number(value) => value.into(),
+        Value::Array | Value::Object if kind == InputKind::Bool => true.into(),
+        _ => to_text(value).into(),
     }
 }
 
 /// JavaScript's `Boolean(value)`.
-fn is_truthy(value: &Value) -> bool {
-    !(value.is_null() || *value == false || *value == "" || value.as_f64() == Some(0.0))
+fn is_truthy(value: Node<'_>) -> bool {
+    !matches!(
+        value.value(),
+        Value::Null | Value::Bool(false) | Value::String("") | Value::Number(0.0)
+    )
 }
 
 /// JavaScript's `Number(value)`.
-fn to_number(value: &Value) -> f64 {
-    rule!("script.values", degenerate if !value.is_number());
-    match value {
+fn to_number(value: Node<'_>) -> f64 {
+    rule!("script.values", degenerate if !matches!(value.value(), Value::Number(_)));
+    match value.value() {
         Value::Null => 0.0,
-        Value::Bool(value) => f64::from(*value),
-        Value::Number(number) => number.as_f64().unwrap_or(f64::NAN),
+        Value::Bool(value) => f64::from(value),
+        Value::Number(number) => number,
         _ => js::string_to_number(&to_text(value)),
     }
 }
 
 /// JavaScript's `String(value)`.
-fn to_text(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Number(_) => js::number_to_string(to_number(value)),
-        Value::Null | Value::Bool(_) => value.to_string(),
-        Value::Array(items) => items
-            .iter()
-            .map(|item| if item.is_null() { String::new() } else { to_text(item) })
+fn to_text(value: Node<'_>) -> String {
+    match value.value() {
+        Value::String(text) => text.to_owned(),
+        Value::Number(number) => js::number_to_string(number),
+        Value::Absent | Value::Null | Value::Bool(_) => value.to_json(),
+        Value::Array => value
+            .items()
+            .map(|item| if is_null(item) { String::new() } else { to_text(item) })
             .collect::<Vec<_>>()
             .join(","),
-        Value::Object(_) => "[object Object]".to_owned(),
+        Value::Object => "[object Object]".to_owned(),
     }
 }

@@ -1,11 +1,9 @@
 //! Loading a machine's scripts and calling their hooks.
 
-use serde_json::Value;
-
 use super::Run;
 use crate::ids::ScriptId;
 use crate::rig::machine::{Script, StateMachine};
-use crate::{DefaultScripts, Error, Report, ScriptApi, ScriptError, ScriptHost};
+use crate::{DefaultScripts, Error, Report, ScriptApi, ScriptError, ScriptErrorKind, ScriptHost};
 
 /// A loaded script.
 #[derive(Clone, Copy, Debug)]
@@ -150,8 +148,10 @@ impl Run<'_> {
     fn report<T>(&mut self, result: Result<T, ScriptError>) -> Option<T> {
         rule!("script.errors", if result.is_err());
         let report = |error: ScriptError| {
-            self.outbox.reports.push(Report::Error { message: error.to_string() });
-            if error.is_timeout {
+            self.outbox
+                .reports
+                .push(Report::Error { message: error.to_string(), kind: error.kind });
+            if error.kind == ScriptErrorKind::Deadline {
                 self.machine.timeout.get_or_insert(error);
             }
         };
@@ -196,7 +196,7 @@ impl Run<'_> {
         engine: &mut dyn Engine,
         script: Handle,
         hook: &str,
-        argument: &impl Fn() -> Value,
+        argument: &impl Fn() -> String,
     ) {
         let result = engine.call(script, hook, &|| format!("[{}]", argument()), self);
         self.report(result);
@@ -206,7 +206,7 @@ impl Run<'_> {
         &mut self,
         engine: &mut dyn Engine,
         hook: &str,
-        argument: impl Fn() -> Value,
+        argument: impl Fn() -> String,
     ) {
         for index in 0..self.machine.scripts.len() {
             self.call_hook(engine, self.machine.scripts[index], hook, &argument);
@@ -218,7 +218,7 @@ impl Run<'_> {
         &mut self,
         engine: &mut dyn Engine,
         hook: &str,
-        argument: impl Fn() -> Value,
+        argument: impl Fn() -> String,
     ) {
         self.call_machine_scripts(engine, hook, &argument);
         for layer in 0..self.machine.layers.len() {

@@ -6,4 +6,4 @@ mod report;
 
 pub use audio::{AudioCommand, Mute, Play, VoiceId};
 pub use event::Event;
-pub use report::Report;
+pub use report::{Dropped, Report};

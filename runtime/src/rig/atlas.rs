@@ -9,7 +9,7 @@ use crate::format::Node;
 use crate::hooks::Marks;
 use crate::ids::{FaceId, Id, TextureId};
 use crate::math::{narrow, widen};
-use crate::{Limits, js};
+use crate::{Limit, Limits, js};
 
 /// The corners of a whole image, clockwise from the top left.
 pub(super) const QUAD_UVS: [[f64; 2]; 4] = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
@@ -92,7 +92,7 @@ impl Packing {
         let is_trimmed = [left, top] != [0.0, 0.0] || [width, height] != original;
         let polygon = region.get("polygon");
         let mut outline = polygon.points()?;
-        polygon.within("mesh_vertices", limits.indexable_vertices(), outline.len())?;
+        polygon.within(Limit::MeshVertices, limits.indexable_vertices(), outline.len())?;
         if outline.len() < 3 {
             outline.clear();
         }

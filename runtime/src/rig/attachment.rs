@@ -14,7 +14,7 @@ use crate::hooks::Marks;
 use crate::ids::{EntryId, FaceId, SlotId, VariableId};
 use crate::math::polygon;
 use crate::text::Template;
-use crate::{Affine, Color, js};
+use crate::{Affine, Color, Limit, js};
 
 #[derive(Debug)]
 pub(crate) struct Attachment {
@@ -258,12 +258,12 @@ impl<'a> SkinReader<'a, '_> {
 
     fn triangulate(&mut self, node: Node<'_>, outline: &[[f64; 2]]) -> Result<Vec<u16>> {
         node.within(
-            "polygon_points",
+            Limit::PolygonPoints,
             self.limits.polygon_points.min(u16::MAX.into()),
             outline.len(),
         )?;
         self.polygon_work = self.polygon_work.saturating_add(outline.len().pow(2));
-        node.within("polygon_work", self.limits.polygon_work, self.polygon_work)?;
+        node.within(Limit::PolygonWork, self.limits.polygon_work, self.polygon_work)?;
         rule!("shape.triangles", if outline.len() >= 3);
         rule!("shape.triangles", if outline.len() > 4);
         rule!("shape.triangles", if outline.len() > 80);
@@ -337,7 +337,7 @@ impl<'a> SkinReader<'a, '_> {
         let face = self.atlas.textured(None, &QUAD_UVS, QUAD_INDICES.into());
         let text = node.get("text");
         self.placeholders += text.text()?.matches('{').count();
-        text.within("placeholders", self.limits.placeholders, self.placeholders)?;
+        text.within(Limit::Placeholders, self.limits.placeholders, self.placeholders)?;
         Ok(TextBox {
             quad: outline::text_quad(node)?,
             placement: outline::placement(node)?,

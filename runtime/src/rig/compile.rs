@@ -14,10 +14,10 @@ use super::skeleton::{Bones, Slots};
 use super::skin::{Entries, SkinReader, Wardrobe};
 use super::sound::{Audio, AudioReader, EventType};
 use super::{Artboard, Font, Texture, workload};
-use crate::Limits;
 use crate::format::Node;
 use crate::handle::RigKey;
 use crate::ids::{AnimationId, EventId, MachineId, SkinId};
+use crate::{Limit, Limits};
 
 /// Everything that instances of a document share.
 #[derive(Debug)]
@@ -149,9 +149,9 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
         variables,
         scripts: document.get("scripts").map_objects(Script::read)?,
     };
-    document.within("frame_work", limits.frame_work, workload::of(&rig))?;
+    document.within(Limit::FrameWork, limits.frame_work, workload::of(&rig))?;
     let skins = skeleton.get("skins");
-    skins.within("particles", limits.particles, workload::live_particles(&rig))?;
-    skins.within("particle_work", limits.particle_work, workload::of_particles(&rig))?;
+    skins.within(Limit::Particles, limits.particles, workload::live_particles(&rig))?;
+    skins.within(Limit::ParticleWork, limits.particle_work, workload::of_particles(&rig))?;
     Ok(rig)
 }

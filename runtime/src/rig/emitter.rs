@@ -8,7 +8,7 @@ use super::verbatim::Verbatim;
 use crate::format::{Node, Value};
 use crate::ids::FaceId;
 use crate::math::TO_RADIANS;
-use crate::{Color, js};
+use crate::{Color, Limit, js};
 
 /// The seconds of one simulation step.
 pub(crate) const STEP: f64 = 1.0 / 60.0;
@@ -97,12 +97,12 @@ impl<'a> SkinReader<'a, '_> {
 
         let max_particles = number("maxParticles", 200.0)?;
         let capacity = max_particles.ceil() as usize;
-        node.get("maxParticles").within("particles", self.limits.particles, capacity)?;
+        node.get("maxParticles").within(Limit::Particles, self.limits.particles, capacity)?;
         // Fractional counts round up twice, once for bursts and once for the stream.
         let quads = capacity.saturating_add(1).min(MAX_QUADS);
 
         let bursts = node.get("bursts");
-        bursts.within("bursts", self.limits.bursts, bursts.list()?.len())?;
+        bursts.within(Limit::Bursts, self.limits.bursts, bursts.list()?.len())?;
         let direction = number("rotation", 90.0)? * TO_RADIANS;
         let drag = number("drag", 0.0)?;
         let (duration, looping) = (number("duration", 1.0)?, flag("loop", true));

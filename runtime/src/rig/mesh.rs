@@ -3,6 +3,7 @@
 use super::read::Result;
 use super::skin::SkinReader;
 use super::weights::{Influence, Weights};
+use crate::Limit;
 use crate::format::Node;
 use crate::ids::{BoneId, EntryId, SlotId};
 
@@ -50,7 +51,7 @@ impl<'a> SkinReader<'a, '_> {
     pub(super) fn mesh(&mut self, node: Node<'a>, slot: SlotId, name: &'a str) -> Result<Mesh> {
         let (vertices, weights) = (node.get("vertices"), node.get("weights"));
         let count = vertices.list()?.len() / 2;
-        vertices.within("mesh_vertices", self.limits.indexable_vertices(), count)?;
+        vertices.within(Limit::MeshVertices, self.limits.indexable_vertices(), count)?;
         let binding = if weights.is_none() {
             Binding::Rigid(vertices.points()?)
         } else {

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::format::{Node, Value};
-use crate::{Color, LimitExceeded, LoadError, js};
+use crate::{Color, Limit, LoadError, js};
 
 pub(super) type Result<T> = std::result::Result<T, LoadError>;
 
@@ -32,8 +32,8 @@ impl<'a> Node<'a> {
         self.error(format_args!("expected {what}, found {found}"))
     }
 
-    pub(super) fn within(self, limit: &'static str, max: usize, found: usize) -> Result<()> {
-        LimitExceeded::check(limit, max, found).map_err(|exceeded| self.over_limit(exceeded))
+    pub(super) fn within(self, limit: Limit, max: usize, found: usize) -> Result<()> {
+        limit.check(max, found).map_err(|exceeded| self.over_limit(exceeded))
     }
 
     pub(super) fn is_absent(self) -> bool {

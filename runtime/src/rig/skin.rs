@@ -10,13 +10,13 @@ use super::names::Ids;
 use super::read::Result;
 use super::skeleton::{Shown, SlotInfo};
 use super::verbatim::Verbatim;
-use crate::Limits;
 use crate::format::Node;
 use crate::hooks::Marks;
 use crate::ids::{
     AttachmentId, BoneId, ConstraintId, CounterId, DeformId, EmitterId, EntryId, Id, SlotId,
     VariableId,
 };
+use crate::{Limit, Limits};
 
 #[derive(Debug)]
 pub(crate) struct Skin {
@@ -159,7 +159,7 @@ impl<'a> SkinReader<'a, '_> {
                     wardrobe.most_particle_vertices.saturating_add(costs[canonical]);
             }
         }
-        list.within("frame_vertices", self.limits.frame_vertices, wardrobe.most_vertices)?;
+        list.within(Limit::FrameVertices, self.limits.frame_vertices, wardrobe.most_vertices)?;
         wardrobe.slot_vertices = costs;
         Ok(wardrobe)
     }

@@ -25,7 +25,7 @@ struct Place {
 impl ScriptFailures {
     /// Keeps a report if it is a script's error.
     pub fn note(&mut self, report: &Report) {
-        let Report::Error { message } = report else { return };
+        let Report::Error { message, .. } = report else { return };
         let place = message.split_once(": ").map_or("", |(place, _)| place);
         let place = self.places.entry(place.to_owned()).or_default();
         match place.messages.contains(message) {

@@ -2,7 +2,7 @@
 
 use super::pattern::Pattern;
 use crate::input::InputValue;
-use crate::js;
+use crate::{Limit, js};
 
 /// Rendering stops once the texts of a frame have this many bytes. Many placeholders for one long string would
 /// otherwise let a small document ask for any amount of memory.
@@ -25,8 +25,7 @@ struct Placeholder {
 }
 
 impl Template {
-    pub(crate) const LIMIT: crate::LimitExceeded =
-        crate::LimitExceeded { name: "text_bytes", max: MAX_BYTES };
+    pub(crate) const LIMIT: crate::LimitExceeded = Limit::TextBytes.exceeded(MAX_BYTES);
 
     pub(crate) fn parse(mut text: &str) -> Self {
         rule!("text.template", if text.contains(['{', '}']));

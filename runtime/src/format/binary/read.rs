@@ -9,11 +9,11 @@ use std::fmt::Display;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{SIGNATURE, VERSION, tag};
-use crate::format::LoadError;
 use crate::format::builder::{Builder, MAX_BYTES};
 use crate::format::error::Place;
 use crate::format::tree::{Cell, Key, Span, Tree};
-use crate::{LimitExceeded, Limits, js};
+use crate::format::{LoadError, LoadErrorKind};
+use crate::{Limit, LimitExceeded, Limits, js};
 
 const MAX_VARINT_BYTES: usize = 9;
 
@@ -198,7 +198,8 @@ impl Decoder<'_> {
             ));
         }
         self.expanded = self.expanded.saturating_add(self.table[index as usize].text.len as usize);
-        LimitExceeded::check("expanded_string_bytes", self.max_expanded, self.expanded)
+        Limit::ExpandedStringBytes
+            .check(self.max_expanded, self.expanded)
             .map_err(|limit| over_limit_at(start, limit))?;
         Ok(index as usize)
     }
@@ -214,7 +215,7 @@ impl Decoder<'_> {
         BASE64_STANDARD.encode_string(data, text);
         let end = text.len();
         // Only raised limits let a file of many short URLs get this far.
-        LimitExceeded::check("file_bytes", MAX_BYTES, end / 3)?;
+        Limit::FileBytes.check(MAX_BYTES, end / 3)?;
         Ok(Cell::String(Span::new(start..end)))
     }
 }
@@ -308,7 +309,7 @@ fn too_few_bytes(offset: usize, count: u64, what: &str, room: usize) -> LoadErro
 
 #[cold]
 fn error_at(offset: usize, cause: impl Display) -> LoadError {
-    LoadError::new(cause).at(Place::Byte(offset))
+    LoadError::new(LoadErrorKind::Damaged, cause).at(Place::Byte(offset))
 }
 
 #[cold]

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use crate::format::LoadError;
 use crate::format::builder::Builder;
 use crate::format::error::Place;
 use crate::format::text::unicode_escape;
 use crate::format::tree::{Cell, Key, Span, Tree};
+use crate::format::{LoadError, LoadErrorKind};
 use crate::{LimitExceeded, Limits};
 
 pub(in crate::format) fn read(text: &str, limits: &Limits) -> Result<Tree, LoadError> {
@@ -241,7 +241,7 @@ impl<'a> Parser<'a> {
     #[cold]
     fn error(&self, cause: impl Display) -> LoadError {
         rule!("document.json", degenerate);
-        LoadError::new(format_args!("invalid JSON: {cause}"))
+        LoadError::new(LoadErrorKind::Damaged, format_args!("invalid JSON: {cause}"))
             .at(Place::in_text(self.text, self.position))
     }
 

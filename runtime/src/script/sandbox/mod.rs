@@ -16,7 +16,7 @@ use self::instrument::{Refusal, instrument, is_module};
 pub use self::limits::{Budget, ScriptLimits};
 use self::step::StepUsage;
 use super::{ScriptApi, ScriptError, ScriptHost};
-use crate::mend_surrogates;
+use crate::{ScriptErrorKind, mend_surrogates};
 
 /// Global code whose value is a function. An engine calls that with the `Host` that the code describes.
 pub const PRELUDE: &str = include_str!("prelude.js");
@@ -252,7 +252,14 @@ impl<R> Script<R> {
 
 fn error(place: std::fmt::Arguments<'_>, (failure, cause): Stop) -> ScriptError {
     let message = format!("script {place}: {cause}");
-    ScriptError { message, is_timeout: failure == Failure::Deadline }
+    let kind = match failure {
+        Failure::Threw { full: None, .. } | Failure::Promise => ScriptErrorKind::Threw,
+        Failure::Threw { .. } | Failure::Full { .. } => ScriptErrorKind::Memory,
+        Failure::Budget => ScriptErrorKind::Budget,
+        Failure::Deadline => ScriptErrorKind::Deadline,
+        Failure::Broken { .. } => ScriptErrorKind::Engine,
+    };
+    ScriptError { message, kind }
 }
 
 /// Answers the prelude's own requests, and passes on those of `ob`.
