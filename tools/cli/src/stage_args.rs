@@ -137,15 +137,13 @@ impl StageArgs {
 
     /// Every name and value is checked here, before any time is spent on frames.
     fn cues(&self, rig: &Rig, machine: Option<&str>) -> Result<Vec<Cue>> {
-        let inputs = rig
-            .state_machines()
-            .find(|info| Some(info.name) == machine)
-            .map_or(&[][..], |info| info.inputs);
+        let machine = machine.and_then(|name| rig.find_state_machine(name));
+        let inputs = machine.map_or(&[][..], |machine| machine.inputs);
         let kind = |name: &str| {
             let names = || inputs.iter().map(|input| &input.name).collect::<Vec<_>>();
-            let input = inputs.iter().find(|input| &*input.name == name);
+            let input = machine.and_then(|machine| machine.find_input(name));
             input
-                .map(|input| input.kind)
+                .map(|input| inputs[input].kind)
                 .ok_or_else(|| anyhow!("no input named {name:?}; there are {:?}", names()))
         };
         let set = |text: &str| {

@@ -239,7 +239,8 @@ impl Job<'_> {
 
     fn duration(&self) -> Result<f64> {
         let Stage { rig, animation, last_cue, .. } = &self.stage;
-        let played = rig.animations().find(|info| Some(info.name) == animation.as_deref());
+        let played = animation.as_deref().and_then(|name| rig.find_animation(name));
+        let played = played.and_then(|id| rig.animations().nth(id.index()));
         let longest = rig.animations().map(|info| info.duration).fold(0.0, f64::max);
         let own = played
             .map_or((last_cue - self.args.time).max(0.0) + longest, |info| info.duration.max(0.0));

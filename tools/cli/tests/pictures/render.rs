@@ -39,6 +39,24 @@ fn each_option_changes_the_picture() {
 }
 
 #[test]
+fn an_id_does_as_well_as_a_name() {
+    let folder = Folder::new();
+    let mut document: serde_json::Value =
+        serde_json::from_slice(&folder.read("demo.obone")).unwrap();
+    let by_name = folder.picture("--time 0.6 --state-machine main --set glow=0 --fire 0.2:hop");
+    document["stateMachines"][0]["name"] = "Main".into();
+    for input in document["stateMachines"][0]["inputs"].as_array_mut().unwrap() {
+        if input["id"] == "glow" || input["id"] == "hop" {
+            input["name"] = input["id"].as_str().unwrap().to_uppercase().into();
+        }
+    }
+    fs::write(folder.path("demo.obone"), document.to_string()).unwrap();
+    assert!(
+        folder.picture("--time 0.6 --state-machine main --set glow=0 --fire 0.2:hop") == by_name
+    );
+}
+
+#[test]
 fn the_pointer_reaches_the_listeners() {
     let folder = Folder::new();
     // The pointer over the fox makes it wave, and a click makes it hop.

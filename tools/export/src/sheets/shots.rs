@@ -3,7 +3,7 @@
 use openbone_render::{
     Area, Error, Fit, MAX_PIXELS, MAX_SIDE, Renderer, Run, Settled, View, frame_count,
 };
-use openbone_runtime::{AnimationInfo, Instance, Rig};
+use openbone_runtime::{AnimationId, AnimationInfo, Instance, Rig};
 
 use super::options::{
     Bounds, FPS, MAX_FRAMES, MAX_LIST_MIB, MAX_SECONDS, SheetError, SheetOptions,
@@ -149,7 +149,7 @@ impl<'a> Shots<'a> {
 fn takes(rig: &Rig, options: &SheetOptions, fps: f64) -> Result<Vec<Take>, SheetError> {
     let all: Vec<_> = rig.animations().collect();
     let chosen = chosen(rig, &all, options)?;
-    let once = look_up(rig, &all, &options.once)?;
+    let once = look_up(rig, &options.once)?;
     if let Some(&stray) = once.iter().find(|index| !chosen.contains(index)) {
         return Err(SheetError::NotExported(all[stray].name.to_owned()));
     }
@@ -162,7 +162,9 @@ fn takes(rig: &Rig, options: &SheetOptions, fps: f64) -> Result<Vec<Take>, Sheet
         if duration > MAX_SECONDS {
             return Err(SheetError::TooLong(name, duration));
         }
-        let word = [id, own_name].into_iter().find(|word| find(&all, word) == Some(index));
+        let word = [id, own_name]
+            .into_iter()
+            .find(|word| rig.find_animation(word).map(AnimationId::index) == Some(index));
         let word = word.ok_or_else(|| SheetError::Shadowed(own_name.to_owned()))?.to_owned();
         let looping = options.looping && !once.contains(&index);
         let count = frame_count(duration * fps, looping);
@@ -177,7 +179,7 @@ fn chosen(
     options: &SheetOptions,
 ) -> Result<Vec<usize>, SheetError> {
     if !options.animations.is_empty() {
-        return look_up(rig, all, &options.animations);
+        return look_up(rig, &options.animations);
     }
     let marked: Vec<_> = (0..all.len()).filter(|&index| all[index].export).collect();
     match (all.is_empty(), marked.is_empty()) {
@@ -188,20 +190,18 @@ fn chosen(
 }
 
 /// The animations that `words` mean, each once.
-fn look_up(rig: &Rig, all: &[AnimationInfo], words: &[String]) -> Result<Vec<usize>, SheetError> {
+fn look_up(rig: &Rig, words: &[String]) -> Result<Vec<usize>, SheetError> {
     let mut indices = Vec::new();
     for word in words {
         // The runtime's error lists the names that there are.
         Instance::new(rig).play(word, false)?;
-        let new = find(all, word).filter(|index| !indices.contains(index));
+        let new = rig
+            .find_animation(word)
+            .map(AnimationId::index)
+            .filter(|index| !indices.contains(index));
         indices.extend(new);
     }
     Ok(indices)
-}
-
-/// As in the runtime, a word means the first animation that has it as its id or its name.
-fn find(all: &[AnimationInfo], word: &str) -> Option<usize> {
-    all.iter().position(|info| info.id == word || info.name == word)
 }
 
 fn printable(name: &str) -> String {
