@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::tracks::find_animation;
+use super::Lookup;
 use crate::animation::mix_table::MixTable;
 use crate::error::finite;
-use crate::{Error, Rig, ids};
+use crate::{AnimationId, Error, Rig, ids};
 
 /// How long each fade between a rig's animations takes. Ours, outside the spec.
 ///
@@ -39,17 +39,30 @@ impl MixTimes {
     }
 
     /// Sets the seconds of a fade from one animation to another.
-    pub fn set(&mut self, from: &str, to: &str, seconds: f64) -> Result<&mut Self, Error> {
+    pub fn set(
+        &mut self,
+        from: impl Lookup<AnimationId>,
+        to: impl Lookup<AnimationId>,
+        seconds: f64,
+    ) -> Result<&mut Self, Error> {
         self.put([self.find(from)?, self.find(to)?], seconds)
     }
 
     /// Sets the seconds of a fade into an animation, from any other or from nothing.
-    pub fn set_into(&mut self, to: &str, seconds: f64) -> Result<&mut Self, Error> {
+    pub fn set_into(
+        &mut self,
+        to: impl Lookup<AnimationId>,
+        seconds: f64,
+    ) -> Result<&mut Self, Error> {
         self.put([None, self.find(to)?], seconds)
     }
 
     /// Sets the seconds of a fade out of an animation, into any other.
-    pub fn set_out_of(&mut self, from: &str, seconds: f64) -> Result<&mut Self, Error> {
+    pub fn set_out_of(
+        &mut self,
+        from: impl Lookup<AnimationId>,
+        seconds: f64,
+    ) -> Result<&mut Self, Error> {
         self.put([self.find(from)?, None], seconds)
     }
 
@@ -59,12 +72,16 @@ impl MixTimes {
     }
 
     /// The seconds of a fade from one animation to another.
-    pub fn get(&self, from: &str, to: &str) -> Result<f64, Error> {
+    pub fn get(
+        &self,
+        from: impl Lookup<AnimationId>,
+        to: impl Lookup<AnimationId>,
+    ) -> Result<f64, Error> {
         Ok(self.table.get([self.find(from)?, self.find(to)?]))
     }
 
-    fn find(&self, animation: &str) -> Result<Option<ids::AnimationId>, Error> {
-        Ok(Some(find_animation(&self.rig, animation)?))
+    fn find(&self, animation: impl Lookup<AnimationId>) -> Result<Option<ids::AnimationId>, Error> {
+        Ok(Some(animation.look_up(&self.rig)?.id))
     }
 
     fn put(

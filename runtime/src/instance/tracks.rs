@@ -7,8 +7,7 @@ use crate::animation::changes::Change;
 use crate::animation::track::Request;
 use crate::animation::tracks::Ground;
 use crate::error::finite;
-use crate::ids::AnimationId;
-use crate::{Error, Playback, Rig, ScriptHost, TrackChange, TrackMut, TrackStatus};
+use crate::{AnimationId, Error, Playback, ScriptHost, TrackChange, TrackMut, TrackStatus};
 
 /// Something that happened to an animation on a track.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +17,8 @@ pub struct TrackReport {
     pub track: usize,
     /// The animation's name.
     pub animation: Arc<str>,
+    /// The animation's handle.
+    pub id: AnimationId,
     /// What happened.
     pub change: TrackChange,
 }
@@ -33,8 +34,12 @@ pub struct TrackReport {
 /// pose as it is, and tracks play over a state machine.
 impl<H: ScriptHost> Instance<H> {
     /// Plays an animation on track 0, with a short cross-fade from the one before. A running state machine is left.
-    pub fn play(&mut self, animation: &str, looping: bool) -> Result<(), Error> {
-        find_animation(self.rig(), animation)?;
+    pub fn play(
+        &mut self,
+        animation: impl Lookup<AnimationId>,
+        looping: bool,
+    ) -> Result<(), Error> {
+        let animation = animation.look_up(self.rig())?;
         self.state.leave_machine(&mut self.scripts);
         rule!("track.set", if self.track(0).is_some());
         self.set_animation(0, animation, Playback::new(looping))
@@ -58,7 +63,7 @@ impl<H: ScriptHost> Instance<H> {
     pub fn set_animation(
         &mut self,
         track: usize,
-        animation: &str,
+        animation: impl Lookup<AnimationId>,
         playback: Playback,
     ) -> Result<(), Error> {
         let request = self.request(animation, playback)?;
@@ -72,7 +77,7 @@ impl<H: ScriptHost> Instance<H> {
     pub fn queue_animation(
         &mut self,
         track: usize,
-        animation: &str,
+        animation: impl Lookup<AnimationId>,
         delay: f64,
         playback: Playback,
     ) -> Result<(), Error> {
@@ -98,7 +103,7 @@ impl<H: ScriptHost> Instance<H> {
     pub fn fade_in(
         &mut self,
         track: usize,
-        animation: &str,
+        animation: impl Lookup<AnimationId>,
         playback: Playback,
     ) -> Result<(), Error> {
         let request = self.request(animation, playback)?;
@@ -178,12 +183,17 @@ impl<H: ScriptHost> Instance<H> {
         self.state.tracks.changes.drain().map(|Change { track, animation, change }| TrackReport {
             track,
             animation: rig.animations[animation].name.clone(),
+            id: rig.key.animation(animation),
             change,
         })
     }
 
-    fn request(&self, animation: &str, playback: Playback) -> Result<Request, Error> {
-        let animation = Some(find_animation(self.rig(), animation)?);
+    fn request(
+        &self,
+        animation: impl Lookup<AnimationId>,
+        playback: Playback,
+    ) -> Result<Request, Error> {
+        let animation = Some(animation.look_up(self.rig())?.id);
         Ok(Request { animation, playback: playback.checked()? })
     }
 
@@ -201,8 +211,4 @@ impl<H: ScriptHost> Instance<H> {
         let (ground, state) = (self.ground(), &mut self.state);
         state.tracks.queue(&state.rig.0, (track, ground), (request, delay), &mut state.outbox);
     }
-}
-
-pub(super) fn find_animation(rig: &Rig, name: &str) -> Result<AnimationId, Error> {
-    Ok(Lookup::<crate::AnimationId>::look_up(name, rig)?.id)
 }
