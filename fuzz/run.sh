@@ -13,7 +13,7 @@ for target in $targets; do
     case $target in
         decode | roundtrip | play) dictionary=binary ;;
         dragonbones_*) dictionary=dragonbones ;;
-        script | template) dictionary=$target ;;
+        restore | script | template) dictionary=$target ;;
         *) dictionary=json ;;
     esac
     # Sanitizers need a nightly compiler. Overflow checks and debug assertions are on.

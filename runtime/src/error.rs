@@ -50,6 +50,42 @@ pub enum Error {
     /// on, a faster machine might play the document differently.
     #[error(transparent)]
     ScriptTimeout(ScriptError),
+    /// The bytes are no state that this instance can take on.
+    #[error(transparent)]
+    Restore(#[from] RestoreError),
+}
+
+/// Why [`Instance::restore`](crate::Instance::restore) refused its bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RestoreError {
+    /// They do not begin as a saved state does.
+    #[error("this is not a saved state: it does not begin with \"OBST\"")]
+    NotAState,
+    /// They were cut short or changed.
+    #[error("the saved state is damaged or cut short: its checksum does not match")]
+    Damaged,
+    /// A later release wrote them, in this version of the format.
+    #[error("the saved state has version {0} of the format, which needs a newer runtime")]
+    Version(u32),
+    /// The instance that saved them played another document, or another revision of this one.
+    #[error("the state was saved from another document, or from another revision of this one")]
+    OtherRig,
+    /// Their checksum is right, but they hold something that does not fit the rig, its limits or this platform.
+    #[error("the saved state is invalid or over a limit: {what} before byte {offset}")]
+    #[non_exhaustive]
+    Invalid {
+        /// What it is, for a person to read.
+        what: &'static str,
+        /// Where it ends.
+        offset: usize,
+    },
+    /// They were saved in the middle of a state machine with scripts, and this instance runs scripts.
+    #[error(
+        "the state was saved in a state machine with scripts, which cannot be resumed: restore it into \
+         `Instance::without_scripts`, or call `use_state_machine` to start afresh"
+    )]
+    Scripts,
 }
 
 pub(crate) fn finite(what: &'static str, value: f64) -> Result<f64, Error> {

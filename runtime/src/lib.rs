@@ -64,6 +64,7 @@ mod particles;
 mod pose;
 mod rig;
 mod sampling;
+mod save;
 mod script;
 mod simd;
 mod table;
@@ -76,7 +77,7 @@ pub use animation::travel::RootMotion;
 pub use audio::{AudioOutput, Mixer};
 pub use draw::bounds::{Aabb, BoundingBox, BoundingBoxes};
 pub use draw::list::{DrawItem, DrawItems, DrawKind, DrawList, Mask, Text};
-pub use error::{Error, NameKind, NotFound, ScriptError, ScriptErrorKind};
+pub use error::{Error, NameKind, NotFound, RestoreError, ScriptError, ScriptErrorKind};
 pub use format::{
     ConstraintKind, ConstraintProperty, Document, ErrorPlace, LoadError, LoadErrorKind, Precision,
     decode_text, json_text, mend_surrogates,

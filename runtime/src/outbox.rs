@@ -1,11 +1,12 @@
 //! The queues in which events, audio commands and reports wait for the host.
 
 use crate::rig::RigData;
+use crate::save::{is_count, saved, state};
 use crate::text::Template;
 use crate::{AudioCommand, Event, Limit, LimitExceeded, Report};
 
 /// The queues that the host drains, and the count that keeps one step from flooding them.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Outbox {
     pub events: Vec<Event>,
     pub audio: Vec<AudioCommand>,
@@ -22,12 +23,28 @@ pub(crate) struct Outbox {
     pub dropped: Dropped,
 }
 
+state! {
+    Outbox, (rig) {
+        saved: mutes[rig.audio.mutables.len()], voices_started;
+        queued: events, audio, reports, bulk, dropped;
+        derived: room = Some(rig.limits.events_per_step);
+        valid: |it| is_count(it.voices_started) && is_count(it.bulk);
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Dropped {
     events: usize,
     audio: usize,
     pub reports: usize,
     pub texts: usize,
+}
+
+saved! {
+    Dropped, (rig) {
+        saved: events, audio, reports, texts;
+        valid: |it| [it.events, it.audio, it.reports, it.texts].into_iter().all(is_count);
+    }
 }
 
 impl Outbox {

@@ -23,6 +23,18 @@ impl<K: Ord, V> Table<K, V> {
         }
     }
 
+    /// The value of `key`, which gets the default if it has none.
+    pub fn entry(&mut self, key: K) -> &mut V
+    where
+        V: Default,
+    {
+        let at = self.search(&key).unwrap_or_else(|at| {
+            self.0.insert(at, (key, V::default()));
+            at
+        });
+        &mut self.0[at].1
+    }
+
     pub fn clear(&mut self) {
         self.0.clear();
     }

@@ -1,5 +1,6 @@
 //! What a game relies on from frame to frame, checked on every document of the suite.
 
+mod rollback;
 mod transform;
 
 use std::alloc::{GlobalAlloc, Layout, System};

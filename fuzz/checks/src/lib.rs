@@ -7,6 +7,7 @@ mod playing;
 mod recordings;
 mod scripts;
 mod seeds;
+mod states;
 
 pub use documents::{decode, json, roundtrip};
 pub use dragonbones::{dragonbones_atlas, dragonbones_skeleton};
@@ -14,6 +15,7 @@ pub use mutate::mutate_values;
 pub use playing::{play, template};
 pub use recordings::{protocol, recording};
 pub use scripts::{generate_script, script};
+pub use states::restore;
 
 /// A fuzz target.
 pub struct Target {
@@ -31,6 +33,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "roundtrip", check: roundtrip, seeds: seeds::binary },
     Target { name: "json", check: json, seeds: seeds::json },
     Target { name: "play", check: play, seeds: seeds::playable },
+    Target { name: "restore", check: restore, seeds: states::seeds },
     Target { name: "script", check: script, seeds: scripts::seeds },
     Target { name: "template", check: template, seeds: seeds::templates },
     Target { name: "recording", check: recording, seeds: seeds::recordings },

@@ -11,7 +11,7 @@ use openbone_validate::validate;
 use serde_json::json;
 
 /// Ordinary steps, and those that a paused game or a broken clock gives.
-const STEPS: [f64; 5] = [0.0, 1.0 / 60.0, 0.7, -0.3, 1e9];
+pub(crate) const STEPS: [f64; 5] = [0.0, 1.0 / 60.0, 0.7, -0.3, 1e9];
 /// How many animations, skins, machines, inputs and slots are tried, so that one input stays quick.
 const TRIED: usize = 4;
 
@@ -54,7 +54,7 @@ pub fn play(data: &[u8]) {
     }
 }
 
-fn step<H: ScriptHost>(instance: &mut Instance<H>, steps: &[f64]) {
+pub(crate) fn step<H: ScriptHost>(instance: &mut Instance<H>, steps: &[f64]) {
     for &dt in steps {
         // A step may be over a limit.
         let _ = instance.advance(dt);

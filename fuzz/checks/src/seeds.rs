@@ -19,7 +19,7 @@ fn files(folder: &str) -> Vec<Vec<u8>> {
     paths.iter().filter(|path| path.is_file()).map(|path| fs::read(path).unwrap()).collect()
 }
 
-fn documents() -> impl Iterator<Item = Document> {
+pub(crate) fn documents() -> impl Iterator<Item = Document> {
     files("fixtures").into_iter().filter_map(|bytes| Document::from_bytes(&bytes).ok())
 }
 

@@ -66,6 +66,19 @@ fn mutated_documents_play() {
 }
 
 #[test]
+fn mutated_states() {
+    mutation_pass("restore", 1_000, mutate_bytes);
+    // Most of a state is doubles, and a flipped bit seldom makes one of these.
+    mutation_pass("restore", 2_000, |bytes, seed| {
+        let (mut bytes, mut rng) = (bytes.to_vec(), fastrand::Rng::with_seed(seed));
+        let number = rng.choice([f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1e300, -1e9])?;
+        let at = rng.usize(2..bytes.len() - 8);
+        bytes[at..at + 8].copy_from_slice(&number.to_le_bytes());
+        Some(bytes)
+    });
+}
+
+#[test]
 fn mutated_scripts() {
     mutation_pass(
         "script",

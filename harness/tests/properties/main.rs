@@ -1,6 +1,7 @@
 //! What holds for every document and every series of calls, tried on generated ones.
 
 mod fades;
+mod saving;
 
 use std::cell::Cell;
 

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use crate::ids::AnimationId;
 use crate::outbox::Outbox;
 use crate::rig::RigData;
+use crate::save::{saved, saved_enum, state};
 
 /// How many changes are kept for a host that has never asked for them.
 const KEPT_UNASKED: usize = 64;
@@ -25,6 +26,8 @@ pub enum TrackChange {
     End,
 }
 
+saved_enum!(TrackChange { 0 => Start, 1 => Loop, 2 => Complete, 3 => Interrupt, 4 => End });
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Change {
     pub track: usize,
@@ -32,12 +35,16 @@ pub(crate) struct Change {
     pub change: TrackChange,
 }
 
+saved!(Change { track, animation, change });
+
 /// Any track that plays fills this queue, so it stays small and silent until the host shows that it reads it.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Changes {
     queue: VecDeque<Change>,
     is_read: bool,
 }
+
+state!(Changes { queue, is_read });
 
 impl Changes {
     pub fn push(&mut self, change: Change, rig: &RigData, outbox: &mut Outbox) {

@@ -8,6 +8,7 @@ use crate::error::finite;
 use crate::ids::AnimationId;
 use crate::math::floor;
 use crate::rig::RigData;
+use crate::save::saved;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
@@ -21,6 +22,8 @@ pub(super) struct Entry {
     /// Whether the last step that moved it left it played through.
     pub has_completed: bool,
 }
+
+saved!(Entry { animation, playback, playhead, mix, faded, has_completed });
 
 impl Entry {
     pub fn advance(&mut self, dt: f64) {

@@ -10,5 +10,6 @@ pub(crate) mod playhead;
 pub(crate) mod slider;
 mod smooth;
 pub(crate) mod track;
+mod track_list;
 pub(crate) mod tracks;
 pub(crate) mod travel;

@@ -2,6 +2,7 @@
 
 use crate::Error;
 use crate::error::finite;
+use crate::save::saved;
 
 /// How an animation plays on a track. A call that is given one with a number that is not finite returns an error.
 ///
@@ -17,6 +18,13 @@ pub struct Playback {
     pub(super) mix: Option<f64>,
     pub(super) speed: f64,
     pub(super) alpha: f64,
+}
+
+saved! {
+    Playback, (rig) {
+        saved: looping, mix, speed, alpha;
+        valid: |it| it.checked().is_ok();
+    }
 }
 
 impl Playback {

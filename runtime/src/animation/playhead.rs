@@ -6,6 +6,7 @@ use crate::math::floor;
 use crate::outbox::Outbox;
 use crate::rig::RigData;
 use crate::rig::animation::Animation;
+use crate::save::saved;
 use crate::{Event, js};
 
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +18,8 @@ pub(crate) struct Playhead {
     /// Whom the sounds belong to that it starts.
     pub owner: Owner,
 }
+
+saved!(Playhead { time, previous, owner });
 
 impl Playhead {
     pub fn new(owner: Owner) -> Self {

@@ -16,6 +16,7 @@ use crate::ids::AnimationId;
 use crate::math::{floor, lerp};
 use crate::pose::Pose;
 use crate::rig::RigData;
+use crate::save::saved;
 
 /// The most entries that a track mixes. It takes an interruption in nearly every frame to get there.
 pub(super) const MAX_ENTRIES: usize = 32;
@@ -27,6 +28,13 @@ pub(super) struct Smooth {
     pub times: Arc<MixTable>,
     pub start: fn(&mut Track, Request, &Smooth, &mut Context<'_>),
     pub apply: fn(&mut Track, &mut Pose, &RigData, &mut Scratch),
+}
+
+saved! {
+    Smooth, (rig) {
+        saved: times;
+        derived: start = start, apply = apply;
+    }
 }
 
 impl Smooth {

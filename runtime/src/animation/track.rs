@@ -15,6 +15,7 @@ use crate::ids::AnimationId;
 use crate::outbox::Outbox;
 use crate::pose::Pose;
 use crate::rig::RigData;
+use crate::save::{saved, state};
 use crate::{Event, js};
 
 /// What the host asked a track to play.
@@ -24,6 +25,8 @@ pub(crate) struct Request {
     pub animation: Option<AnimationId>,
     pub playback: Playback,
 }
+
+saved!(Request { animation, playback });
 
 /// What a track acts on, for the time of one call.
 pub(super) struct Context<'a> {
@@ -35,7 +38,7 @@ pub(super) struct Context<'a> {
     pub smooth: Option<&'a Smooth>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Track {
     pub number: usize,
     /// Each fades in over those before it, and the last is the current one. The reference's mixing keeps two at most.
@@ -45,6 +48,8 @@ pub(super) struct Track {
     /// In a smooth fade, for each entry and bone: the degrees from what the earlier entries give to what this one does.
     pub turns: Vec<f64>,
 }
+
+state!(Track { number, entries, queue, turns });
 
 impl Track {
     pub fn is_playing(&self) -> bool {

@@ -3,26 +3,36 @@
 use std::sync::Arc;
 
 use super::changes::Changes;
-use super::entry::{TrackMut, TrackStatus};
+use super::entry::{Entry, TrackMut, TrackStatus};
 use super::mix_table::{MixTable, USUAL_MIX};
 use super::playback::Playback;
-use super::smooth::{Scratch, Smooth};
+use super::smooth::{MAX_ENTRIES, Scratch, Smooth};
 use super::track::{Context, Request, Track};
+use super::track_list::TrackList;
 use super::travel::{self, Stride, Travel};
 use crate::audio::voices::Voices;
 use crate::outbox::Outbox;
 use crate::pose::Pose;
-use crate::rig::RigData;
+use crate::rig::{RigData, workload};
+use crate::save::state;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Tracks {
-    /// Sorted by number.
-    tracks: Vec<Track>,
+    tracks: TrackList,
     voices: Voices,
     /// None until the host asks for something that the reference's mixing cannot do.
     smooth: Option<Smooth>,
     pub changes: Changes,
     scratch: Scratch,
+}
+
+state! {
+    Tracks, (rig) {
+        saved: tracks, voices, smooth;
+        queued: changes;
+        cached: scratch = Scratch::default();
+        valid: |it| it.fit(rig);
+    }
 }
 
 /// What a smooth track fades in from, if it is empty.
@@ -49,7 +59,7 @@ impl Tracks {
     pub fn set_mix_times(&mut self, times: Arc<MixTable>) {
         if self.smooth.replace(Smooth::new(times)).is_none() {
             // The reference has been showing an old entry with the weight of the new one.
-            for track in &mut self.tracks {
+            for track in &mut *self.tracks {
                 if let [old, new] = &mut *track.entries {
                     old.playback.alpha = new.playback.alpha;
                 }
@@ -57,23 +67,21 @@ impl Tracks {
         }
     }
 
-    fn find(&self, number: usize) -> Result<usize, usize> {
-        self.tracks.binary_search_by_key(&number, |track| track.number)
-    }
-
-    /// The index of a track, which is made if need be.
-    fn open(&mut self, number: usize) -> usize {
-        self.find(number).unwrap_or_else(|index| {
-            self.tracks.insert(index, Track { number, ..Track::default() });
-            index
-        })
+    /// Whether a frame of these tracks is within the rig's limits.
+    fn fit(&self, rig: &RigData) -> bool {
+        let costs = Vec::from_iter(rig.animations.iter().map(workload::keyed_values));
+        let cost = |entry: &Entry| rig.bones.info.len() + entry.animation.map_or(0, |id| costs[id]);
+        let entries = self.tracks.iter().flat_map(|track| &track.entries);
+        let most = if self.is_smooth() { MAX_ENTRIES } else { 2 };
+        entries.map(cost).fold(0, usize::saturating_add) <= rig.limits.frame_work
+            && self.tracks.iter().all(|track| track.entries.len() <= most)
     }
 
     fn split<'a>(
         &'a mut self,
         rig: &'a RigData,
         outbox: &'a mut Outbox,
-    ) -> (&'a mut Vec<Track>, Context<'a>) {
+    ) -> (&'a mut [Track], Context<'a>) {
         let Self { tracks, voices, smooth, changes, .. } = self;
         (tracks, Context { rig, outbox, voices, changes, smooth: smooth.as_ref() })
     }
@@ -85,7 +93,7 @@ impl Tracks {
         request: Request,
         outbox: &mut Outbox,
     ) {
-        let index = self.open(number);
+        let index = self.tracks.open(number);
         let (tracks, mut cx) = self.split(rig, outbox);
         let (track, mix) = (&mut tracks[index], request.playback.mix.unwrap_or(USUAL_MIX));
         rule!("track.set");
@@ -109,7 +117,7 @@ impl Tracks {
         (request, delay): (Request, f64),
         outbox: &mut Outbox,
     ) {
-        let index = self.open(number);
+        let index = self.tracks.open(number);
         let (tracks, mut cx) = self.split(rig, outbox);
         let track = &mut tracks[index];
         rule!("track.queue");
@@ -124,7 +132,7 @@ impl Tracks {
 
     /// The track's queue stays, to follow whatever is queued on it next.
     pub fn clear(&mut self, rig: &RigData, number: usize, outbox: &mut Outbox) {
-        let Ok(index) = self.find(number) else { return };
+        let Ok(index) = self.tracks.find(number) else { return };
         let (tracks, mut cx) = self.split(rig, outbox);
         rule!("track.clear");
         rule!("track.clear", if tracks[index].is_fading());
@@ -137,11 +145,12 @@ impl Tracks {
         rule!("audio.owner.track", if self.voices.any());
         self.voices.stop_all(outbox);
         let (tracks, mut cx) = self.split(rig, outbox);
-        tracks.drain(..).for_each(|mut track| track.clear(&mut cx));
+        tracks.iter_mut().for_each(|track| track.clear(&mut cx));
+        self.tracks.clear();
     }
 
     pub fn status<'a>(&self, rig: &'a RigData, number: usize) -> Option<TrackStatus<'a>> {
-        let track = &self.tracks[self.find(number).ok()?];
+        let track = &self.tracks[self.tracks.find(number).ok()?];
         let entry = track.entries.last()?;
         let animation = &rig.animations[entry.animation?];
         Some(TrackStatus {
@@ -154,13 +163,13 @@ impl Tracks {
     }
 
     pub fn current_mut(&mut self, number: usize) -> Option<TrackMut<'_>> {
-        let index = self.find(number).ok()?;
+        let index = self.tracks.find(number).ok()?;
         self.tracks[index].entries.last_mut().filter(|it| it.animation.is_some()).map(TrackMut)
     }
 
     /// Blends in the root motion of a step that is yet to be taken.
     pub fn travel(&self, rig: &RigData, dt: f64, travel: &mut Travel) {
-        for track in &self.tracks {
+        for track in &*self.tracks {
             let under = travel.step;
             for (index, entry) in track.entries.iter().enumerate() {
                 let Playback { looping, speed, alpha, .. } = entry.playback;
@@ -184,7 +193,7 @@ impl Tracks {
 
     pub fn apply(&mut self, pose: &mut Pose, rig: &RigData) {
         rule!("track.layers", if self.tracks.len() > 1 && self.tracks.iter().any(Track::is_playing));
-        for track in &mut self.tracks {
+        for track in &mut *self.tracks {
             match &self.smooth {
                 Some(smooth) => (smooth.apply)(track, pose, rig, &mut self.scratch),
                 None => track.apply(pose, rig),

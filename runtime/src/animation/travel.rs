@@ -10,6 +10,7 @@ use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::timeline::Key;
 use crate::sampling::span::Span;
+use crate::save::saved;
 
 /// The axes, in its parent's space, along which the host takes over a bone's keyed movement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +49,8 @@ pub(crate) struct Travel {
     /// The way in world space since the host last took it.
     pub total: [f64; 2],
 }
+
+saved!(Travel { bone, axes, step, total });
 
 impl Travel {
     pub fn follow(&mut self, bone: BoneId, motion: RootMotion) {

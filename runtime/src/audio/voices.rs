@@ -4,6 +4,7 @@ use crate::ids::{BusId, SoundId};
 use crate::outbox::Outbox;
 use crate::rig::RigData;
 use crate::rig::sound::{Cue, Sound};
+use crate::save::{is_count, saved, state};
 use crate::{AudioCommand, Play, VoiceId, js};
 
 /// The seconds for which a sound of unknown length is taken to play.
@@ -12,6 +13,8 @@ const UNKNOWN_DURATION: f64 = 10.0;
 /// A track's entry or a visit to a state. Its looping sounds end with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Owner(u64);
+
+saved!(Owner { 0 });
 
 #[derive(Clone, Debug)]
 struct Voice {
@@ -23,12 +26,21 @@ struct Voice {
     ends_at: f64,
 }
 
+saved!(Voice { id, sound, owner, tag, ends_at });
+
 /// The sounds that the tracks, or one state machine, started and that have not ended, oldest first.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Voices {
     time: f64,
     playing: Vec<Voice>,
     owners: u64,
+}
+
+state! {
+    Voices, (rig) {
+        saved: time, playing, owners;
+        valid: |it| it.playing.len() <= rig.limits.voices.max(1) && is_count(it.owners);
+    }
 }
 
 impl Voices {

@@ -16,14 +16,22 @@ use crate::pose::solver::Solver;
 use crate::rig::RigData;
 use crate::rig::attachment::Kind;
 use crate::rig::constraint::Rule;
+use crate::save::state;
 use crate::{Affine, simd};
 
 /// What constraints carry from one frame to the next.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Memory {
     /// By constraint id. None until a physics constraint is first solved.
     springs: Vec<Option<Spring>>,
     routes: Vec<Route>,
+}
+
+state! {
+    Memory, (rig) {
+        saved: springs[rig.constraints.setup.len()];
+        cached: routes = vec![Route::default(); rig.constraints.paths];
+    }
 }
 
 impl Memory {

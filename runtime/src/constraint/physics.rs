@@ -5,6 +5,7 @@ use crate::ids::BoneId;
 use crate::math::{TO_DEGREES, between, is_longer, lerp, whole_steps, wrap_degrees};
 use crate::pose::solver::Solver;
 use crate::rig::constraint::{PhysicsRule, Setting, Settings};
+use crate::save::saved;
 use crate::{Affine, js};
 
 /// A frame simulates at most this many steps. The rest of a long one is dropped.
@@ -28,6 +29,8 @@ pub(super) struct Spring {
     decay: f64,
     decay_exponent: f64,
 }
+
+saved!(Spring { position, previous, velocity, anchor, time, steps, decay, decay_exponent });
 
 /// What one frame of one constraint is given.
 pub(super) struct Step<'a> {

@@ -1,7 +1,7 @@
 //! Fills the buffers behind a draw list.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{marks, sequence, vertices};
 use crate::ids::{AttachmentId, FaceId, SlotId};
@@ -11,6 +11,7 @@ use crate::rig::RigData;
 use crate::rig::attachment::{Clipping, Kind, Region, TextBox};
 use crate::rig::emitter::EmitterSettings;
 use crate::rig::input::Inputs;
+use crate::table::Table;
 use crate::text::Template;
 use crate::{Affine, Color, InputValue, simd};
 
@@ -56,7 +57,7 @@ pub(crate) struct Scene<'a> {
     pub pose: &'a Pose,
     pub particles: &'a Particles,
     /// The templates that the host put in place of the attachments' own.
-    pub templates: &'a BTreeMap<SlotId, Template>,
+    pub templates: &'a Table<SlotId, Arc<Template>>,
     /// Those of the state machine that ran last, if any has, and their values.
     pub inputs: Option<(&'a Inputs, &'a [InputValue])>,
 }
@@ -264,8 +265,9 @@ impl Buffers {
         text: &TextBox,
     ) -> usize {
         let start = self.text.len();
-        let template = templates.get(&rig.slots.info[slot].canonical).unwrap_or(&text.template);
-        rule!("text.override", if templates.contains_key(&rig.slots.info[slot].canonical));
+        let template =
+            templates.get(&rig.slots.info[slot].canonical).map_or(&text.template, |it| it);
+        rule!("text.override", if templates.get(&rig.slots.info[slot].canonical).is_some());
         rule!("text.inputs", if template.placeholders() > 0 && inputs.is_some());
         rule!("text.inputs", if template.placeholders() > 0 && inputs.is_none());
         let is_whole = template.render(&mut self.text, |name| match inputs {

@@ -5,6 +5,7 @@
 mod binary;
 mod builder;
 mod error;
+mod fingerprint;
 mod identify;
 mod json;
 mod node;
@@ -19,6 +20,7 @@ use std::fmt;
 pub use binary::Precision;
 pub(crate) use builder::array_index;
 pub use error::{LoadError, LoadErrorKind, Place as ErrorPlace};
+pub(crate) use fingerprint::fingerprint;
 pub(crate) use node::{Node, Value};
 pub use text::{decode_text, json_text, mend_surrogates};
 pub use words::{ConstraintKind, ConstraintProperty};

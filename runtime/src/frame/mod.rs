@@ -2,8 +2,9 @@
 
 mod movement;
 mod overrides;
+mod saving;
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use self::overrides::Overrides;
 use crate::animation::slider;
@@ -19,11 +20,11 @@ use crate::outbox::Outbox;
 use crate::particles::Particles;
 use crate::pose::Pose;
 use crate::pose::marks::Written;
+use crate::table::Table;
 use crate::text::Template;
 use crate::{Affine, DrawList, Error, Rig, constraint};
 
 /// All of an instance but its scripts.
-#[derive(Clone)]
 pub(crate) struct State {
     pub rig: Rig,
     pub pose: Pose,
@@ -38,12 +39,14 @@ pub(crate) struct State {
     pub travel: Travel,
     /// The transform of the last step, from which physics feels the way to the next.
     pub felt_transform: Option<Affine>,
-    pub templates: BTreeMap<SlotId, Template>,
+    pub templates: Table<SlotId, Arc<Template>>,
     pub draw_buffers: Buffers,
     /// Whether `draw_buffers` show the state as it is.
     pub is_drawn: bool,
     /// What counts if the pose is read before the next step.
     pub unposed: Marks,
+    /// The memory of a machine that [`copy_from`](Self::copy_from) had no use for.
+    spare: saving::Spare,
 }
 
 impl State {
@@ -61,10 +64,11 @@ impl State {
             overrides: Overrides::default(),
             travel: Travel::default(),
             felt_transform: None,
-            templates: BTreeMap::new(),
+            templates: Table::default(),
             draw_buffers: Buffers::default(),
             is_drawn: false,
             unposed: Marks::of(|| rule!("frame.load")),
+            spare: saving::Spare::default(),
         };
         state.solve(0.0);
         state

@@ -8,9 +8,10 @@ use crate::rig::RigData;
 use crate::rig::animation::Driver;
 use crate::rig::constraint::Setting;
 use crate::rig::skeleton::Shown;
+use crate::save::state;
 use crate::table::Table;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Overrides {
     pub bones: BoneOverrides,
     /// What is added to the bones' values.
@@ -21,6 +22,13 @@ pub(crate) struct Overrides {
     pub darks: Table<SlotId, Color>,
     pub settings: Table<(ConstraintId, Setting), f64>,
     pub emitters: Table<EmitterId, bool>,
+}
+
+state! {
+    Overrides, (rig) {
+        saved: bones, offsets, pins, attachments, colors, darks, settings, emitters;
+        valid: |it| it.attachments.iter().all(|&(slot, shown)| shown.suits(slot, rig));
+    }
 }
 
 impl Overrides {

@@ -118,10 +118,7 @@ impl<H: ScriptHost> Instance<H> {
         let slot = self.rig().slots()[slot.look_up(self.rig())?].canonical;
         rule!("text.override", if template.is_none());
         self.state.mark_host_call();
-        match template {
-            Some(template) => self.state.templates.insert(slot, Template::parse(template)),
-            None => self.state.templates.remove(&slot),
-        };
+        self.state.templates.set(slot, template.map(|text| Arc::new(Template::parse(text))));
         self.state.is_drawn = false;
         Ok(())
     }

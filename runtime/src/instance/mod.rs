@@ -8,6 +8,7 @@ mod lookup;
 mod mix_times;
 mod output;
 mod place;
+mod saving;
 mod steer;
 mod tracks;
 
@@ -19,7 +20,7 @@ pub use self::output::{Bone, Slot};
 pub use self::tracks::TrackReport;
 use crate::frame::State;
 use crate::machine::scripts::Scripts;
-use crate::{DefaultScripts, Error, NoScripts, Rig, ScriptHost};
+use crate::{DefaultScripts, Error, Rig, ScriptHost};
 
 /// One playing copy of a [`Rig`].
 ///
@@ -98,18 +99,6 @@ impl<H: ScriptHost> Instance<H> {
     pub fn advance(&mut self, dt: f64) -> Result<(), Error> {
         self.scripts.check_whole()?;
         self.state.advance(&mut self.scripts, dt)
-    }
-}
-
-impl Clone for Instance {
-    fn clone(&self) -> Self {
-        Self { state: self.state.clone(), scripts: self.scripts.fork(DefaultScripts::default()) }
-    }
-}
-
-impl Clone for Instance<NoScripts> {
-    fn clone(&self) -> Self {
-        Self { state: self.state.clone(), scripts: self.scripts.fork(NoScripts) }
     }
 }
 

@@ -43,7 +43,7 @@ impl Run<'_> {
                     self.machine.voices.stop_sound(self.rig, sound, fade, self.outbox)
                 }
                 Action::SetEmitter(emitter, emitting) => {
-                    self.machine.emitters.insert(emitter, emitting);
+                    self.machine.emitters.set(emitter, Some(emitting));
                     if emitting {
                         self.particles.rewind(emitter);
                     }

@@ -1,6 +1,6 @@
 //! The values of a machine's inputs, and the mutes that they own.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{Run, marks};
 use crate::audio::voices;
@@ -8,17 +8,29 @@ use crate::ids::{BusId, InputId, MachineId};
 use crate::rig::RigData;
 use crate::rig::layer::{Condition, Test};
 use crate::rig::machine::StateMachine;
+use crate::save::state;
+use crate::table::Table;
 use crate::{InputKind, InputValue, Mute, Report};
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct InputValues {
     pub machine: MachineId,
     /// By [cell](crate::InputInfo::cell). A trigger's is always false.
     pub values: Vec<InputValue>,
     /// By cell, the JSON of each text that a script set with half of a surrogate pair, as a typewriter does in the middle
     /// of an emoji. The value has U+FFFD there, but scripts get back what they gave.
-    pub(super) ill_formed: BTreeMap<InputId, Box<str>>,
+    pub(super) ill_formed: Table<InputId, Arc<str>>,
     is_fired: Vec<bool>,
+}
+
+state! {
+    InputValues, (rig) {
+        saved: machine, values, ill_formed, is_fired;
+        valid: |it| {
+            let count = rig.machines[it.machine].inputs.info.len();
+            [it.values.len(), it.is_fired.len()] == [count; 2] && it.ill_formed.iter().all(|row| row.0.index() < count)
+        };
+    }
 }
 
 impl InputValues {
@@ -28,7 +40,7 @@ impl InputValues {
         for input in inputs {
             values[input.cell] = input.default.clone();
         }
-        Self { machine, values, ill_formed: BTreeMap::new(), is_fired: vec![false; inputs.len()] }
+        Self { machine, values, ill_formed: Table::default(), is_fired: vec![false; inputs.len()] }
     }
 
     pub(super) fn clear_triggers(&mut self) {
@@ -100,10 +112,8 @@ impl Run<'_> {
             },
         };
         let ill_formed = ill_formed.filter(|_| info.kind == InputKind::Text);
-        let before = match ill_formed {
-            Some(json) => self.inputs.ill_formed.insert(info.cell, json.into()),
-            None => self.inputs.ill_formed.remove(&info.cell),
-        };
+        let before = self.inputs.ill_formed.get(&info.cell).cloned();
+        self.inputs.ill_formed.set(info.cell, ill_formed.map(Arc::from));
         if self.inputs.values[info.cell] == value && before.as_deref() == ill_formed {
             rule!("input.set");
             return;

@@ -10,6 +10,7 @@ use crate::ids::{AnimationId, StateId};
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::layer::{Layer, Motion, State, Transition};
+use crate::save::{saved, state};
 use crate::{Report, js};
 
 /// A layer takes at most this many transitions in one step.
@@ -24,7 +25,9 @@ struct Visit {
     playhead: Playhead,
 }
 
-#[derive(Clone, Debug, Default)]
+saved!(Visit { state, playhead });
+
+#[derive(Debug, Default)]
 pub(super) struct LayerState {
     current: Option<Visit>,
     /// The state that is fading out.
@@ -34,6 +37,13 @@ pub(super) struct LayerState {
     has_exited: bool,
     /// Those of the current state, loaded afresh for this visit.
     pub scripts: Vec<Handle>,
+}
+
+state! {
+    LayerState, (rig) {
+        saved: current, previous, mix_time, mix_duration, has_exited;
+        derived: scripts = Vec::new();
+    }
 }
 
 /// The animations that a state plays just now: the first, and the second over it by `t`.
@@ -115,6 +125,10 @@ impl Visit {
 }
 
 impl LayerState {
+    pub fn fits(&self, layer: &Layer) -> bool {
+        self.current.iter().chain(&self.previous).all(|it| it.state.index() < layer.states.len())
+    }
+
     pub fn name<'a>(&self, layer: &'a Layer) -> Option<&'a str> {
         if self.has_exited {
             rule!("state.exit");

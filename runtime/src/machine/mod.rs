@@ -9,8 +9,6 @@ mod ob;
 pub(crate) mod pointer;
 pub(crate) mod scripts;
 
-use std::collections::BTreeMap;
-
 use self::inputs::InputValues;
 use self::layer::LayerState;
 use self::ob::{BoneSwitches, SlotOverride};
@@ -24,10 +22,12 @@ use crate::particles::Particles;
 use crate::pose::{BoneOverrides, Pose};
 use crate::rig::RigData;
 use crate::rig::machine::StateMachine;
+use crate::save::state;
+use crate::table::Table;
 use crate::{Error, Event, Pointer, ScriptError};
 
 /// The state of a machine, but for its inputs: texts go on showing those after the machine is left.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Machine {
     has_started: bool,
     /// The seconds that it has run.
@@ -38,17 +38,25 @@ pub(crate) struct Machine {
     /// The scripts of the machine itself, which get every hook.
     scripts: Vec<Handle>,
     /// Those, and the ones that listeners have called.
-    loaded: BTreeMap<ScriptId, Handle>,
+    loaded: Table<ScriptId, Handle>,
     /// What scripts set. It lasts until they set it again.
     bone_overrides: BoneOverrides,
-    bone_switches: BTreeMap<BoneId, BoneSwitches>,
-    slot_overrides: BTreeMap<SlotId, SlotOverride>,
+    bone_switches: Table<BoneId, BoneSwitches>,
+    slot_overrides: Table<SlotId, SlotOverride>,
     /// The first script that the clock stopped in this step.
     timeout: Option<ScriptError>,
     /// The emitters that listeners and states switched on or off.
-    emitters: BTreeMap<EmitterId, bool>,
+    emitters: Table<EmitterId, bool>,
     /// Events wait here until the step has been posed. Those from keys come with their id.
     pending: Vec<(Event, Option<EventId>)>,
+}
+
+state! {
+    Machine, (rig) {
+        saved: has_started, time, layers, pointer, voices, bone_overrides, bone_switches, slot_overrides, emitters, pending;
+        derived: scripts = Vec::new(), loaded = Table::default(), timeout = None;
+        valid: |it| it.slot_overrides.iter().all(|(slot, it)| it.shown.is_none_or(|it| it.suits(*slot, rig)));
+    }
 }
 
 impl Machine {
@@ -59,6 +67,17 @@ impl Machine {
             pointer: PointerState::new(definition),
             ..Self::default()
         }
+    }
+
+    /// Whether this can be the state of `definition`.
+    pub fn fits(&self, definition: &StateMachine) -> bool {
+        self.layers.len() == definition.layers.len()
+            && self.layers.iter().zip(&definition.layers).all(|(state, layer)| state.fits(layer))
+            && self.pointer.fits(definition)
+    }
+
+    pub fn has_started(&self) -> bool {
+        self.has_started
     }
 
     pub fn queue_pointer(&mut self, event: Pointer, position: Option<[f64; 2]>) {
@@ -190,10 +209,10 @@ impl<'a> Run<'a> {
         if !machine.bone_switches.is_empty() {
             BoneSwitches::apply_all(&machine.bone_switches, rig, pose);
         }
-        for (&slot, changes) in &machine.slot_overrides {
-            changes.apply(slot, &mut pose.slots);
+        for (slot, changes) in machine.slot_overrides.iter() {
+            changes.apply(*slot, &mut pose.slots);
         }
-        for (&emitter, &emitting) in &machine.emitters {
+        for &(emitter, emitting) in machine.emitters.iter() {
             rule!("state.emitters");
             rule!("state.emitters", if pose.emitters[emitter].emitting.is_some());
             pose.emitters[emitter].emitting = Some(emitting);

@@ -1,6 +1,5 @@
 //! The `ob` object of scripts. Everything crosses as JSON, and is converted as JavaScript would.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -16,6 +15,8 @@ use crate::rig::RigData;
 use crate::rig::read::meaning;
 use crate::rig::skeleton::Shown;
 use crate::rig::sound::EventType;
+use crate::save::saved;
+use crate::table::Table;
 use crate::{
     BoneProperty, Color, Event, InputKind, InputValue, Pointer, Report, ScriptApi, ScriptError, js,
 };
@@ -27,13 +28,15 @@ pub(super) struct BoneSwitches {
     is_active: Option<bool>,
 }
 
+saved!(BoneSwitches { inherit, is_active });
+
 impl BoneSwitches {
-    pub fn apply_all(all: &BTreeMap<BoneId, Self>, rig: &RigData, pose: &mut Pose) {
-        for (&bone, switches) in all {
+    pub fn apply_all(all: &Table<BoneId, Self>, rig: &RigData, pose: &mut Pose) {
+        for &(bone, switches) in all.iter() {
             pose.bones.inherit[bone] = switches.inherit.unwrap_or(pose.bones.inherit[bone]);
         }
         let actives =
-            || all.iter().filter_map(|(&bone, switches)| Some((bone, switches.is_active?)));
+            || all.iter().filter_map(|&(bone, switches)| Some((bone, switches.is_active?)));
         if actives().any(|(bone, is_active)| pose.outfit.active_bones[bone] != is_active) {
             pose.outfit = Arc::new(pose.outfit.switched(actives(), rig));
         }
@@ -44,10 +47,12 @@ impl BoneSwitches {
 #[derive(Clone, Debug, Default)]
 pub(super) struct SlotOverride {
     color: Option<Color>,
-    shown: Option<Shown>,
+    pub shown: Option<Shown>,
     /// The text of a [`Shown::Unknown`].
     unknown_name: Option<Arc<str>>,
 }
+
+saved!(SlotOverride { color, shown, unknown_name });
 
 impl SlotOverride {
     pub fn apply(&self, slot: SlotId, slots: &mut SlotPoses) {
@@ -55,7 +60,7 @@ impl SlotOverride {
         look.color = self.color.unwrap_or(look.color);
         look.shown = self.shown.unwrap_or(look.shown);
         if let Some(name) = &self.unknown_name {
-            slots.unknown_names.insert(slot, name.clone());
+            slots.unknown_names.set(slot, Some(name.clone()));
         }
     }
 }
@@ -227,11 +232,9 @@ impl Run<'_> {
                 self.machine.bone_overrides.set((bone, property), Some(to_number(value)));
             } else if key == "inherit" {
                 let inherit = as_str(value).and_then(|word| meaning(Inherit::WORDS, word));
-                self.machine.bone_switches.entry(bone).or_default().inherit =
-                    inherit.or(Some(Inherit::Normal));
+                self.machine.bone_switches.entry(bone).inherit = inherit.or(Some(Inherit::Normal));
             } else if key == "active" {
-                self.machine.bone_switches.entry(bone).or_default().is_active =
-                    Some(is_truthy(value));
+                self.machine.bone_switches.entry(bone).is_active = Some(is_truthy(value));
             }
         }
     }
@@ -239,7 +242,7 @@ impl Run<'_> {
     fn change_slot(&mut self, name: &str, changes: Node<'_>) {
         let Some(slot) = self.rig.slots.directory.find(name) else { return };
         let slot = self.rig.slots.info[slot].canonical;
-        let current = self.machine.slot_overrides.entry(slot).or_default();
+        let current = self.machine.slot_overrides.entry(slot);
         let (color, name) = (changes.get("color"), changes.get("attachment"));
         if color.value() != Value::Absent {
             rule!("script.slot");

@@ -4,6 +4,7 @@ use super::scripts::Engine;
 use super::{Run, ob};
 use crate::draw::hit;
 use crate::rig::machine::{Area, Gesture, StateMachine};
+use crate::save::{saved, saved_enum, state};
 
 /// What a mouse or a finger did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,8 @@ pub enum Pointer {
     Move,
 }
 
+saved_enum!(Pointer { 0 => Down, 1 => Up, 2 => Move });
+
 impl Pointer {
     /// The format's word for it.
     pub fn as_str(self) -> &'static str {
@@ -28,7 +31,7 @@ impl Pointer {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct PointerState {
     /// In skeleton space. An event has no position while the transform flattens the skeleton.
     pub queue: Vec<(Pointer, Option<[f64; 2]>)>,
@@ -39,9 +42,21 @@ pub(super) struct PointerState {
     hit_area: Vec<[f32; 2]>,
 }
 
+state! {
+    PointerState, (rig) {
+        saved: queue, position, is_down, contacts;
+        cached: hit_area = Vec::new();
+        valid: |it| it.queue.len() <= rig.limits.events_per_step;
+    }
+}
+
 impl PointerState {
     pub fn new(machine: &StateMachine) -> Self {
         Self { contacts: vec![Contact::default(); machine.listeners.len()], ..Self::default() }
+    }
+
+    pub fn fits(&self, machine: &StateMachine) -> bool {
+        self.contacts.len() == machine.listeners.len()
     }
 }
 
@@ -51,6 +66,8 @@ struct Contact {
     is_hovered: bool,
     is_pressed: bool,
 }
+
+saved!(Contact { is_hovered, is_pressed });
 
 impl Contact {
     /// Takes note of an event, and tells whether it completes `gesture`.

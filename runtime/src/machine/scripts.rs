@@ -72,8 +72,23 @@ impl<H: ScriptHost> Scripts<H> {
 
     /// The scripts of a clone.
     pub fn fork(&self, host: H) -> Self {
-        let is_running = self.loaded.iter().any(Option::is_some);
-        Self { mode: if is_running { Mode::Lost } else { self.mode }, ..Self::new(host) }
+        let mut fork = Self::new(host);
+        fork.fork_from(self);
+        fork
+    }
+
+    pub fn fork_from(&mut self, source: &Self) {
+        self.loaded.clear();
+        self.mode = if source.are_running() { Mode::Lost } else { source.mode };
+    }
+
+    /// Whether the state machine counts on scripts, which a copy of its state lacks.
+    pub fn are_running(&self) -> bool {
+        self.mode == Mode::Lost || self.loaded.iter().any(Option::is_some)
+    }
+
+    pub fn are_skipped(&self) -> bool {
+        self.mode == Mode::Skip
     }
 
     /// Fails for a machine that would play wrongly for want of an engine.
@@ -181,7 +196,7 @@ impl Run<'_> {
             return Some(handle);
         }
         let handle = self.load_script(engine, script)?;
-        self.machine.loaded.insert(script, handle);
+        self.machine.loaded.set(script, Some(handle));
         Some(handle)
     }
 

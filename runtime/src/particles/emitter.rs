@@ -7,6 +7,7 @@ use crate::ids::AttachmentId;
 use crate::math::{between, floor, lerp, place};
 use crate::pose::EmitterControls;
 use crate::rig::emitter::{EmitterSettings, EmitterShape, STEP};
+use crate::save::{saved, state};
 use crate::{Affine, js};
 
 /// How far rounding may have moved a time in the cycle.
@@ -24,6 +25,8 @@ pub(super) struct Particle {
     pub rotations: [f64; 2],
     pub angular_velocity: f64,
 }
+
+saved!(Particle { position, velocity, age, lifetime, sizes, rotations, angular_velocity });
 
 impl Particle {
     fn travel(&mut self, seconds: f64) {
@@ -47,7 +50,7 @@ impl Way {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Emitter {
     /// None while the slot shows no particles.
     attachment: Option<AttachmentId>,
@@ -64,6 +67,13 @@ pub(crate) struct Emitter {
     was_emitting: bool,
     /// Where the bone was at the last step. None before the first.
     last_origin: Option<[f64; 2]>,
+}
+
+state! {
+    Emitter, (rig) {
+        saved: attachment, particles, birthplaces, rng, cycle, owed, was_emitting, last_origin;
+        valid: |it| it.birthplaces.is_empty() || it.birthplaces.len() == it.particles.len();
+    }
 }
 
 impl Emitter {

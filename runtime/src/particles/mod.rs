@@ -11,10 +11,11 @@ use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::attachment::Kind;
 use crate::rig::emitter::{MAX_STEPS, STEP};
+use crate::save::state;
 use crate::{Affine, js};
 
 /// The particles of one instance. The lists go by emitter id.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Particles {
     emitters: Vec<Emitter>,
     /// How many particles were asked for since the last step.
@@ -23,6 +24,17 @@ pub(crate) struct Particles {
     pub ahead: f64,
     /// The host's transform at the last step.
     pub last_transform: Option<Affine>,
+}
+
+state! {
+    Particles, (rig) {
+        saved: emitters[rig.wardrobe.emitters], requested[rig.wardrobe.emitters], ahead, last_transform;
+        valid: |it| {
+            // Fractional counts, which are rounded up, can take an emitter one past its `maxParticles`.
+            let counts = it.emitters.iter().map(|emitter| emitter.particles.len().saturating_sub(1));
+            counts.sum::<usize>() <= rig.limits.particles
+        };
+    }
 }
 
 impl Particles {

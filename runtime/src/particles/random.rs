@@ -1,10 +1,13 @@
 //! The generator and the hash that make particles the same everywhere.
 
 use crate::math::{hash_units, lerp};
+use crate::save::saved;
 
 /// The mulberry32 generator.
 #[derive(Clone, Debug, Default)]
 pub struct Rng(u32);
+
+saved!(Rng { 0 });
 
 impl Rng {
     /// A generator in the given state.

@@ -7,12 +7,13 @@ use crate::ids::{BoneId, Id};
 use crate::math::{Axes, Inherit};
 use crate::rig::RigData;
 use crate::rig::skeleton::Bones;
+use crate::save::state;
 use crate::{Affine, Transform, js, simd};
 
 /// How many bones have their sines and cosines taken together.
 const BLOCK: usize = 32;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct BonePoses {
     /// What animations, scripts and the host made of the setup pose. Constraints work on a copy.
     pub local: Vec<Transform>,
@@ -24,6 +25,13 @@ pub(crate) struct BonePoses {
     pub(super) workspace: Workspace,
     /// Room for the angles, sines and cosines of one block.
     lanes: Box<[[[f64; 2]; BLOCK]; 3]>,
+}
+
+state! {
+    BonePoses, (rig) {
+        saved: local[rig.bones.info.len()], inherit[rig.bones.info.len()], world[rig.bones.info.len()];
+        cached: axes = rig.bones.setup_axes.clone(), workspace = Workspace::default(), lanes = Box::default();
+    }
 }
 
 impl BonePoses {

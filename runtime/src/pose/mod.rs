@@ -17,6 +17,7 @@ use crate::rig::constraint::Settings;
 use crate::rig::outfit::Outfit;
 use crate::rig::skeleton::Shown;
 use crate::sampling::sampler::Sampler;
+use crate::save::{saved, state};
 use crate::table::Table;
 use crate::{Affine, BoneProperty};
 
@@ -29,6 +30,8 @@ pub struct Placement {
     pub scale_x: f64,
     pub scale_y: f64,
 }
+
+saved!(Placement { x, y, scale_x, scale_y });
 
 impl Default for Placement {
     fn default() -> Self {
@@ -53,8 +56,10 @@ pub(crate) struct EmitterControls {
     pub rate: Option<f64>,
 }
 
+saved!(EmitterControls { emitting, rate });
+
 /// What the steps of a [frame](crate::frame) write, from its [reset](Self::reset) on.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Pose {
     pub outfit: Arc<Outfit>,
     pub placement: Placement,
@@ -71,6 +76,14 @@ pub(crate) struct Pose {
     pub emitters: Vec<EmitterControls>,
     /// By animation. They only spare searches.
     pub samplers: Vec<Sampler>,
+}
+
+state! {
+    Pose, (rig) {
+        saved: outfit, placement, transform, bones, slots, settings[rig.constraints.setup.len()], animation_time, clock,
+            variables[rig.variables.defaults.len()], emitters[rig.wardrobe.emitters];
+        cached: samplers = vec![Sampler::default(); rig.animations.len()];
+    }
 }
 
 impl Pose {

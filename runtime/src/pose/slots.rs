@@ -1,6 +1,5 @@
 //! What slots show, in which colours and in which order.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::ids::{EntryId, Id, SlotId};
@@ -8,14 +7,16 @@ use crate::rig::RigData;
 use crate::rig::mesh::Mesh;
 use crate::rig::skeleton::Look;
 use crate::rig::timeline::Move;
+use crate::save::state;
+use crate::table::Table;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct SlotPoses {
     looks: Vec<Look>,
     /// The slots whose look may differ from the setup pose. In a large rig they are few.
     changed: Vec<SlotId>,
     /// The text of each [`Shown::Unknown`](crate::rig::skeleton::Shown::Unknown).
-    pub unknown_names: BTreeMap<SlotId, Arc<str>>,
+    pub unknown_names: Table<SlotId, Arc<str>>,
     pub deforms: Vec<Deform>,
     /// The frame counters that timelines keyed.
     pub counters: Vec<Option<f64>>,
@@ -25,24 +26,42 @@ pub(crate) struct SlotPoses {
     moved: Vec<SlotId>,
 }
 
+state! {
+    SlotPoses, (rig) {
+        saved: looks[rig.slots.info.len()], unknown_names, deforms[rig.entries.deforms], counters[rig.entries.counters],
+            order[rig.slots.info.len()];
+        derived: changed = SlotId::all(rig.slots.info.len()).collect(), moved = SlotId::all(rig.slots.info.len()).collect();
+        valid: |it| it.fits(rig);
+    }
+}
+
 /// Offsets for the vertices of one attachment, x and y in turn. Those that it lacks are 0.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Deform {
     pub is_keyed: bool,
     pub offsets: Vec<f64>,
 }
+
+state!(Deform { is_keyed, offsets });
 
 impl SlotPoses {
     pub fn new(rig: &RigData) -> Self {
         Self {
             looks: rig.slots.setup.clone(),
             changed: Vec::new(),
-            unknown_names: BTreeMap::new(),
+            unknown_names: Table::default(),
             deforms: vec![Deform::default(); rig.entries.deforms],
             counters: vec![None; rig.entries.counters],
             order: SlotId::all(rig.slots.info.len()).collect(),
             moved: Vec::new(),
         }
+    }
+
+    /// Whether each slot shows something of its own, and drawing them is within the rig's limits.
+    fn fits(&self, rig: &RigData) -> bool {
+        let vertices = |&slot: &SlotId| rig.wardrobe.slot_vertices[rig.slots.info[slot].canonical];
+        self.order.iter().map(vertices).fold(0, usize::saturating_add) <= rig.limits.frame_vertices
+            && SlotId::all(self.looks.len()).all(|slot| self.looks[slot].shown.suits(slot, rig))
     }
 
     pub fn reset(&mut self, rig: &RigData) {

@@ -14,7 +14,7 @@ use super::skeleton::{Bones, Slots};
 use super::skin::{Entries, SkinReader, Wardrobe};
 use super::sound::{Audio, AudioReader, EventType};
 use super::{Artboard, Font, Texture, workload};
-use crate::format::Node;
+use crate::format::{Node, fingerprint};
 use crate::handle::RigKey;
 use crate::ids::{AnimationId, EventId, MachineId, SkinId};
 use crate::{Limit, Limits};
@@ -23,6 +23,8 @@ use crate::{Limit, Limits};
 #[derive(Debug)]
 pub(crate) struct RigData {
     pub key: RigKey,
+    /// The same for every rig of the same document, in any process.
+    pub fingerprint: u64,
     pub name: Arc<str>,
     pub artboard: Artboard,
     pub limits: Limits,
@@ -119,6 +121,7 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
 
     let rig = RigData {
         key,
+        fingerprint: fingerprint(document),
         name: document.get("name").shared_text()?,
         artboard: Artboard::read(document)?,
         limits: limits.clone(),

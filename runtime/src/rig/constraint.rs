@@ -30,7 +30,7 @@ pub struct ConstraintInfo {
 
 /// Every [`Setting`] of one constraint. Each kind reads its own few.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Settings([f64; Setting::WORDS.len()]);
+pub(crate) struct Settings(pub [f64; Setting::WORDS.len()]);
 
 impl Index<Setting> for Settings {
     type Output = f64;

@@ -22,7 +22,7 @@ pub(crate) mod texture;
 pub(crate) mod timeline;
 pub(crate) mod verbatim;
 pub(crate) mod weights;
-mod workload;
+pub(crate) mod workload;
 
 use std::fmt;
 use std::sync::Arc;

@@ -11,6 +11,7 @@ const MAX_BYTES: usize = 16 << 20;
 /// A parsed template. `{{` and `}}` stand for braces, and any other stray brace for itself.
 #[derive(Clone, Debug)]
 pub(crate) struct Template {
+    source: Box<str>,
     /// Each with the literal text that comes before it.
     placeholders: Vec<(Box<str>, Placeholder)>,
     ending: Box<str>,
@@ -29,7 +30,7 @@ impl Template {
 
     pub(crate) fn parse(mut text: &str) -> Self {
         rule!("text.template", if text.contains(['{', '}']));
-        let mut placeholders = Vec::new();
+        let (source, mut placeholders) = (text.into(), Vec::new());
         let mut literal = String::new();
         while let Some(start) = text.find(['{', '}']) {
             literal.push_str(&text[..start]);
@@ -45,7 +46,11 @@ impl Template {
                 text = rest.strip_prefix(brace).unwrap_or(rest);
             }
         }
-        Self { placeholders, ending: (literal + text).into() }
+        Self { source, placeholders, ending: (literal + text).into() }
+    }
+
+    pub(crate) fn source(&self) -> &str {
+        &self.source
     }
 
     pub(crate) fn placeholders(&self) -> usize {

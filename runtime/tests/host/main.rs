@@ -3,6 +3,7 @@
 mod dress;
 mod engine;
 mod imports;
+mod saving;
 mod steer;
 mod tracks;
 mod transform;
