@@ -65,6 +65,7 @@ mod pose;
 mod rig;
 mod sampling;
 mod save;
+pub mod scene;
 mod script;
 mod simd;
 mod table;

@@ -6,6 +6,7 @@ mod transform;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+use openbone_runtime::scene::{Masks, Scene};
 use openbone_runtime::{AudioCommand, Instance, InstructionSet, Rig};
 
 const DT: f64 = 1.0 / 60.0;
@@ -111,6 +112,23 @@ fn a_steady_frame_allocates_nothing() {
         (count > 0 && new_loops <= 1).then(|| format!("{name}: {count}"))
     };
     assert_eq!(playing_instances().into_iter().filter_map(allocates).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_warm_scene_allocates_nothing() {
+    for (name, mut instance) in playing_instances() {
+        (0..20).for_each(|_| instance.advance(DT).unwrap());
+        let list = instance.draw_list();
+        for mut scene in [Masks::Stencil, Masks::Clip].map(Scene::new) {
+            let mut frame = || {
+                scene.clear();
+                scene.add(&list).unwrap();
+                scene.steps().for_each(drop);
+            };
+            frame();
+            assert_eq!(allocations_in(frame), 0, "{name}");
+        }
+    }
 }
 
 #[test]

@@ -49,7 +49,7 @@ impl<'a> DrawList<'a> {
         (0..list.buffers.masks.len()).map(move |index| list.mask(index))
     }
 
-    pub(super) fn mask(&self, index: usize) -> Mask<'a> {
+    pub(crate) fn mask(&self, index: usize) -> Mask<'a> {
         let mask = &self.buffers.masks[index];
         let indices = match &self.rig.wardrobe.attachments[mask.attachment].kind {
             Kind::Clipping(clipping) => &*clipping.indices,
