@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-/// What is in this folder for the crate's sake, and not for the suite's.
-const NOT_SUITE: [&str; 5] = ["src", "tests", "target", "build.rs", "README.md"];
+/// What is in this folder for the sake of the crate or of renderers, and not for the suite's.
+const NOT_SUITE: [&str; 6] = ["pictures", "src", "tests", "target", "build.rs", "README.md"];
 
 fn main() -> io::Result<()> {
     let variable = |name| PathBuf::from(env::var_os(name).expect("cargo sets it"));

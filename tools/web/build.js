@@ -21,7 +21,9 @@ const libraries = spawnSync("rustc", ["--print", "target-libdir", "--target", TA
 if (!libraries || !existsSync(libraries.trim())) fail(`Rust has no ${TARGET} target here. Run: rustup target add ${TARGET}`);
 const needed = Object.keys(JSON.parse(readFileSync(join(here, "package.json"), "utf8")).dependencies);
 if (!needed.every((name) => existsSync(join(modules, name)))) run("npm", ["ci", "--no-audit", "--no-fund", "--ignore-scripts"]);
-run("cargo", ["build", "--locked", "--profile", "wasm", "--target", TARGET, "--target-dir", targetDir]);
+// Otherwise the linker leaves five bytes for every index and address.
+const compact = ["-C", "link-arg=--compress-relocations"];
+run("cargo", ["rustc", "--locked", "--profile", "wasm", "--target", TARGET, "--target-dir", targetDir, "--", ...compact]);
 
 const wasm = readFileSync(join(targetDir, TARGET, "wasm/openbone_web.wasm"));
 // The start of a table in encoding_rs. They come to 125 KB together, and a page's document is always UTF-8.

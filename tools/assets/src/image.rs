@@ -4,8 +4,10 @@ use std::io::Cursor;
 
 use ::image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use imagesize::{Compression, ImageType};
+use openbone_runtime::scene::Pixels;
+use openbone_runtime::{Texture, TextureKind};
 
-use crate::AssetError;
+use crate::{AssetError, Assets};
 
 /// The longest side of an image, in pixels.
 pub const MAX_SIDE: u32 = 16_384;
@@ -24,6 +26,26 @@ pub struct Image {
     pub rgba: Vec<u8>,
     /// That of the file's format.
     pub media_type: &'static str,
+}
+
+/// The pixels of one of a rig's [textures](openbone_runtime::scene::textures), premultiplied and ready to upload.
+///
+/// # Errors
+///
+/// Those of [`Assets::read`] and [`decode`]. [`Pixels::placeholder`] can stand in.
+pub fn load(texture: &Texture, assets: &Assets) -> Result<Pixels, AssetError> {
+    if texture.kind == TextureKind::ParticleDot {
+        return Ok(Pixels::particle_dot());
+    }
+    let Image { width, height, mut rgba, .. } =
+        decode(&assets.read(&texture.src)?.bytes, &texture.src)?;
+    if !texture.premultiplied {
+        for [r, g, b, a] in rgba.as_chunks_mut().0 {
+            let scaled = |channel: u8| ((u16::from(channel) * u16::from(*a) + 127) / 255) as u8;
+            (*r, *g, *b) = (scaled(*r), scaled(*g), scaled(*b));
+        }
+    }
+    Ok(Pixels { width, height, rgba })
 }
 
 /// Decodes the file that `src` named, turned upright as a browser shows it.

@@ -20,6 +20,7 @@ pub mod image;
 mod resolve;
 #[cfg(feature = "sounds")]
 pub mod sound;
+mod supplied;
 
 pub use error::AssetError;
 pub use file::read_at_most;

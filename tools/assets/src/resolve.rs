@@ -2,9 +2,11 @@
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use data_url::DataUrl;
 
+use crate::supplied::Supplier;
 use crate::{AssetError, read_at_most};
 
 const MAX_FILE_BYTES: usize = 256 << 20;
@@ -16,6 +18,8 @@ pub struct Assets {
     folder: Option<PathBuf>,
     /// Canonical folders whose files may be read.
     roots: Vec<PathBuf>,
+    /// What stands in for the file system.
+    supplier: Option<Supplier>,
 }
 
 /// The contents of an image, font or sound.
@@ -31,7 +35,19 @@ pub struct Asset {
 impl Assets {
     /// Allows `data:` URLs and no file.
     pub fn embedded_only() -> Self {
-        Self { folder: None, roots: Vec::new() }
+        Self { folder: None, roots: Vec::new(), supplier: None }
+    }
+
+    /// Allows `data:` URLs, and asks `read` for all files: for a game that keeps them in an archive or in its executable.
+    ///
+    /// `document` is the document's path from the root of that store, and so is each path that `read` gets: names with `/`
+    /// between them, and never `..`. A `src` that starts with `/` starts at the root, and one that leaves it is refused.
+    pub fn supplied(
+        document: &str,
+        read: impl Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static,
+    ) -> Self {
+        let supplier = Supplier { document: document.to_owned(), read: Arc::new(read) };
+        Self { supplier: Some(supplier), ..Self::embedded_only() }
     }
 
     /// Allows `data:` URLs, and the files in and below the folder that holds `document`.
@@ -43,7 +59,7 @@ impl Assets {
     pub fn within(folder: impl AsRef<Path>) -> Self {
         // The parent of a bare file name is the empty path.
         let folder = Path::new(".").join(folder).canonicalize().ok();
-        Self { roots: folder.iter().cloned().collect(), folder }
+        Self { roots: folder.iter().cloned().collect(), folder, supplier: None }
     }
 
     /// Also allows paths that lead into `root`. They stay relative to the document, but one that starts with `/` may start at `root`.
@@ -64,13 +80,19 @@ impl Assets {
         if is_url(src) {
             return Err(AssetError::Remote(src.to_owned()));
         }
-        let path = self.path(src).ok_or_else(|| unreadable(src, "the document has no folder"))?;
         if src.is_empty() {
             return Err(unreadable(src, "the path is empty"));
         }
-        let real = self.admit(&path, src)?;
-        let Some(bytes) = read_at_most(&real, MAX_FILE_BYTES).map_err(|it| failure(src, &it))?
-        else {
+        let (path, read) = if let Some(supplier) = &self.supplier {
+            let read = supplier.fetch(src).ok_or_else(|| AssetError::Outside(src.to_owned()))?;
+            (src.into(), read.map(|bytes| Some(bytes).filter(|it| it.len() <= MAX_FILE_BYTES)))
+        } else {
+            let path =
+                self.path(src).ok_or_else(|| unreadable(src, "the document has no folder"))?;
+            let read = read_at_most(&self.admit(&path, src)?, MAX_FILE_BYTES);
+            (path, read)
+        };
+        let Some(bytes) = read.map_err(|it| failure(src, &it))? else {
             let limit = MAX_FILE_BYTES >> 20;
             return Err(AssetError::TooLarge(format!("{src:?} is larger than {limit} MiB")));
         };

@@ -108,3 +108,27 @@ fn a_git_lfs_pointer_is_named() {
         .unwrap();
     assert!(assets.read("a.ogg").unwrap_err().to_string().contains("git lfs pull"));
 }
+
+#[test]
+fn a_host_is_asked_only_for_plain_paths_inside_its_store() {
+    let assets = Assets::supplied("heroes/fox.obone", |path| {
+        let is_there = !path.contains('%') && !path.contains("gone");
+        if is_there { Ok(path.into()) } else { Err(std::io::ErrorKind::NotFound.into()) }
+    });
+    for (src, asked) in [
+        ("./art\\a%20b.png", "heroes/art/a b.png"),
+        ("../shared/page.png", "shared/page.png"),
+        ("/page.png", "page.png"),
+        ("data:,itself", "itself"),
+    ] {
+        assert_eq!(assets.read(src).unwrap().bytes, asked.as_bytes());
+    }
+    for src in ["../../secret", "%2e%2e/%2e%2e/secret", "/../secret", "C:/secret"] {
+        assert!(matches!(assets.read(src), Err(AssetError::Outside(_))), "{src}");
+    }
+    assert!(matches!(assets.read("https://example.com/a.png"), Err(AssetError::Remote(_))));
+    assert_eq!(
+        assets.read("gone.png").unwrap_err().to_string(),
+        r#"cannot read "gone.png": no such file"#
+    );
+}

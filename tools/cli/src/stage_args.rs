@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::ValueEnum;
 use openbone_render::{Action, Area, Assets, Cue, Error, Fit, Renderer, Run, View};
+use openbone_runtime::scene::Playing;
 use openbone_runtime::{Color, InputKind, InputValue, Instance, Pointer, Rig};
 
 use crate::io::{self, InFile};
@@ -111,24 +112,19 @@ impl StageArgs {
     fn start(&self, rig: Rig, assets: Assets, moving: bool) -> Result<Stage> {
         let scripted =
             [&self.set, &self.fire, &self.click, &self.pointer].iter().any(|cues| !cues.is_empty());
-        let (mut animation, mut machine) = (self.animation.clone(), self.state_machine.clone());
-        if animation.is_none() && machine.as_deref().map_or(moving || scripted, str::is_empty) {
-            match rig.state_machines().next() {
-                Some(first) => machine = Some(first.name.to_owned()),
-                None if scripted => {
-                    bail!("scripted input needs a state machine, and there is none")
-                }
-                None => animation = rig.animations().next().map(|first| first.name.to_owned()),
-            }
-        }
+        let (animation, machine) = (self.animation.as_deref(), self.state_machine.as_deref());
+        let is_asked = moving || scripted || animation.or(machine).is_some();
+        let playing = Playing::choose(&rig, animation, machine).filter(|_| is_asked);
+        let (animation, machine) = match playing {
+            Some(Playing::StateMachine(name)) => (None, Some(name.to_owned())),
+            _ if scripted => bail!("scripted input needs a state machine, and there is none"),
+            Some(Playing::Animation(name)) => (Some(name.to_owned()), None),
+            None => (None, None),
+        };
         let mut instance =
             if self.no_scripts { Instance::without_scripts(&rig) } else { Instance::new(&rig) };
         instance.set_skin(self.skin.as_deref())?;
-        match (&machine, &animation) {
-            (Some(name), _) => instance.use_state_machine(name)?,
-            (None, Some(name)) => instance.play(name, !self.no_loop)?,
-            (None, None) => {}
-        }
+        playing.map_or(Ok(()), |playing| playing.start(&mut instance, !self.no_loop))?;
         let cues = self.cues(&rig, machine.as_deref())?;
         let last_cue = cues.iter().map(|cue| cue.time).fold(0.0, f64::max);
         let run = Run::new(instance, cues)?;

@@ -1,14 +1,15 @@
 //! The overlay that shows a skeleton's bones.
 
-use openbone_runtime::{Blend, Instance, ScriptHost};
+use openbone_runtime::scene::premultiplied;
+use openbone_runtime::{Blend, Color, Instance, ScriptHost};
 use tiny_skia_path::{LineJoin, Path, PathBuilder, Stroke};
 
 use crate::raster::{self, Layer, Paint, Painter};
 use crate::{Frame, View};
 
-const BODY: [f64; 4] = [0.45, 0.95, 1.0, 0.55];
-const JOINT: [f64; 4] = [1.0; 4];
-const EDGE: [f64; 4] = [0.0, 0.1, 0.2, 0.9];
+const BODY: Color = Color { r: 0.45, g: 0.95, b: 1.0, a: 0.55 };
+const JOINT: Color = Color::WHITE;
+const EDGE: Color = Color { r: 0.0, g: 0.1, b: 0.2, a: 0.9 };
 /// In pixels, whatever the view's scale.
 const JOINT_RADIUS: f32 = 3.0;
 const MAX_HALF_WIDTH: f32 = 6.0;
@@ -16,12 +17,12 @@ const MAX_HALF_WIDTH: f32 = 6.0;
 /// Draws each active bone over `frame`, as a kite from its origin to its tip.
 pub fn draw_bones<H: ScriptHost>(frame: &mut Frame, instance: &Instance<H>, view: &View) {
     let pen = Stroke { line_join: LineJoin::Round, ..Stroke::default() };
-    let mut painter = Painter::new(frame, &[]);
+    let mut painter = Painter::new(frame);
     let mut push = |path: Option<Path>, color| {
         let edge = path.as_ref().and_then(|path| path.stroke(&pen, 1.0));
         for (path, color) in [(path, color), (edge, EDGE)] {
             let Some(path) = path else { continue };
-            let paint = Paint::Path { path, color: raster::solid(color) };
+            let paint = Paint::Path { path, color: premultiplied(color) };
             painter.push(Layer { paint, blend: Blend::Normal, mask: None });
         }
     };
@@ -45,5 +46,5 @@ fn kite(origin @ [x, y]: [f32; 2], tip: [f32; 2]) -> Option<Path> {
     }
     let spread = (MAX_HALF_WIDTH / length).min(0.15);
     let side = |sign: f32| [x + dx * 0.2 - dy * spread * sign, y + dy * 0.2 + dx * spread * sign];
-    raster::polygon(&[origin, side(1.0), tip, side(-1.0)])
+    raster::polygons([[origin, side(1.0), tip, side(-1.0)]])
 }

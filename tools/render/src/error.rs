@@ -40,6 +40,9 @@ pub enum Error {
         /// What is counted.
         unit: &'static str,
     },
+    /// The renderer is to [clip on the CPU](crate::Renderer::with_masks), and that is too much work.
+    #[error(transparent)]
+    TooIntricate(#[from] openbone_runtime::scene::TooIntricate),
     /// The rectangle to show is empty or not finite.
     #[error("the rectangle to show, {0}, has no area")]
     EmptyArea(Area),

@@ -25,6 +25,7 @@ mod bones;
 mod encode;
 mod error;
 mod frame;
+mod layers;
 mod looping;
 mod raster;
 mod renderer;
@@ -36,13 +37,20 @@ mod view;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 
+/// Has the Rust blocks of the manual compiled.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/scene.md")]
+#[doc = include_str!("../../../docs/rendering.md")]
+struct Manual;
+
 pub use bones::draw_bones;
 pub use encode::{ApngWriter, GifWriter, encode_png};
 pub use error::Error;
 pub use frame::Frame;
 pub use looping::{Settled, frame_count};
 pub use openbone_assets::{Asset, AssetError, Assets};
+pub use openbone_runtime::scene::{Fit, Masks};
 pub use renderer::Renderer;
 pub use run::{Action, Cue, Run, STEP};
 pub use sound::{SAMPLE_RATE, Soundtrack};
-pub use view::{Area, Fit, MAX_PIXELS, MAX_SIDE, View};
+pub use view::{Area, MAX_PIXELS, MAX_SIDE, View};

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use openbone_runtime::scene::Fit;
 use openbone_runtime::{Affine, Rig};
-use tiny_skia_path::Transform;
 
 use crate::Error;
 
@@ -79,20 +79,6 @@ impl fmt::Display for Area {
     }
 }
 
-/// How an [`Area`] is scaled into a picture of another shape. It is always centred.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Fit {
-    /// All of the area shows, as large as it can.
-    #[default]
-    Contain,
-    /// The area fills the picture, and what sticks out is cut.
-    Cover,
-    /// The area is stretched to the picture's shape.
-    Fill,
-    /// One unit is one pixel.
-    None,
-}
-
 /// A picture's size, and the mapping from skeleton space to its pixels, where y points down.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
@@ -116,13 +102,7 @@ impl View {
             return Err(Error::Size(width, height));
         }
         let (w, h) = (f64::from(width), f64::from(height));
-        let (x, y) = (w / area.width(), h / area.height());
-        let [x, y] = match fit {
-            Fit::Contain => [x.min(y); 2],
-            Fit::Cover => [x.max(y); 2],
-            Fit::Fill => [x, y],
-            Fit::None => [1.0; 2],
-        };
+        let [x, y] = fit.scale([area.width(), area.height()], [w, h]);
         let origin =
             [(w - (area.min_x + area.max_x) * x) / 2.0, (h + (area.min_y + area.max_y) * y) / 2.0];
         Ok(Self { width, height, scale: [x, -y], origin })
@@ -152,10 +132,5 @@ impl View {
     pub(crate) fn after(&self, matrix: &Affine) -> Affine {
         let ([sx, sy], [x, y]) = (self.scale, self.to_pixels(matrix.x, matrix.y));
         Affine { a: matrix.a * sx, b: matrix.b * sx, c: matrix.c * sy, d: matrix.d * sy, x, y }
-    }
-
-    pub(crate) fn transform(&self) -> Transform {
-        let ([sx, sy], [x, y]) = (self.scale.map(|v| v as f32), self.origin.map(|v| v as f32));
-        Transform::from_row(sx, 0.0, 0.0, sy, x, y)
     }
 }

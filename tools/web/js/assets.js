@@ -2,18 +2,20 @@
 
 import { fromDataUrl } from "./bytes.js";
 
-/** @import { Manifest, Picture, Texture } from "./types.js" */
+/** @import { Runtime } from "./runtime.js" */
+/** @import { Manifest, Pictures, Texture } from "./types.js" */
 
 /** Sounds are decoded before any gesture, and so before the speakers' own rate is known. */
 const SAMPLE_RATE = 48000;
 
 /**
  * A file that fails is reported, and the rest plays without it.
+ * @param {Runtime} runtime
  * @param {Manifest} manifest
  * @param {Map<string, string>} embedded A `data:` URL for each path in the document.
  * @param {(message: string) => void} report
  */
-export async function loadAssets(manifest, embedded, report) {
+export async function loadAssets(runtime, manifest, embedded, report) {
   /**
    * @template T
    * @param {string} what
@@ -30,11 +32,15 @@ export async function loadAssets(manifest, embedded, report) {
     }
   }
 
-  /** @type {(texture: Texture) => Promise<Picture>} */
+  /** @type {Pictures} */
+  const pictures = new Map();
+  /** @type {ImageData | undefined} */
+  let placeholder;
+  /** @param {Texture} texture */
   const picture = async (texture) => {
-    if (texture.alphas) return { texture: { ...texture, premultiplied: true }, pixels: white(texture.alphas) };
-    if (!texture.src) return { texture };
-    return { texture, pixels: await load(`image ${JSON.stringify(texture.name)}`, texture.src, decodeImage) };
+    const image = texture.src && (await load(`image ${JSON.stringify(texture.name)}`, texture.src, decodeImage));
+    const pixels = image || (texture.isParticleDot ? runtime.pixels("particleDot") : (placeholder ??= runtime.pixels("placeholder")));
+    pictures.set(texture.index, { pixels, sampling: image ? texture : { ...texture, premultiplied: true } });
   };
   const fonts = manifest.fonts.map(({ family, src, weight, italic }) =>
     load(`font ${JSON.stringify(family)}`, src, async (url) => {
@@ -49,7 +55,7 @@ export async function loadAssets(manifest, embedded, report) {
       clips.set(id, await new OfflineAudioContext(2, 1, SAMPLE_RATE).decodeAudioData(fromDataUrl(url).buffer));
     }),
   );
-  const [pictures] = await Promise.all([Promise.all(manifest.textures.map(picture)), ...fonts, ...sounds]);
+  await Promise.all([...manifest.textures.map(picture), ...fonts, ...sounds]);
   return { pictures, clips };
 }
 
@@ -64,13 +70,4 @@ function decodeImage(url) {
     image.onerror = () => reject(new Error("not an image"));
     image.src = url;
   });
-}
-
-/**
- * A premultiplied white square.
- * @param {number[]} alphas
- */
-function white(alphas) {
-  const channels = alphas.flatMap((alpha) => [alpha, alpha, alpha, alpha]);
-  return new ImageData(new Uint8ClampedArray(channels), Math.sqrt(alphas.length));
 }

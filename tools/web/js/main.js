@@ -7,9 +7,8 @@ import { fromBase64, inlinedWasm } from "./bytes.js";
 import { Player } from "./player.js";
 import { Runtime } from "./runtime.js";
 import { Stage } from "./stage.js";
-import { FITS } from "./view.js";
 
-/** @import { Command, Fit, Manifest, Request, Rgba } from "./types.js" */
+/** @import { Command, Manifest, Rgba } from "./types.js" */
 
 /** @type {Player | undefined} */
 let player;
@@ -32,16 +31,18 @@ async function start() {
   const runtime = await Runtime.start(inlinedWasm());
   const manifest = runtime.openPlayer(fromBase64(data));
   if (manifest.hasScripts && window.OpenBoneSandbox) runtime.sandbox = await window.OpenBoneSandbox();
-  const { pictures, clips } = await loadAssets(manifest, new Map(Object.entries(embedded)), postError);
+  const { pictures, clips } = await loadAssets(runtime, manifest, new Map(Object.entries(embedded)), postError);
   clips.forEach((clip, asset) => runtime.askPlayer({ type: "setDuration", asset, seconds: clip.duration }));
 
   const options = document.body.dataset;
+  const fit = readFit(options.fit, manifest);
   const stage = new Stage(findCanvas(), manifest, pictures, {
-    fit: readFit(options.fit),
+    scale: (width, height) => runtime.askPlayer({ type: "scale", fit, width, height }),
     background: readBackground(options.background, manifest),
     isClipped: options.clip !== undefined && options.clip !== "false",
   });
-  for (const request of openingRequests(options, manifest)) orReport(() => runtime.askPlayer(request));
+  orReport(() => runtime.askPlayer({ type: "setSkin", name: options.skin || null }));
+  orReport(() => runtime.askPlayer({ type: "start", animation: options.animation, machine: options.stateMachine }));
 
   const started = new Player(runtime, stage, new Speaker(clips));
   const { animations, stateMachines, skins, width, height } = manifest;
@@ -60,23 +61,6 @@ function orReport(work) {
   }
 }
 
-/**
- * What the page asks for, or else the first state machine, or else the first animation.
- * @param {DOMStringMap} options
- * @param {Manifest} manifest
- * @returns {Request[]}
- */
-function openingRequests({ skin, stateMachine, animation }, manifest) {
-  /** @type {Request[]} */
-  const requests = [{ type: "setSkin", name: skin || null }];
-  if (!animation && (stateMachine || manifest.stateMachines.length > 0)) {
-    // `ready` lists the inputs, so the message that announces them is dropped.
-    return [...requests, { type: "useStateMachine", name: stateMachine ?? "" }, { type: "drain" }];
-  }
-  const name = animation || manifest.animations[0];
-  return name === undefined ? requests : [...requests, { type: "play", animation: name, loop: true }];
-}
-
 function findCanvas() {
   const given = document.querySelector("canvas#openbone");
   if (given instanceof HTMLCanvasElement) return given;
@@ -87,12 +71,12 @@ function findCanvas() {
 }
 
 /**
- * @param {string} [name]
- * @returns {Fit}
+ * @param {string | undefined} name
+ * @param {Manifest} manifest
  */
-function readFit(name) {
-  if (name && Object.keys(FITS).includes(name)) return /** @type {Fit} */ (name);
-  if (name) postError(`data-fit is ${JSON.stringify(name)}, and not one of ${Object.keys(FITS).join(", ")}`);
+function readFit(name, { fits }) {
+  if (name && fits.includes(name)) return name;
+  if (name) postError(`data-fit is ${JSON.stringify(name)}, and not one of ${fits.join(", ")}`);
   return "contain";
 }
 

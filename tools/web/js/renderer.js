@@ -1,22 +1,27 @@
-// Makes the passes of src/scene.rs with WebGL 2. Every colour is premultiplied.
+// Draws a scene (docs/scene.md) with WebGL 2. Every colour is premultiplied.
 
 import { Textures } from "./textures.js";
 import { compose } from "./view.js";
 
-/** @import { Matrix, Picture, Rgba, Scene, Style } from "./types.js" */
+/** @import { Blend, Look, Matrix, Pictures, Rgba, Scene } from "./types.js" */
 
+// No varying is `flat`, which iOS emulates slowly or not at all. The corners of a triangle agree, so none needs to be.
 const VERTEX_SHADER = `#version 300 es
 uniform mat2x3 transform;
+uniform sampler2D image;
 layout(location = 0) in vec2 position;
 layout(location = 1) in vec2 vertexUv;
 layout(location = 2) in vec4 vertexLight;
 layout(location = 3) in vec4 vertexDark;
-layout(location = 4) in vec4 vertexWindow;
+layout(location = 4) in vec4 window;
 out vec2 uv;
-flat out vec4 light, dark, window;
+out vec4 light, dark, bounds;
 void main() {
   gl_Position = vec4(vec3(position, 1) * transform, 0, 1);
-  uv = vertexUv; light = vertexLight; dark = vertexDark; window = vertexWindow;
+  uv = vertexUv; light = vertexLight; dark = vertexDark;
+  vec2 size = vec2(textureSize(image, 0));
+  vec2 low = min(round(window.xy * size), size - 1.0), high = max(round(window.zw * size), low + 1.0);
+  bounds = mix(vec4(low + 0.5, high - 0.5) / size.xyxy, vec4(-1e9, -1e9, 1e9, 1e9), equal(window.zwzw, vec4(0)));
 }`;
 
 const FRAGMENT_SHADER = `#version 300 es
@@ -24,27 +29,25 @@ precision highp float;
 uniform sampler2D image;
 uniform bool isPixelated;
 in vec2 uv;
-flat in vec4 light, dark, window;
+in vec4 light, dark, bounds;
 out vec4 color;
 void main() {
-  // An image of an atlas repeats its edge for one texel, and is clear beyond.
-  vec2 texelSize = 1.0 / vec2(textureSize(image, 0));
-  vec2 inside = min(max(uv, window.xy + texelSize / 2.0), window.zw - texelSize / 2.0);
-  vec2 shown = clamp(2.0 - abs(uv - inside) / texelSize, 0.0, 1.0);
+  vec2 inside = min(max(uv, bounds.xy), bounds.zw);
+  vec2 shown = clamp(2.0 - abs(uv - inside) * vec2(textureSize(image, 0)), 0.0, 1.0);
   if (isPixelated) shown = step(0.5, shown);
   vec4 texel = textureGrad(image, inside, dFdx(uv), dFdy(uv)) * shown.x * shown.y;
-  color = texel * light + vec4(max(texel.a - texel.rgb, 0.0) * dark.rgb, 0);
+  color = texel * light + max(texel.a - texel, 0.0) * dark;
 }`;
 
-/** The fields of scene.rs's `Vertex`: components, type and offset. */
+/** The fields of a `Vertex`: components, type and offset. */
 const ATTRIBUTES = /** @type {const} */ ([
   [2, "FLOAT", 0],
   [2, "FLOAT", 8],
   [4, "UNSIGNED_BYTE", 16],
   [4, "UNSIGNED_BYTE", 20],
-  [4, "FLOAT", 24],
+  [4, "UNSIGNED_SHORT", 24],
 ]);
-const VERTEX_BYTES = 40;
+const VERTEX_BYTES = 32;
 
 /** For each draw, the factors of the source's colour, the target's colour, and then of their alphas. */
 const BLENDS = /** @type {const} */ ({
@@ -58,35 +61,41 @@ const BLENDS = /** @type {const} */ ({
   ],
 });
 
-/** The bits of the stencil buffer: inside the mask, and a count of windings. */
-const MASK = 0x80;
-const WINDINGS = 0x7f;
-
 /** All that lives in a WebGL context. After the context was lost, make a new one. */
 export class Renderer {
   #gl;
   #textures;
   #transform;
   #isPixelated;
-  #pictures;
+  /** The unit square, on which a text's picture is drawn. */
+  #square;
 
   /**
    * @param {WebGL2RenderingContext} gl With a stencil buffer.
-   * @param {Picture[]} pictures
+   * @param {Pictures} pictures
    */
   constructor(gl, pictures) {
     this.#gl = gl;
-    this.#pictures = pictures;
     this.#textures = new Textures(gl, pictures);
     const program = link(gl);
     gl.useProgram(program);
     this.#transform = gl.getUniformLocation(program, "transform");
     this.#isPixelated = gl.getUniformLocation(program, "isPixelated");
+
+    gl.bindVertexArray((this.#square = gl.createVertexArray()));
+    gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+    gl.bufferData(gl.ARRAY_BUFFER, new Float32Array([0, 0, 1, 0, 0, 1, 1, 1]), gl.STATIC_DRAW);
+    for (const location of [0, 1]) {
+      gl.enableVertexAttribArray(location);
+      gl.vertexAttribPointer(location, 2, gl.FLOAT, false, 0, 0);
+    }
+
+    gl.bindVertexArray(null);
     gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
     ATTRIBUTES.forEach(([size, type, offset], location) => {
       gl.enableVertexAttribArray(location);
-      gl.vertexAttribPointer(location, size, gl[type], type === "UNSIGNED_BYTE", VERTEX_BYTES, offset);
+      gl.vertexAttribPointer(location, size, gl[type], type !== "FLOAT", VERTEX_BYTES, offset);
     });
     gl.enable(gl.BLEND);
     gl.enable(gl.STENCIL_TEST);
@@ -100,71 +109,69 @@ export class Renderer {
   draw(scene, view, [r, g, b, a]) {
     const gl = this.#gl;
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
-    gl.colorMask(true, true, true, true);
-    gl.stencilMask(MASK | WINDINGS);
     gl.clearColor(r * a, g * a, b * a, a);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.STENCIL_BUFFER_BIT);
     gl.bufferData(gl.ARRAY_BUFFER, scene.vertices, gl.STREAM_DRAW);
     gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, scene.indices, gl.STREAM_DRAW);
 
-    let [start, isMasked] = [0, false];
-    for (const { style, end } of scene.passes) {
-      if (style.role === "unmask") {
-        gl.stencilMask(MASK);
-        gl.clear(gl.STENCIL_BUFFER_BIT);
-      } else if (end > start && this.#bind(style, view)) {
-        BLENDS[style.blend].forEach(([rgb, rgbBelow, alpha, alphaBelow], index, draws) => {
-          gl.blendFuncSeparate(gl[rgb], gl[rgbBelow], gl[alpha], gl[alphaBelow]);
-          this.#setStencil(style.role, isMasked, index === draws.length - 1);
-          gl.drawElements(gl.TRIANGLES, end - start, gl.UNSIGNED_INT, start * 4);
-        });
+    for (const step of scene.steps) {
+      if (step[0] === "text") {
+        this.#drawText(step[1], compose(view, step[2]), step[3], step[4]);
+        continue;
       }
-      if (style.role === "mask" || style.role === "unmask") isMasked = style.role === "mask";
-      start = end;
+      const [kind, blend, start, count, texture] = step;
+      const submit = () => gl.drawElements(gl.TRIANGLES, count, gl.UNSIGNED_INT, start * 4);
+      if (kind === "draw") {
+        this.#paint(this.#textures.image(texture), view, blend, submit);
+      } else if (kind === "mask") {
+        gl.colorMask(false, false, false, false);
+        gl.stencilFunc(gl.ALWAYS, 1, 1);
+        gl.stencilOp(gl.KEEP, gl.KEEP, gl.REPLACE);
+        this.#paint(this.#textures.image(null), view, blend, submit);
+        gl.colorMask(true, true, true, true);
+        gl.stencilFunc(gl.EQUAL, 1, 1);
+      } else {
+        gl.clear(gl.STENCIL_BUFFER_BIT);
+        gl.stencilFunc(gl.ALWAYS, 0, 1);
+        gl.stencilOp(gl.KEEP, gl.KEEP, gl.KEEP);
+      }
     }
     this.#textures.endFrame();
   }
 
   /**
-   * Sets the texture and the transform, and tells whether there is anything to draw.
-   * @param {Style} style
-   * @param {Matrix} view
+   * @param {Blend} blend
+   * @param {Matrix} box From the text's box to the canvas.
+   * @param {Rgba} tint
+   * @param {Look} look
    */
-  #bind({ texture, text }, view) {
+  #drawText(blend, box, tint, look) {
     const gl = this.#gl;
-    let [image, transform] = [this.#textures.image(texture), view];
-    if (text) {
-      const box = compose(view, text.matrix);
-      const [x, y] = [gl.drawingBufferWidth / 2, gl.drawingBufferHeight / 2];
-      const density = Math.max(Math.hypot(box[0] * x, box[2] * y), Math.hypot(box[1] * x, box[3] * y));
-      const lettering = this.#textures.text(text.look, density);
-      if (!lettering) return false;
-      [image, transform] = [lettering.texture, compose(box, lettering.place)];
-    }
-    const [a, b, c, d, x, y] = transform;
-    gl.uniformMatrix2x3fv(this.#transform, false, [a, b, x, c, d, y]);
-    gl.uniform1i(this.#isPixelated, Number(this.#pictures[texture ?? -1]?.texture.magFilter === "NEAREST"));
-    gl.bindTexture(gl.TEXTURE_2D, image);
-    return true;
+    const [x, y] = [gl.drawingBufferWidth / 2, gl.drawingBufferHeight / 2];
+    const density = Math.max(Math.hypot(box[0] * x, box[2] * y), Math.hypot(box[1] * x, box[3] * y));
+    const lettering = this.#textures.text(look, density);
+    if (!lettering) return;
+    gl.bindVertexArray(this.#square);
+    gl.vertexAttrib4fv(2, tint);
+    for (const location of [3, 4]) gl.vertexAttrib4f(location, 0, 0, 0, 0);
+    this.#paint(lettering, compose(box, lettering.place), blend, () => gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4));
+    gl.bindVertexArray(null);
   }
 
   /**
-   * @param {Style["role"]} role
-   * @param {boolean} isMasked
-   * @param {boolean} isLastDraw
+   * @param {{ texture: WebGLTexture, isPixelated: boolean }} image
+   * @param {Matrix} transform
+   * @param {Blend} blend
+   * @param {() => void} submit
    */
-  #setStencil(role, isMasked, isLastDraw) {
+  #paint({ texture, isPixelated }, [a, b, c, d, x, y], blend, submit) {
     const gl = this.#gl;
-    const paints = role === "paint" || role === "fill";
-    gl.colorMask(paints, paints, paints, paints);
-    gl.stencilMask(role === "mask" ? MASK | WINDINGS : WINDINGS);
-    if (role === "paint" || role === "wind") gl.stencilFunc(isMasked ? gl.EQUAL : gl.ALWAYS, MASK, MASK);
-    else gl.stencilFunc(gl.NOTEQUAL, MASK, WINDINGS);
-    if (role === "wind") {
-      gl.stencilOpSeparate(gl.FRONT, gl.KEEP, gl.KEEP, gl.INCR_WRAP);
-      gl.stencilOpSeparate(gl.BACK, gl.KEEP, gl.KEEP, gl.DECR_WRAP);
-    } else {
-      gl.stencilOp(gl.KEEP, gl.KEEP, role !== "paint" && isLastDraw ? gl.REPLACE : gl.KEEP);
+    gl.uniformMatrix2x3fv(this.#transform, false, [a, b, x, c, d, y]);
+    gl.uniform1i(this.#isPixelated, Number(isPixelated));
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    for (const [rgb, rgbBelow, alpha, alphaBelow] of BLENDS[blend]) {
+      gl.blendFuncSeparate(gl[rgb], gl[rgbBelow], gl[alpha], gl[alphaBelow]);
+      submit();
     }
   }
 }

@@ -52,8 +52,17 @@ export class Runtime {
    * @returns {Scene}
    */
   scene() {
-    const { vertices, indices, passes } = this.askPlayer({ type: "draw" });
-    return { vertices: this.#bytes(vertices[0], vertices[1]), indices: this.#bytes(indices[0], indices[1]), passes };
+    const [vertices, indices, steps] = this.askPlayer({ type: "draw" });
+    return { vertices: this.#bytes(vertices[0], vertices[1]), indices: this.#bytes(indices[0], indices[1]), steps };
+  }
+
+  /**
+   * One of the runtime's own images, premultiplied.
+   * @param {"particleDot" | "placeholder"} type
+   */
+  pixels(type) {
+    const [[address, length], width] = this.askPlayer({ type });
+    return new ImageData(new Uint8ClampedArray(this.#bytes(address, length)), width);
   }
 
   /**

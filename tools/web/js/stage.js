@@ -3,7 +3,7 @@
 import { Renderer } from "./renderer.js";
 import { viewMatrix } from "./view.js";
 
-/** @import { Framing, Manifest, Matrix, Picture, Request, Scene } from "./types.js" */
+/** @import { Framing, Manifest, Matrix, Pictures, Request, Scene } from "./types.js" */
 
 /** A place in skeleton space that no listener covers. */
 const NOWHERE = { x: -1e9, y: -1e9 };
@@ -23,7 +23,7 @@ export class Stage {
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {Manifest} manifest
-   * @param {Picture[]} pictures
+   * @param {Pictures} pictures
    * @param {Framing} framing
    */
   constructor(canvas, manifest, pictures, framing) {
@@ -58,7 +58,7 @@ export class Stage {
       if (canvas[side] !== pixels) canvas[side] = pixels;
     }
     if (this.#gl.isContextLost()) return;
-    const view = viewMatrix(this.#manifest, this.#framing.fit, size);
+    const view = viewMatrix(this.#manifest, this.#framing, size);
     if (this.#framing.isClipped) this.#clip(view);
     this.#renderer.draw(scene(), view, this.#framing.background);
   }
@@ -106,7 +106,7 @@ export class Stage {
   #toSkeleton({ offsetX, offsetY }) {
     const { clientWidth: width, clientHeight: height } = this.#canvas;
     const artboard = this.#manifest;
-    const [a, , , d] = viewMatrix(artboard, this.#framing.fit, { width, height });
+    const [a, , , d] = viewMatrix(artboard, this.#framing, { width, height });
     const [x, y] = [((2 * offsetX) / width - 1) / a, (1 - (2 * offsetY) / height) / d];
     const isOutside = Math.abs(x) > artboard.width / 2 || Math.abs(y) > artboard.height / 2;
     return this.#framing.isClipped && isOutside ? NOWHERE : { x: artboard.centre[0] + x, y: artboard.centre[1] + y };

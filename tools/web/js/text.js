@@ -1,14 +1,11 @@
-// Paints a text on a 2D canvas, laid out as tools/render lays it out.
+// Paints a layer of a text on a 2D canvas.
 
 /** @import { Look, Matrix } from "./types.js" */
 
-/** From one baseline to the next, in ems. */
-const LINE_HEIGHT = 1.2;
 /** The size at which a font is measured and then scaled, so that no hinting or least size bends it. */
 const EM = 100;
 /** The longest side of a text's picture, in pixels. */
 const MAX_SIDE = 4096;
-const ANCHORS = { left: -0.5, center: 0, right: 0.5 };
 
 /**
  * @param {CanvasRenderingContext2D} context Its canvas becomes the picture.
@@ -18,19 +15,18 @@ const ANCHORS = { left: -0.5, center: 0, right: 0.5 };
  */
 export function paintText(context, look, density) {
   const unit = look.size / EM;
-  const lines = look.content.split("\n");
-  const middle = (/** @type {number} */ line) => (line - (lines.length - 1) / 2) * LINE_HEIGHT * EM;
+  const lines = look.lines.map(([line, [x, y]]) => ({ line, x: x / unit, y: -y / unit }));
   const pen = (2 * look.outlineWidth) / unit;
 
   setFont(context, look);
   let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
-  lines.forEach((line, index) => {
+  for (const { line, x, y } of lines) {
     const ink = context.measureText(line);
-    left = Math.min(left, -ink.actualBoundingBoxLeft - pen / 2);
-    right = Math.max(right, ink.actualBoundingBoxRight + pen / 2);
-    top = Math.min(top, middle(index) - ink.actualBoundingBoxAscent - pen / 2);
-    bottom = Math.max(bottom, middle(index) + ink.actualBoundingBoxDescent + pen / 2);
-  });
+    left = Math.min(left, x - ink.actualBoundingBoxLeft - pen / 2);
+    right = Math.max(right, x + ink.actualBoundingBoxRight + pen / 2);
+    top = Math.min(top, y - ink.actualBoundingBoxAscent - pen / 2);
+    bottom = Math.max(bottom, y + ink.actualBoundingBoxDescent + pen / 2);
+  }
   const scale = Math.min(density * unit, (MAX_SIDE - 8) / Math.max(right - left, bottom - top));
   if (!(scale > 0 && right > left && bottom > top)) return undefined;
 
@@ -43,10 +39,10 @@ export function paintText(context, look, density) {
   context.fillStyle = context.strokeStyle = `rgb(${look.color.map((channel) => Math.round(channel * 255))})`;
   context.lineJoin = "round";
   context.lineWidth = pen;
-  lines.forEach((line, index) => context[pen > 0 ? "strokeText" : "fillText"](line, 0, middle(index)));
+  for (const { line, x, y } of lines) context[pen > 0 ? "strokeText" : "fillText"](line, x, y);
 
   const pixel = unit / scale;
-  return [width * pixel, 0, 0, -height * pixel, look.width * ANCHORS[look.align] + x * pixel, -y * pixel];
+  return [width * pixel, 0, 0, -height * pixel, x * pixel, -y * pixel];
 }
 
 /**

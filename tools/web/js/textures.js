@@ -2,10 +2,10 @@
 
 import { paintText } from "./text.js";
 
-/** @import { Look, Matrix, Picture, Texture } from "./types.js" */
+/** @import { Look, Matrix, Pictures, Sampling } from "./types.js" */
 
-/** @typedef {Omit<Texture, "name" | "src" | "alphas">} Sampling */
-/** @typedef {{ texture: WebGLTexture, place: Matrix } | undefined} Lettering */
+/** @typedef {{ texture: WebGLTexture, isPixelated: boolean }} Uploaded */
+/** @typedef {Uploaded & { place: Matrix } | undefined} Lettering */
 
 /** @type {Sampling} */
 const SMOOTH = {
@@ -30,19 +30,18 @@ export class Textures {
 
   /**
    * @param {WebGL2RenderingContext} gl
-   * @param {Picture[]} pictures
+   * @param {Pictures} pictures
    */
   constructor(gl, pictures) {
     this.#gl = gl;
     gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.NONE);
     this.#white = this.#upload(new ImageData(new Uint8ClampedArray(4).fill(255), 1), SMOOTH);
-    const missing = this.#upload(chequerboard(), SMOOTH);
-    this.#images = pictures.map(({ texture, pixels }) => (pixels ? this.#upload(this.#fitting(pixels), texture) : missing));
+    this.#images = new Map([...pictures].map(([index, { pixels, sampling }]) => [index, this.#upload(this.#fitting(pixels), sampling)]));
   }
 
   /** @param {number | null} index */
   image(index) {
-    return (index !== null && this.#images[index]) || this.#white;
+    return this.#images.get(index ?? -1) ?? this.#white;
   }
 
   /**
@@ -57,7 +56,7 @@ export class Textures {
       this.#oldTexts.delete(key);
     } else if (!this.#texts.has(key)) {
       const place = paintText(this.#canvas, look, 2 ** (level / STEPS_PER_OCTAVE));
-      this.#texts.set(key, place && { texture: this.#upload(this.#canvas.canvas, SMOOTH), place });
+      this.#texts.set(key, place && { ...this.#upload(this.#canvas.canvas, SMOOTH), place });
     }
     return this.#texts.get(key);
   }
@@ -96,18 +95,6 @@ export class Textures {
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S, gl[sampling.wrapX]);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_T, gl[sampling.wrapY]);
     if (sampling.minFilter.includes("MIPMAP")) gl.generateMipmap(gl.TEXTURE_2D);
-    return texture;
+    return { texture, isPixelated: sampling.magFilter === "NEAREST" };
   }
-}
-
-/** Stands in for an image that cannot be had, as in `obone render`. */
-function chequerboard() {
-  const image = new ImageData(128, 128);
-  for (let y = 0; y < 128; y++) {
-    for (let x = 0; x < 128; x++) {
-      const isFrame = Math.min(x, y, 127 - x, 127 - y) < 2;
-      image.data.set(isFrame ? [96, 0, 96, 255] : [255, 0, 255, (x ^ y) & 16 ? 40 : 90], 4 * (128 * y + x));
-    }
-  }
-  return image;
 }

@@ -4,11 +4,12 @@ export type InputValue = boolean | number | string;
 export type Rgba = [number, number, number, number];
 /** `[a, b, c, d, x, y]`, which takes (u, v) to (a·u + b·v + x, c·u + d·v + y). */
 export type Matrix = [number, number, number, number, number, number];
-export type Fit = "contain" | "cover" | "auto" | "fill" | "none";
+export type Blend = "normal" | "additive" | "multiply" | "screen";
 
 /** How the page wants the artboard shown. */
 export interface Framing {
-  fit: Fit;
+  /** The pixels for a unit along each axis, on a canvas of this size. */
+  scale(width: number, height: number): [number, number];
   background: Rgba;
   /** Nothing is drawn or hit outside the artboard. */
   isClipped: boolean;
@@ -43,7 +44,9 @@ export type Request =
   | { type: "pointer"; kind: "down" | "up" | "move"; x: number; y: number }
   | { type: "setDuration"; asset: string; seconds: number }
   | { type: "advance"; dt: number }
-  | { type: "inputs" | "drain" | "draw" };
+  | { type: "start"; animation: string | undefined; machine: string | undefined }
+  | { type: "scale"; fit: string; width: number; height: number }
+  | { type: "inputs" | "drain" | "draw" | "particleDot" | "placeholder" };
 
 export interface Manifest {
   width: number;
@@ -51,56 +54,56 @@ export interface Manifest {
   /** The artboard's centre in skeleton space. */
   centre: [number, number];
   background: Rgba | null;
+  /** What `data-fit` may be. */
+  fits: string[];
   animations: string[];
   stateMachines: string[];
   skins: string[];
   hasScripts: boolean;
+  /** Only those that can be shown. */
   textures: Texture[];
   fonts: { family: string; src: string; weight: number; italic: boolean }[];
   sounds: { id: string; name: string; src: string }[];
 }
 
-export interface Texture {
+export interface Texture extends Sampling {
+  index: number;
   name: string;
   src: string;
-  /** The pixels of a white square, in place of a file. */
-  alphas: number[] | null;
+  isParticleDot: boolean;
+}
+
+export interface Sampling {
   premultiplied: boolean;
   minFilter: "NEAREST" | "LINEAR" | `${"NEAREST" | "LINEAR"}_MIPMAP_${"NEAREST" | "LINEAR"}`;
   magFilter: "NEAREST" | "LINEAR";
   wrapX: "CLAMP_TO_EDGE" | "REPEAT" | "MIRRORED_REPEAT";
-  wrapY: Texture["wrapX"];
+  wrapY: Sampling["wrapX"];
 }
 
-export interface Picture {
-  texture: Texture;
-  /** Absent for an image that exists only inside an atlas page. */
-  pixels?: HTMLImageElement | ImageData;
-}
+/** By a texture's index. */
+export type Pictures = Map<number, { pixels: HTMLImageElement | ImageData; sampling: Sampling }>;
 
 /** All that decides the pixels of a text's fill, or of its outline if that has a width. */
 export interface Look {
-  content: string;
+  /** Each with the point of the box where it is aligned, with y up. */
+  lines: [string, [number, number]][];
   font: string;
   size: number;
   weight: number;
   align: "left" | "center" | "right";
-  width: number;
   color: [number, number, number];
   outlineWidth: number;
 }
 
-export interface Style {
-  role: "paint" | "wind" | "fill" | "mask" | "unmask";
-  blend: "normal" | "additive" | "multiply" | "screen";
-  texture: number | null;
-  text: { matrix: Matrix; look: Look } | null;
-}
+export type Step =
+  | [kind: "draw" | "mask" | "unmask", blend: Blend, start: number, count: number, texture: number | null]
+  | [kind: "text", blend: Blend, matrix: Matrix, tint: Rgba, look: Look];
 
 export interface Scene {
   vertices: Uint8Array;
   indices: Uint8Array;
-  passes: { style: Style; end: number }[];
+  steps: Step[];
 }
 
 export type Order =

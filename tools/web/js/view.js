@@ -1,28 +1,16 @@
 // Where skeleton space lies on the canvas.
 
-/** @import { Fit, Manifest, Matrix } from "./types.js" */
-
-/** `auto` covers the canvas if this much of the artboard still shows. */
-const LEAST_SHOWN = 0.85;
-
-/** @type {Record<Fit, (x: number, y: number) => [number, number]>} From the scales that would fill the canvas. */
-export const FITS = {
-  contain: (x, y) => [Math.min(x, y), Math.min(x, y)],
-  cover: (x, y) => [Math.max(x, y), Math.max(x, y)],
-  auto: (x, y) => FITS[Math.min(x, y) >= LEAST_SHOWN * Math.max(x, y) ? "cover" : "contain"](x, y),
-  fill: (x, y) => [x, y],
-  none: () => [1, 1],
-};
+/** @import { Framing, Manifest, Matrix } from "./types.js" */
 
 /**
  * From skeleton space to WebGL's square from -1 to 1, with the artboard centred.
  * @param {Manifest} artboard
- * @param {Fit} fit
+ * @param {Framing} framing
  * @param {{ width: number, height: number }} size The canvas in CSS pixels.
  * @returns {Matrix}
  */
-export function viewMatrix(artboard, fit, { width, height }) {
-  const [x, y] = FITS[fit](width / artboard.width, height / artboard.height);
+export function viewMatrix(artboard, framing, { width, height }) {
+  const [x, y] = framing.scale(width, height);
   const [a, d] = [(2 * x) / width, (2 * y) / height];
   return [a, 0, 0, d, -artboard.centre[0] * a, -artboard.centre[1] * d];
 }

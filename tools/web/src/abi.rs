@@ -96,7 +96,7 @@ extern "C" fn open_player() -> *const u8 {
 extern "C" fn ask_player() -> *const u8 {
     reply(PLAYER.with_borrow_mut(|player| {
         let player = player.as_mut().ok_or("no document is loaded")?;
-        player.answer(receive()?).map_err(|error| error.to_string())
+        player.answer(&receive()?).map_err(|error| error.to_string())
     }))
 }
 

@@ -4,7 +4,6 @@
 
 mod abi;
 mod manifest;
-mod path;
 mod player;
 mod port;
 mod sandbox;

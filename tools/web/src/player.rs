@@ -2,67 +2,26 @@
 
 use std::mem;
 
+use openbone_runtime::scene::{Masks, Pixels, Playing, Scene};
 use openbone_runtime::{
     Document, Error, InputInfo, InputKind, InputValue, Instance, LoadError, Mixer, Report, Rig,
 };
-use openbone_session::{CallError, Muted, PointerKind, input_value};
+use openbone_session::{Muted, PointerKind, input_value};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::manifest;
 use crate::sandbox::{Sandbox, sandbox};
-use crate::scene::Scene;
 use crate::speaker::Speaker;
+use crate::{manifest, scene};
 
 pub(crate) struct Player {
     instance: Instance<Sandbox>,
     mixer: Mixer<Speaker>,
     scene: Scene,
+    /// Those that the page asked for last.
+    pixels: Vec<u8>,
     /// The host has not heard of the present inputs.
     inputs_changed: bool,
-}
-
-/// The `Request` of `js/types.d.ts`.
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "camelCase")]
-pub(crate) enum Request {
-    SetInput {
-        name: String,
-        value: Value,
-    },
-    Fire {
-        name: String,
-    },
-    Play {
-        animation: String,
-        #[serde(rename = "loop")]
-        looping: bool,
-    },
-    SetSkin {
-        name: Option<String>,
-    },
-    UseStateMachine {
-        name: String,
-    },
-    SetBusMuted {
-        bus: Option<String>,
-        muted: Muted,
-    },
-    Pointer {
-        kind: PointerKind,
-        x: f64,
-        y: f64,
-    },
-    SetDuration {
-        asset: String,
-        seconds: f64,
-    },
-    Advance {
-        dt: f64,
-    },
-    Inputs,
-    Drain,
-    Draw,
 }
 
 impl Player {
@@ -71,7 +30,8 @@ impl Player {
         Ok(Self {
             instance: Instance::with_scripts(&rig, sandbox()),
             mixer: Mixer::new(rig.audio(), Speaker::default()),
-            scene: Scene::default(),
+            scene: Scene::new(Masks::Stencil),
+            pixels: Vec::new(),
             inputs_changed: false,
         })
     }
@@ -80,29 +40,57 @@ impl Player {
         manifest::describe(self.instance.rig())
     }
 
-    pub fn answer(&mut self, request: Request) -> Result<Value, CallError> {
+    /// Takes a `Request` of `js/types.d.ts`, whose fields the page has checked. Deriving a reader would add 39 KB.
+    pub fn answer(&mut self, request: &Value) -> Result<Value, Box<dyn std::error::Error>> {
         let instance = &mut self.instance;
-        match request {
-            Request::SetInput { name, value } => instance.set_input(&name, input_value(&value)?)?,
-            Request::Fire { name } => instance.fire(&name)?,
-            Request::Play { animation, looping } => {
+        let optional = |key: &str| request[key].as_str();
+        let text = |key| optional(key).unwrap_or_default();
+        let number = |key: &str| request[key].as_f64().unwrap_or(f64::NAN);
+        match text("type") {
+            "start" => {
+                let (rig, animation) =
+                    (instance.rig().clone(), optional("animation").filter(|name| !name.is_empty()));
+                if let Some(playing) = Playing::choose(&rig, animation, optional("machine")) {
+                    playing.start(instance, true)?;
+                }
+            }
+            "scale" => {
+                let size = [number("width"), number("height")];
+                return Ok(scene::scale(instance.rig().artboard(), text("fit"), size));
+            }
+            "setInput" => instance.set_input(text("name"), input_value(&request["value"])?)?,
+            "fire" => instance.fire(text("name"))?,
+            "play" => {
                 let had_machine = instance.state_machine().is_some();
-                instance.play(&animation, looping)?;
+                instance.play(text("animation"), request["loop"] == true)?;
                 self.inputs_changed |= had_machine;
             }
-            Request::SetSkin { name } => instance.set_skin(name.as_deref())?,
-            Request::UseStateMachine { name } => {
-                instance.use_state_machine(&name)?;
+            "setSkin" => instance.set_skin(optional("name"))?,
+            "useStateMachine" => {
+                instance.use_state_machine(text("name"))?;
                 self.inputs_changed = true;
             }
-            Request::SetBusMuted { bus, muted } => {
-                instance.set_bus_muted(bus.as_deref(), muted.into())?;
+            "setBusMuted" => {
+                instance.set_bus_muted(
+                    optional("bus"),
+                    Muted::deserialize(&request["muted"])?.into(),
+                )?;
             }
-            Request::Pointer { kind, x, y } => instance.pointer(kind.into(), x, y),
-            Request::SetDuration { asset, seconds } => {
-                self.mixer.output_mut().durations.insert(asset, seconds);
+            "pointer" => {
+                instance.pointer(
+                    PointerKind::deserialize(&request["kind"])?.into(),
+                    number("x"),
+                    number("y"),
+                );
             }
-            Request::Advance { dt } => {
+            "setDuration" => {
+                self.mixer
+                    .output_mut()
+                    .durations
+                    .insert(text("asset").to_owned(), number("seconds"));
+            }
+            "advance" => {
+                let dt = number("dt");
                 self.mixer.update(dt);
                 match instance.advance(dt) {
                     // The page hears of it as of any other error of a script.
@@ -110,11 +98,24 @@ impl Player {
                     other => other?,
                 }
             }
-            Request::Inputs => return Ok(self.inputs_message()),
-            Request::Drain => return Ok(self.drain()),
-            Request::Draw => return Ok(self.scene.build(&instance.draw_list())),
+            "inputs" => return Ok(self.inputs_message()),
+            "drain" => return Ok(self.drain()),
+            "draw" => {
+                self.scene.clear();
+                // Only clipping on the CPU can fail.
+                _ = self.scene.add(&instance.draw_list());
+                return Ok(scene::describe(&self.scene));
+            }
+            "particleDot" => return Ok(self.lend(Pixels::particle_dot())),
+            "placeholder" => return Ok(self.lend(Pixels::placeholder())),
+            other => return Err(format!("unknown request {other:?}").into()),
         }
         Ok(json!({}))
+    }
+
+    fn lend(&mut self, Pixels { width, rgba, .. }: Pixels) -> Value {
+        self.pixels = rgba;
+        Value::Array(vec![scene::span(&self.pixels), width.into()])
     }
 
     fn inputs_message(&self) -> Value {

@@ -106,11 +106,11 @@ export function rendered(document, ...args) {
 }
 
 /**
- * Takes one more frame, and compares the canvas with a PNG in square cells. For each cell it gives the mean difference of
- * a channel, and the share of pixels that differ by more than an edge's anti-aliasing explains.
+ * Takes one more frame, and compares the canvas with a PNG. It gives the mean difference of a channel, and the share of
+ * pixels that differ by more than an edge's anti-aliasing explains.
  */
-export function difference(page, png, { cell, milliseconds = 0 } = {}) {
-  const compare = async ([base64, cell, milliseconds]) => {
+export function difference(page, png, { milliseconds = 0 } = {}) {
+  const compare = async ([base64, milliseconds]) => {
     const expected = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))]));
     window.frames60(1, milliseconds);
     const canvas = document.querySelector("canvas");
@@ -122,17 +122,16 @@ export function difference(page, png, { cell, milliseconds = 0 } = {}) {
       return context.getImageData(0, 0, width, height).data;
     });
     const premultiplied = (data, at, channel) => (channel < 3 ? (data[at + channel] * data[at + 3]) / 255 : data[at + 3]);
-    const [cells, area] = [[], cell ? cell * cell : width * height];
-    for (let pixel = 0; pixel < width * height; pixel++) {
-      const index = cell ? Math.floor(pixel / width / cell) * (width / cell) + Math.floor((pixel % width) / cell) : 0;
+    let [mean, far] = [0, 0];
+    const area = width * height;
+    for (let pixel = 0; pixel < area; pixel++) {
       const gaps = [0, 1, 2, 3].map((c) => Math.abs(premultiplied(ours, pixel * 4, c) - premultiplied(theirs, pixel * 4, c)));
-      cells[index] ??= { mean: 0, far: 0 };
-      cells[index].mean += gaps.reduce((a, b) => a + b) / 4 / area;
-      cells[index].far += Math.max(...gaps) > 80 ? 1 / area : 0;
+      mean += gaps.reduce((a, b) => a + b) / 4 / area;
+      far += Math.max(...gaps) > 80 ? 1 / area : 0;
     }
-    return cells;
+    return { mean, far };
   };
-  return page.evaluate(compare, [png.toString("base64"), cell, milliseconds]);
+  return page.evaluate(compare, [png.toString("base64"), milliseconds]);
 }
 
 export function assertAlike({ mean, far }, what, limits = { mean: 1, far: 0.004 }) {

@@ -2,13 +2,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { assertAlike, demo, difference, frames, heard, open, pageOf, play, rendered, send, until } from "./browser.js";
-import { CELL, GALLERY, gallery, packed } from "./documents.js";
+import { picture } from "./documents.js";
 
 const sizeOf = ({ width, height }) => ({ width, height });
 
 test("the demo draws like obone render", async (t) => {
   const page = await play(t, demo, sizeOf(demo));
-  const [start] = await difference(page, rendered(demo, "--state-machine", "main"));
+  const start = await difference(page, rendered(demo, "--state-machine", "main"));
   t.diagnostic(`at the start: ${JSON.stringify(start)}`);
   assertAlike(start, "at the start");
 
@@ -16,38 +16,16 @@ test("the demo draws like obone render", async (t) => {
   await frames(page, 1, 0);
   await frames(page, 14);
   const hopping = rendered(demo, "--fire", "hop", "--time", "0.25");
-  assertAlike((await difference(page, hopping, { milliseconds: 1000 / 60 }))[0], "in the hop");
-  const [wrong] = await difference(page, rendered(demo, "--time", "0.25"));
+  assertAlike(await difference(page, hopping, { milliseconds: 1000 / 60 }), "in the hop");
+  const wrong = await difference(page, rendered(demo, "--time", "0.25"));
   assert.throws(() => assertAlike(wrong, "another pose"));
 });
 
-test("each kind of item draws like obone render", async (t) => {
-  const document = gallery();
-  const page = await play(t, document, sizeOf(document));
-  await frames(page, 1);
-  const cells = await difference(page, rendered(document, "--time", String(1 / 60)), { cell: CELL });
-  for (const [index, name] of [...GALLERY.keys()].entries()) {
-    // The browser sets text with a rasteriser of its own.
-    const limits = name.includes("text") ? { mean: 3, far: 0.02 } : { mean: 1.5, far: 0.005 };
-    await t.test(name, () => assertAlike(cells[index], name, limits));
-  }
-});
-
-for (const settings of [{}, { premultipliedAlpha: true, filterMag: "nearest" }, { wrapX: "repeat", wrapY: "mirroredRepeat", filterMin: "mipmap" }]) {
-  test(`an atlas with ${JSON.stringify(settings)} draws like obone render`, async (t) => {
-    const document = packed(settings);
-    const page = await play(t, document, sizeOf(document));
-    const [region, mesh] = await difference(page, rendered(document), { cell: CELL });
-    assertAlike(region, "region");
-    assertAlike(mesh, "mesh");
-  });
-}
-
 for (const fit of ["cover", "fill", "none"]) {
   test(`fit ${fit}`, async (t) => {
-    const page = await play(t, gallery(), { width: 300, height: 260, options: `data-fit="${fit}" data-background="#204060"` });
-    const expected = rendered(gallery(), "--animation", "still", "--size", "300x260", "--fit", fit, "--background", "204060");
-    assertAlike((await difference(page, expected))[0], fit);
+    const page = await play(t, picture("blend-normal"), { width: 300, height: 260, options: `data-fit="${fit}" data-background="#204060"` });
+    const expected = rendered(picture("blend-normal"), "--size", "300x260", "--fit", fit, "--background", "204060");
+    assertAlike(await difference(page, expected), fit);
   });
 }
 
@@ -55,7 +33,7 @@ test("fit auto covers a canvas that has nearly the artboard's shape, and no othe
   for (const [height, fit] of [[130, "cover"], [160, "contain"]]) {
     const page = await play(t, demo, { height, options: 'data-fit="auto"' });
     const expected = rendered(demo, "--state-machine", "main", "--size", `160x${height}`, "--fit", fit);
-    assertAlike((await difference(page, expected))[0], fit, { mean: 3, far: 0.02 });
+    assertAlike(await difference(page, expected), fit, { mean: 3, far: 0.02 });
   }
 });
 
@@ -78,18 +56,18 @@ test("data-clip leaves clear what lies outside the artboard, and nothing there i
 test("a paused player follows the pixel ratio, a resize and a new skin, and survives a lost context", async (t) => {
   const page = await play(t, demo, { width: 240, height: 180, deviceScaleFactor: 2 });
   const expected = (size, ...more) => rendered(demo, "--state-machine", "main", "--size", size, ...more);
-  assertAlike((await difference(page, expected("480x360")))[0], "at two pixels a point");
+  assertAlike(await difference(page, expected("480x360")), "at two pixels a point");
 
   await send(page, { type: "pause" });
   await frames(page, 1);
   await page.evaluate(() => new ResizeObserver(([{ target }]) => (window.seenWidth = target.clientWidth)).observe(document.querySelector("canvas")));
   await page.setViewportSize({ width: 300, height: 200 });
   await until(page, () => window.seenWidth === 300);
-  assertAlike((await difference(page, expected("600x400")))[0], "resized");
+  assertAlike(await difference(page, expected("600x400")), "resized");
 
   await send(page, { type: "setSkin", name: "rose" });
   const rose = expected("600x400", "--skin", "rose");
-  assertAlike((await difference(page, rose))[0], "in another skin");
+  assertAlike(await difference(page, rose), "in another skin");
 
   await page.evaluate(async () => {
     const canvas = document.querySelector("canvas");
@@ -102,17 +80,15 @@ test("a paused player follows the pixel ratio, a resize and a new skin, and surv
     loser.restoreContext();
     await next("webglcontextrestored");
   });
-  assertAlike((await difference(page, rose))[0], "restored");
+  assertAlike(await difference(page, rose), "restored");
   assert.deepEqual(await heard(page, "error"), []);
 });
 
-test("an image that is not in the page is reported, not fetched, and drawn like obone render", async (t) => {
-  const images = [{ id: "i", name: "i", src: "elsewhere.png", width: 2, height: 2 }];
-  const document = gallery({ images });
+test("an image that is not in the page is reported and not fetched, unless nothing shows it", async (t) => {
+  const document = picture("placeholder");
+  document.images.push({ ...document.images[0], id: "unused", name: "unused" });
   const page = await open(t, pageOf(document), sizeOf(document));
   await until(page, () => window.heard.some(({ type }) => type === "ready"));
-  assert.deepEqual(await heard(page, "error"), [{ type: "error", message: 'image "i": "elsewhere.png" is not embedded in the page' }]);
-  const [image] = await difference(page, rendered(document, "--animation", "still"), { cell: CELL });
-  assertAlike(image, "the placeholder", { mean: 2, far: 0.01 });
-  assert.deepEqual(await heard(page, "error"), []);
+  await frames(page, 1);
+  assert.deepEqual(await heard(page, "error"), [{ type: "error", message: 'image "art": "missing.png" is not embedded in the page' }]);
 });

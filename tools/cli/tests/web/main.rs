@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use openbone_pictures::Tolerance;
 use serde_json::{Value, json};
 
 const OBONE: &str = env!("CARGO_BIN_EXE_obone");
@@ -53,6 +54,21 @@ fn the_player_works_in_a_browser() {
             .args(["--test-reporter=spec", "tools/web/test/player.js"])
             .env("OBONE", OBONE),
     );
+}
+
+#[test]
+#[ignore = "needs Chromium, Node.js, and `node tools/web/build.js`"]
+fn the_player_draws_the_reference_pictures() {
+    let folder = tempfile::tempdir().unwrap();
+    succeed(
+        Command::new("node")
+            .args(["--test-reporter=spec", "tools/web/test/pictures.js"])
+            .env("PICTURES", folder.path()),
+    );
+    let failures = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pictures/web");
+    openbone_pictures::assert_all(&failures, Tolerance::SAMPLED, |picture| {
+        fs::read(folder.path().join(&picture.name)).unwrap().as_chunks().0.to_vec()
+    });
 }
 
 #[test]

@@ -53,22 +53,13 @@ fn attributes(rig: &Rig, options: &Options) -> Result<String, Error> {
         ("state-machine", state_machine.as_deref()),
         ("animation", animation.as_deref()),
         ("skin", skin.as_deref()),
-        ("fit", options.fit.map(fit_name)),
+        ("fit", options.fit.map(Fit::as_str)),
         ("background", background.as_deref()),
         ("clip", options.clip.then_some("true")),
     ];
     let attribute =
         |(key, value): (_, Option<_>)| Some(format!(" data-{key}=\"{}\"", escape(value?)));
     Ok(given.into_iter().filter_map(attribute).collect())
-}
-
-fn fit_name(fit: Fit) -> &'static str {
-    match fit {
-        Fit::Contain => "contain",
-        Fit::Cover => "cover",
-        Fit::Fill => "fill",
-        Fit::None => "none",
-    }
 }
 
 fn css_color(color: Color) -> String {

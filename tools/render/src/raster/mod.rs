@@ -5,20 +5,23 @@
 
 mod coverage;
 mod dense;
+mod outline;
 mod pixel;
 mod sampler;
 mod triangle;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use openbone_runtime::Blend;
 use rayon::prelude::*;
-use tiny_skia_path::{Path, PathBuilder};
+use tiny_skia_path::Path;
 
 use self::coverage::Coverage;
 pub(crate) use self::coverage::cost_of_point;
-pub(crate) use self::pixel::{Pixel, Tint, premultiply, solid};
-pub(crate) use self::sampler::{Image, Sampler};
+pub(crate) use self::outline::{polygons, silhouette};
+pub(crate) use self::pixel::{Pixel, Tint};
+pub(crate) use self::sampler::Sampler;
 pub(crate) use self::triangle::Triangle;
 use crate::Frame;
 
@@ -31,8 +34,8 @@ const BATCH_BYTES: usize = 64 << 20;
 pub(crate) struct Layer<'a> {
     pub paint: Paint<'a>,
     pub blend: Blend,
-    /// An index into the masks.
-    pub mask: Option<usize>,
+    /// Where it shows. Layers in a row that share one have its coverage worked out once.
+    pub mask: Option<Arc<Path>>,
 }
 
 pub(crate) enum Paint<'a> {
@@ -42,28 +45,18 @@ pub(crate) enum Paint<'a> {
     Triangles { triangles: Vec<Triangle>, sampler: Option<Sampler<'a>> },
 }
 
-/// The closed path through `points`, if they are finite and more than one.
-pub(crate) fn polygon(points: &[[f32; 2]]) -> Option<Path> {
-    let (&[x, y], rest) = points.split_first()?;
-    let mut builder = PathBuilder::new();
-    builder.move_to(x, y);
-    rest.iter().for_each(|&[x, y]| builder.line_to(x, y));
-    builder.close();
-    builder.finish()
-}
-
 /// Paints layers in order, a batch at a time, so that memory does not grow with their number.
 pub(crate) struct Painter<'a> {
     frame: &'a mut Frame,
-    masks: &'a [Option<Path>],
-    batch: Vec<Layer<'a>>,
+    /// Each with its mask's index in `masks`.
+    batch: Vec<(Layer<'a>, Option<usize>)>,
+    masks: Vec<Arc<Path>>,
     bytes: usize,
 }
 
 impl<'a> Painter<'a> {
-    /// A mask that is `None` hides all that it clips.
-    pub fn new(frame: &'a mut Frame, masks: &'a [Option<Path>]) -> Self {
-        Self { frame, masks, batch: Vec::new(), bytes: 0 }
+    pub fn new(frame: &'a mut Frame) -> Self {
+        Self { frame, batch: Vec::new(), masks: Vec::new(), bytes: 0 }
     }
 
     pub fn push(&mut self, layer: Layer<'a>) {
@@ -73,11 +66,14 @@ impl<'a> Painter<'a> {
             Paint::Path { path, .. } => Coverage::bytes(path, size),
             Paint::Triangles { triangles, .. } => size_of_val(&triangles[..]),
         };
-        if self.batch.last().is_none_or(|last| last.mask != layer.mask) {
-            let mask = layer.mask.and_then(|index| self.masks[index].as_ref());
-            self.bytes += mask.map_or(0, |path| Coverage::bytes(path, size));
+        let is_new =
+            |mask: &&Arc<Path>| !self.masks.last().is_some_and(|last| Arc::ptr_eq(last, mask));
+        if let Some(mask) = layer.mask.as_ref().filter(is_new) {
+            self.bytes += Coverage::bytes(mask, size);
+            self.masks.push(Arc::clone(mask));
         }
-        self.batch.push(layer);
+        let mask = layer.mask.as_ref().map(|_| self.masks.len() - 1);
+        self.batch.push((layer, mask));
         if self.bytes > BATCH_BYTES {
             self.flush();
         }
@@ -86,8 +82,9 @@ impl<'a> Painter<'a> {
     /// Paints what has been pushed.
     pub fn flush(&mut self) {
         let size = self.size();
-        paint_batch(self.frame, &self.batch, self.masks, size);
+        paint_batch(self.frame, &self.batch, &self.masks, size);
         self.batch.clear();
+        self.masks.clear();
         self.bytes = 0;
     }
 
@@ -96,17 +93,17 @@ impl<'a> Painter<'a> {
     }
 }
 
-fn paint_batch(frame: &mut Frame, layers: &[Layer], masks: &[Option<Path>], size: [usize; 2]) {
-    let cover = |path: Option<&Path>| path.map(|path| Coverage::of(path, size)).unwrap_or_default();
-    let mut used = vec![None; masks.len()];
-    for index in layers.iter().filter_map(|layer| layer.mask) {
-        used[index] = masks[index].as_ref();
-    }
-    let masks: Vec<Coverage> = used.into_par_iter().map(cover).collect();
+fn paint_batch(
+    frame: &mut Frame,
+    layers: &[(Layer, Option<usize>)],
+    masks: &[Arc<Path>],
+    size: [usize; 2],
+) {
+    let masks: Vec<Coverage> = masks.par_iter().map(|path| Coverage::of(path, size)).collect();
     let shapes: Vec<Coverage> = layers
         .par_iter()
-        .map(|layer| match &layer.paint {
-            Paint::Path { path, .. } => cover(Some(path)),
+        .map(|(layer, _)| match &layer.paint {
+            Paint::Path { path, .. } => Coverage::of(path, size),
             Paint::Triangles { .. } => Coverage::default(),
         })
         .collect();
@@ -116,8 +113,8 @@ fn paint_batch(frame: &mut Frame, layers: &[Layer], masks: &[Option<Path>], size
         let top = index * BAND_ROWS;
         let rows = top..top + pixels.len() / width;
         let mut band = Band { pixels, width, rows, source: vec![[0; 4]; width] };
-        for (layer, shape) in layers.iter().zip(&shapes) {
-            let mask = layer.mask.map(|index| &masks[index]);
+        for ((layer, mask), shape) in layers.iter().zip(&shapes) {
+            let mask = mask.map(|index| &masks[index]);
             match &layer.paint {
                 Paint::Path { color, .. } => band.fill(shape, *color, layer.blend, mask),
                 Paint::Triangles { triangles, sampler } => {

@@ -49,29 +49,14 @@ fn add(a: Pixel, b: Pixel) -> Pixel {
     array::from_fn(|c| a[c].saturating_add(b[c]))
 }
 
-pub(crate) fn premultiply([r, g, b, a]: [u8; 4]) -> Pixel {
-    scale([r, g, b, 255], a)
-}
-
-/// The pixel for a straight colour, whose channels are clamped to 0..1.
-pub(crate) fn solid(color: [f64; 4]) -> Pixel {
-    let [r, g, b, a] = color.map(|channel| channel.clamp(0.0, 1.0));
-    [r * a, g * a, b * a, a].map(|channel| (channel * 255.0 + 0.5) as u8)
-}
-
 /// The two-colour tint: `dark + (light − dark) × texel`, with the light colour's alpha.
 #[derive(Clone, Copy)]
 pub(crate) struct Tint {
-    light: Pixel,
-    dark: Pixel,
+    pub light: Pixel,
+    pub dark: Pixel,
 }
 
 impl Tint {
-    pub fn new(light: [f64; 4], dark: Option<[f64; 4]>) -> Self {
-        let [r, g, b, _] = dark.map_or([0; 4], |[r, g, b, _]| solid([r, g, b, light[3]]));
-        Self { light: solid(light), dark: [r, g, b, 0] }
-    }
-
     pub(super) fn apply(self, row: &mut [Pixel]) {
         let Self { light, dark } = self;
         if dark != [0; 4] {

@@ -1,6 +1,7 @@
 //! Reads a texture along a row of pixels: filtering, wrapping and atlas rectangles.
 
-use openbone_runtime::{Filter, Rect, Texture, Wrap};
+use openbone_runtime::scene::Pixels;
+use openbone_runtime::{Filter, Texture, Wrap};
 
 use super::pixel::{HALVES, LANES, Pixel, gather, spread};
 
@@ -9,20 +10,6 @@ const FRACTION: u32 = 32;
 const ONE: i64 = 1 << FRACTION;
 /// The most samples along each axis of a pixel that stand in for a mipmap.
 const MAX_TAPS: f64 = 16.0;
-
-/// Decoded pixels, row by row; at least one.
-pub(crate) struct Image {
-    pub width: usize,
-    pub height: usize,
-    pub pixels: Vec<Pixel>,
-}
-
-impl Image {
-    pub fn square(side: usize, pixel: impl Fn(usize, usize) -> Pixel) -> Self {
-        let pixels = (0..side * side).map(|i| pixel(i % side, i / side)).collect();
-        Self { width: side, height: side, pixels }
-    }
-}
 
 /// The texels that may be read along one axis, and what lies past them.
 #[derive(Clone, Copy)]
@@ -35,16 +22,13 @@ struct Axis {
 }
 
 impl Axis {
-    /// `part` is the start and length of an atlas rectangle, in a texture said to be `declared` long.
-    fn new(texels: usize, declared: f64, part: Option<(f64, f64)>, wrap: Wrap) -> Self {
-        let end = texels as i64 - 1;
-        let Some((start, length)) = part.filter(|_| wrap == Wrap::Clamp) else {
-            return Self { first: 0, last: end, wrap, packed: false };
-        };
-        let ratio = texels as f64 / declared;
-        let first = ((start * ratio).floor() as i64).clamp(0, end);
-        let last = (((start + length) * ratio).ceil() - 1.0) as i64;
-        Self { first, last: last.clamp(first, end), wrap, packed: true }
+    /// `low` and `high` are those of a vertex's window.
+    fn new(texels: u32, [low, high]: [u16; 2], wrap: Wrap) -> Self {
+        let end = i64::from(texels) - 1;
+        let texel = |fraction: u16| (i64::from(fraction) * i64::from(texels) + 32_767) / 65_535;
+        let first = texel(low).min(end);
+        let last = if high == 0 { end } else { first.max(texel(high) - 1) };
+        Self { first, last, wrap, packed: high != 0 }
     }
 
     /// The texel to read for `index`; `None` for a transparent one.
@@ -66,25 +50,32 @@ impl Axis {
 }
 
 pub(crate) struct Sampler<'a> {
-    image: &'a Image,
+    texels: &'a [Pixel],
+    width: usize,
+    height: usize,
     axes: [Axis; 2],
     min_filter: Filter,
     mag_filter: Filter,
 }
 
 impl<'a> Sampler<'a> {
-    /// The file may be of another size than `texture` declares; `rect` is scaled to match.
-    pub fn new(image: &'a Image, texture: &Texture, rect: Option<Rect>) -> Self {
-        let x = Axis::new(image.width, texture.width, rect.map(|r| (r.x, r.width)), texture.wrap_x);
-        let y =
-            Axis::new(image.height, texture.height, rect.map(|r| (r.y, r.height)), texture.wrap_y);
-        Self { image, axes: [x, y], min_filter: texture.min_filter, mag_filter: texture.mag_filter }
+    pub fn new(image: &'a Pixels, texture: &Texture, [left, top, right, bottom]: [u16; 4]) -> Self {
+        Self {
+            texels: image.rgba.as_chunks().0,
+            width: image.width as usize,
+            height: image.height as usize,
+            axes: [
+                Axis::new(image.width, [left, right], texture.wrap_x),
+                Axis::new(image.height, [top, bottom], texture.wrap_y),
+            ],
+            min_filter: texture.min_filter,
+            mag_filter: texture.mag_filter,
+        }
     }
 
     /// Fills `row` with the samples from `uv` on. `steps` is the uv's change per pixel right and down.
     pub(super) fn sample_row(&self, row: &mut [Pixel], uv: [f64; 2], steps: [[f64; 2]; 2]) {
-        let in_texels =
-            |[u, v]: [f64; 2]| [u * self.image.width as f64, v * self.image.height as f64];
+        let in_texels = |[u, v]: [f64; 2]| [u * self.width as f64, v * self.height as f64];
         let (start, steps) = (in_texels(uv), steps.map(in_texels));
         let footprint = steps.map(|[x, y]| (x * x + y * y).sqrt());
         // The slack keeps rounding noise from choosing the filter of an image drawn at its own size.
@@ -130,7 +121,7 @@ impl<'a> Sampler<'a> {
     #[inline(always)]
     fn texel(&self, x: Option<usize>, y: Option<usize>) -> Pixel {
         match (x, y) {
-            (Some(x), Some(y)) => self.image.pixels[y * self.image.width + x],
+            (Some(x), Some(y)) => self.texels[y * self.width + x],
             _ => [0; 4],
         }
     }
@@ -152,8 +143,8 @@ impl<'a> Sampler<'a> {
         let inside =
             (across.first..across.last).contains(&x) && (down.first..down.last).contains(&y);
         let (a, b, c, d) = if inside {
-            let width = self.image.width;
-            let texels = &self.image.pixels[y as usize * width + x as usize..][..width + 2];
+            let width = self.width;
+            let texels = &self.texels[y as usize * width + x as usize..][..width + 2];
             (texels[0], texels[1], texels[width], texels[width + 1])
         } else {
             let (left, right) = (across.resolve(x), across.resolve(x + 1));

@@ -7,7 +7,8 @@ mod line;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use openbone_runtime::{Align, DrawList, Rig, Text};
+use openbone_runtime::scene::TextLayer;
+use openbone_runtime::{DrawList, Rig};
 
 use self::block::Block;
 pub(crate) use self::block::{Part, PointBudget};
@@ -16,8 +17,6 @@ use self::line::{EM, Setter};
 use crate::error::{Warnings, lock};
 use crate::{Assets, Error};
 
-/// From one baseline to the next, in ems.
-const LINE_HEIGHT: f64 = 1.2;
 /// The UTF-8 of all texts in one picture. Every character is shaped, whether it shows or not.
 const MAX_BYTES: usize = 1 << 20;
 /// What is read of a font list, which is searched again for each new character.
@@ -53,13 +52,12 @@ impl Typesetter {
 
     pub fn set(
         &self,
-        text: &Text,
+        text: &TextLayer,
         assets: &Assets,
         warnings: &Warnings,
     ) -> Result<Arc<Block>, Error> {
         let style = text.style;
-        let numbers =
-            [style.size, style.weight, style.width, style.outline_width, anchor(style.align)];
+        let numbers = [style.size, style.weight, style.width, style.outline_width, text.anchor()];
         let end = style.font.char_indices().nth(MAX_FONT_LIST_CHARS);
         let families = &style.font[..end.map_or(style.font.len(), |(offset, _)| offset)];
         let key = (text.content.to_owned(), families.to_owned(), numbers.map(f64::to_bits));
@@ -78,28 +76,16 @@ impl Typesetter {
     }
 }
 
-/// The point of a line, and of the box, that alignment brings together: 0 is left and 1 is right.
-fn anchor(align: Align) -> f64 {
-    match align {
-        Align::Left => 0.0,
-        Align::Right => 1.0,
-        _ => 0.5,
-    }
-}
-
-fn lay_out(text: &Text, fonts: &mut Fonts, request: &Request) -> Result<Block, Error> {
-    let (style, anchor) = (text.style, anchor(text.style.align));
+fn lay_out(text: &TextLayer, fonts: &mut Fonts, request: &Request) -> Result<Block, Error> {
+    let style = text.style;
     let scale = style.size / f64::from(EM);
-    if !(scale.is_normal() && scale > 0.0) {
+    if !scale.is_normal() {
         return Ok(Block::default());
     }
-    let lines = text.content.split('\n');
-    let middle = f64::from(fonts.middle(request)?);
-    let top = (lines.clone().count() - 1) as f64 * LINE_HEIGHT / 2.0 - middle;
+    let middle = f64::from(fonts.middle(request)?) * f64::from(EM);
     let mut setter = Setter::new(fonts, request);
-    for (index, content) in lines.enumerate() {
-        let x = style.width * (anchor - 0.5) / scale;
-        setter.line(content, [x, (top - index as f64 * LINE_HEIGHT) * f64::from(EM)], anchor)?;
+    for (content, [x, y]) in text.lines() {
+        setter.line(content, [x / scale, y / scale - middle], text.anchor())?;
     }
     Ok(Block { scale, outline_radius: style.outline_width / scale, ..setter.finish() })
 }
