@@ -98,9 +98,6 @@ fn marks_line_ends_and_blank_lines_make_no_difference() {
             assert_eq!(decode_text(bytes).unwrap(), text);
             assert_eq!(json_text(bytes).unwrap(), text);
         }
-        let small = |bytes| Document::from_utf8_or_binary(bytes).map(|it| it.to_json());
-        assert_eq!(small(marked.as_bytes()), Ok(clean.to_json()));
-        assert!(small(&wide[0]).unwrap_err().to_string().ends_with("save it as UTF-8"));
     }
 }
 

@@ -26,10 +26,6 @@ const compact = ["-C", "link-arg=--compress-relocations"];
 run("cargo", ["rustc", "--locked", "--profile", "wasm", "--target", TARGET, "--target-dir", targetDir, "--", ...compact]);
 
 const wasm = readFileSync(join(targetDir, TARGET, "wasm/openbone_web.wasm"));
-// The start of a table in encoding_rs. They come to 125 KB together, and a page's document is always UTF-8.
-if (wasm.includes(Buffer.from("亜唖娃阿哀", "utf16le"))) {
-  fail("the player links encoding_rs's tables. Load documents with Document::from_utf8_or_binary, and call no decode_text");
-}
 const notices = [text(join(here, "../../LICENSE")), text(join(modules, "fflate/LICENSE")), crates()];
 const core = await part(PLAYER_MARK, notices, "js/main.js", wasm);
 const quickJsWasm = readFileSync(join(quickJs, "dist/emscripten-module.wasm"));

@@ -14,7 +14,6 @@ mod tree;
 mod value;
 mod words;
 
-use std::borrow::Cow;
 use std::fmt;
 
 pub use binary::Precision;
@@ -65,24 +64,6 @@ impl Document {
     ///
     /// As for [`from_bytes`](Self::from_bytes).
     pub fn from_bytes_with(bytes: &[u8], limits: &Limits) -> Result<Self, LoadError> {
-        Self::read(bytes, limits, decode_text)
-    }
-
-    /// Like [`from_bytes`](Self::from_bytes), but refuses UTF-16. A program that reads documents only this way is about
-    /// 150 KB smaller, which matters in WebAssembly.
-    ///
-    /// # Errors
-    ///
-    /// As for [`from_bytes`](Self::from_bytes).
-    pub fn from_utf8_or_binary(bytes: &[u8]) -> Result<Self, LoadError> {
-        Self::read(bytes, &Limits::default(), text::decode_utf8)
-    }
-
-    fn read(
-        bytes: &[u8],
-        limits: &Limits,
-        decode: fn(&[u8]) -> Result<Cow<'_, str>, LoadError>,
-    ) -> Result<Self, LoadError> {
         builder::check_size(bytes.len(), limits)?;
         if binary::is_binary(bytes) {
             rule!("binary.header");
@@ -94,7 +75,7 @@ impl Document {
         rule!("document.json", degenerate if std::str::from_utf8(bytes).is_err());
         rule!("document.json", degenerate if bytes.trim_ascii().is_empty());
         rule!("binary.header", degenerate if bytes.get(1..4) == Some(b"BNB") || bytes.starts_with(b"OB"));
-        let text = decode(bytes)?;
+        let text = decode_text(bytes)?;
         identify::refuse_blank(&text)?;
         Self::checked(json::read(&text, limits)?)
     }

@@ -15,19 +15,6 @@ use super::{LoadError, LoadErrorKind, identify};
 pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
     identify::refuse_foreign_bytes(bytes)?;
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    checked(text, is_malformed)
-}
-
-/// Like [`decode_text`], for UTF-8 alone, and without linking the tables that come with that decoder.
-pub(super) fn decode_utf8(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
-    identify::refuse_foreign_bytes(bytes)?;
-    let text = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
-    let is_malformed = matches!(text, Cow::Owned(_));
-    checked(text, is_malformed)
-}
-
-/// Passes on a text that has U+FFFD wherever its bytes were malformed.
-fn checked(text: Cow<'_, str>, is_malformed: bool) -> Result<Cow<'_, str>, LoadError> {
     identify::refuse_foreign_text(&text)?;
     // A zero byte is valid UTF-8, but no text file holds one.
     let flaw = if is_malformed { char::REPLACEMENT_CHARACTER } else { '\0' };

@@ -186,15 +186,3 @@ fn only_what_is_the_asset_that_it_is_said_to_be_is_embedded() {
         }
     }
 }
-
-#[test]
-fn a_page_holds_a_text_document_as_utf_8() {
-    let document =
-        r#"{"format":"openbone","name":"é","skeleton":{"bones":[],"slots":[],"skins":[]}}"#;
-    let wide =
-        Vec::from_iter(format!("\u{feff}{document}").encode_utf16().flat_map(u16::to_le_bytes));
-    let script = [CORE, SANDBOX].concat();
-    let (assets, player) = (Assets::embedded_only(), Player::new(&script).unwrap());
-    let (package, _) = package(&wide, &assets, player, Host::Web, &Options::default()).unwrap();
-    assert!(text(&package, "index.html").contains(&BASE64_STANDARD.encode(document)));
-}

@@ -4,7 +4,7 @@ use std::mem;
 
 use openbone_runtime::scene::{Masks, Pixels, Playing, Scene};
 use openbone_runtime::{
-    Document, Error, InputInfo, InputKind, InputValue, Instance, LoadError, Mixer, Report, Rig,
+    Error, InputInfo, InputKind, InputValue, Instance, LoadError, Mixer, Report, Rig,
 };
 use openbone_session::{Muted, PointerKind, input_value};
 use serde::Deserialize;
@@ -26,7 +26,7 @@ pub(crate) struct Player {
 
 impl Player {
     pub fn new(document: &[u8]) -> Result<Self, LoadError> {
-        let rig = Rig::new(&Document::from_utf8_or_binary(document)?)?;
+        let rig = Rig::from_bytes(document)?;
         Ok(Self {
             instance: Instance::with_scripts(&rig, sandbox()),
             mixer: Mixer::new(rig.audio(), Speaker::default()),

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use openbone_assets::{AssetError, Assets, Kind, is_data_url};
 use openbone_render::Fit;
-use openbone_runtime::{Color, Instance, Rig, decode_text};
+use openbone_runtime::{Color, Instance, Rig};
 use serde_json::Value;
 
 use super::{Error, Options};
@@ -29,9 +29,6 @@ pub(super) fn index(
 ) -> Result<String, Error> {
     let files = embedded_files(rig, assets, options, warnings)?;
     let assets = Value::from_iter(files).to_string().replace('<', "\\u003c");
-    // The player reads no UTF-16, whose decoder would add a third to its size.
-    let text = decode_text(document).ok();
-    let document = text.as_deref().map_or(document, str::as_bytes);
     let values = [
         ("title", &*escape(rig.name())),
         ("options", &attributes(rig, options)?),
