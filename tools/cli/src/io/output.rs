@@ -86,11 +86,16 @@ impl Spool {
     }
 }
 
-/// Files that appear together or not at all. Until [`Batch::finish`], dropping it or Ctrl-C removes them.
+/// The most temporary files at a time. Ctrl-C has to remove them all at once.
+const GROUP: usize = 2_000;
+
+/// Files that appear only when all are made. Until [`Batch::finish`], dropping it or Ctrl-C leaves nothing of them.
 #[derive(Default)]
 pub struct Batch {
     /// Each whole file, under a hidden name beside its target.
     files: Vec<(TempPath, PathBuf)>,
+    /// The files beyond the first [`GROUP`], one after another, and the path and the length of each.
+    rest: Option<(Spool, Vec<(PathBuf, u64)>)>,
 }
 
 impl Batch {
@@ -106,8 +111,14 @@ impl Batch {
                 .and_then(|mut it| io::copy(source, &mut it))
                 .map(drop)
                 .or_else(ignore_closed_pipe)
-        } else {
+        } else if self.files.len() < GROUP {
             self.write_beside(path, source)
+        } else {
+            let (spool, waiting) = match &mut self.rest {
+                Some(rest) => rest,
+                none => none.insert((Spool::for_output(path)?, Vec::new())),
+            };
+            io::copy(source, &mut spool.0).map(|length| waiting.push((path.to_owned(), length)))
         };
         written.with_context(|| cannot_write(path))
     }
@@ -134,9 +145,24 @@ impl Batch {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<()> {
+    /// Puts the files in place, a [`GROUP`] at a time.
+    pub fn finish(mut self) -> Result<()> {
+        if let Some((Spool(mut spool), waiting)) = self.rest.take() {
+            spool.rewind().with_context(|| cannot_write(&waiting[0].0))?;
+            for (path, length) in waiting {
+                if self.files.len() == GROUP {
+                    self.put_in_place()?;
+                }
+                let written = self.write_beside(&path, &mut spool.get_ref().take(length));
+                written.with_context(|| cannot_write(&path))?;
+            }
+        }
+        self.put_in_place()
+    }
+
+    fn put_in_place(&mut self) -> Result<()> {
         let mut registered = temporary_files();
-        self.files.into_iter().try_for_each(|(file, target)| {
+        self.files.drain(..).try_for_each(|(file, target)| {
             registered.remove(&*file);
             let moved = file.persist(&target).map_err(|failure| failure.error);
             moved.with_context(|| cannot_write(&target))
