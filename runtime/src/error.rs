@@ -31,8 +31,9 @@ pub enum Error {
         /// The number.
         value: f64,
     },
-    /// The step was taken, but it crossed too many events to report them all.
-    #[error("the events of one step are {0}")]
+    /// The step was taken, but it crossed too many events to report them all, or more sounds play than it can keep
+    /// track of.
+    #[error("the step is {0}")]
     Limit(LimitExceeded),
     /// The state machine has scripts, and this build has no engine for them.
     #[error(

@@ -46,8 +46,8 @@ pub struct Limits {
     /// chords of each path constraint's path, the vertices of each listener's hit area, each transform constraint's
     /// mappings for each of its bones, and the bones that constraints cause to be computed again, all added up.
     pub frame_work: usize,
-    /// The playing sounds that an instance keeps track of. Beyond this many it lets go of the older half, and stops
-    /// those of them that loop.
+    /// The playing sounds that an instance keeps track of. Beyond this many it lets go of the older half, stops
+    /// those of them that loop, and `advance` returns [`Error::Limit`](crate::Error::Limit).
     pub voices: usize,
     /// How many events, audio commands or reports wait for a host that does not drain them. Beyond this many of one
     /// kind, the next step drops the oldest, and [reports](crate::Report::Dropped) that.

@@ -17,6 +17,8 @@ pub(crate) struct Outbox {
     pub voices_started: u64,
     /// How many more events the step may fire. None once it wanted more than that.
     room: Option<usize>,
+    /// A limit that was reached since the last step ended, other than that on events.
+    pub exceeded: Option<LimitExceeded>,
     /// What the scripts' bytes have counted for since the host last drained the events and reports.
     bulk: usize,
     /// What [`Report::Dropped`] is yet to tell. It waits here, where it cannot be dropped itself.
@@ -27,7 +29,7 @@ state! {
     Outbox, (rig) {
         saved: mutes[rig.audio.mutables.len()], voices_started;
         queued: events, audio, reports, bulk, dropped;
-        derived: room = Some(rig.limits.events_per_step);
+        derived: room = Some(rig.limits.events_per_step), exceeded = None;
         valid: |it| is_count(it.voices_started) && is_count(it.bulk);
     }
 }
@@ -56,6 +58,7 @@ impl Outbox {
             mutes: rig.audio.mutables.iter().map(|bus| bus.starts_muted).collect(),
             voices_started: 0,
             room: Some(rig.limits.events_per_step),
+            exceeded: None,
             bulk: 0,
             dropped: Dropped::default(),
         }
@@ -93,9 +96,11 @@ impl Outbox {
         self.reports.drain(..)
     }
 
-    /// Fails if the step was refused an event.
-    pub fn end_step(&self, rig: &RigData) -> Result<(), LimitExceeded> {
-        self.room.map(drop).ok_or(Limit::EventsPerStep.exceeded(rig.limits.events_per_step))
+    /// Fails if the step was refused an event, or had to let go of sounds.
+    pub fn end_step(&mut self, rig: &RigData) -> Result<(), LimitExceeded> {
+        let other = self.exceeded.take();
+        self.room.ok_or(Limit::EventsPerStep.exceeded(rig.limits.events_per_step))?;
+        other.map_or(Ok(()), Err)
     }
 
     /// Counts one event against the step's limit, and tells whether it may be fired.

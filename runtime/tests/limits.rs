@@ -211,11 +211,14 @@ fn looping_sounds_do_not_pile_up() {
     document["audio"] =
         json!({ "sounds": [{ "id": "hum", "asset": "a", "volume": 1, "rate": 1, "loop": true }] });
     let mut instance = swaying(&document);
-    instance.advance(20_000.0).unwrap();
+    instance.advance(8_192.0).unwrap();
+    assert_eq!(instance.drain_audio().count(), 4_096);
+    let error = instance.advance(2.0).unwrap_err();
+    assert_eq!(error.to_string(), "the step is over the `voices` limit of 4096");
     let (plays, stops): (Vec<_>, Vec<_>) =
         instance.drain_audio().partition(|it| matches!(it, AudioCommand::Play(_)));
-    assert_eq!(plays.len(), 10_000);
-    assert!(plays.len() - stops.len() <= 4_096);
+    assert_eq!((plays.len(), stops.len()), (1, 2_048));
+    assert_eq!(instance.advance(2.0), Ok(()));
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub trait Play {
     fn call(&mut self, call: &Call) -> Result<(), CallError>;
 
     /// The pose and the draw list, with the events, audio commands and reports since the last sample.
-    fn sample(&mut self) -> Value;
+    fn sample(&mut self) -> Result<Value, CallError>;
 
     /// A new instance of the same document. The arguments are those of the protocol's `load`.
     #[cfg(feature = "scripting")]

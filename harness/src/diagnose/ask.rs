@@ -147,3 +147,38 @@ fn until_limit(
         Err(stop) => Err(stop),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::port::Builtin;
+    use crate::recording::Call;
+
+    /// The lamp, starting one looping sound every 2 seconds for this long.
+    fn trial_of(seconds: f64) -> Trial {
+        let mut lamp: Value =
+            serde_json::from_str(include_str!("../../../runtime/examples/lamp.obone")).unwrap();
+        lamp["events"][0]["audio"] = "hum".into();
+        lamp["audio"] = json!({ "sounds": [{ "id": "hum", "asset": "a", "loop": true }] });
+        let steps = [
+            Call::Play { animation: "sway".into(), looping: true },
+            Call::Advance { dt: seconds, steps: 1 },
+        ];
+        let scenario =
+            Scenario::new(&Load::new(lamp.to_string().as_bytes()), &steps.map(Into::into));
+        let (authority, suspect) = (&mut Builtin::new(), &mut Builtin::new());
+        Pair { authority, suspect, level: Level::Exact }.trial(
+            &scenario.unwrap(),
+            0,
+            Inquiry::default(),
+        )
+    }
+
+    #[test]
+    fn a_scenario_over_the_limit_on_voices_is_set_apart() {
+        assert!(matches!(trial_of(8_192.0), Trial::Agreed));
+        assert!(matches!(trial_of(8_194.0), Trial::OverLimit(why) if why.contains("`voices`")));
+    }
+}

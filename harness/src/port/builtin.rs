@@ -82,7 +82,7 @@ impl Port for Builtin {
     }
 
     fn sample(&mut self) -> Result<Sample, PortError> {
-        self.with_session(|session| Ok(Sample(session.sample())))
+        self.with_session(|session| session.sample().map(Sample))
     }
 
     fn bench(&mut self, dt: f64, frames: usize) -> Result<Duration, PortError> {

@@ -5,7 +5,7 @@ use crate::outbox::Outbox;
 use crate::rig::RigData;
 use crate::rig::sound::{Cue, Sound};
 use crate::save::{is_count, saved, state};
-use crate::{AudioCommand, Play, VoiceId, js};
+use crate::{AudioCommand, Limit, Play, VoiceId, js};
 
 /// The seconds for which a sound of unknown length is taken to play.
 const UNKNOWN_DURATION: f64 = 10.0;
@@ -77,6 +77,7 @@ impl Voices {
             return;
         }
         if self.playing.len() >= rig.limits.voices {
+            outbox.exceeded = Some(Limit::Voices.exceeded(rig.limits.voices));
             self.let_go_of_older_half(outbox);
         }
         let sound = &rig.audio.sounds[cue.sound];

@@ -95,7 +95,7 @@ impl<H: ScriptHost> Instance<H> {
     /// # Errors
     ///
     /// [`Error::StepNotFinite`] leaves the instance as it was. After [`Error::Limit`], the step was taken without some
-    /// of its events, and after [`Error::ScriptTimeout`] without the rest of a script.
+    /// of its events or sounds, and after [`Error::ScriptTimeout`] without the rest of a script.
     pub fn advance(&mut self, dt: f64) -> Result<(), Error> {
         self.scripts.check_whole()?;
         self.state.advance(&mut self.scripts, dt)

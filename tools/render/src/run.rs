@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use openbone_runtime::{DefaultScripts, InputValue, Instance, Pointer, ScriptFailures, ScriptHost};
+use openbone_runtime::{
+    DefaultScripts, InputValue, Instance, Limit, Pointer, ScriptFailures, ScriptHost,
+};
 
 use crate::Error;
 
@@ -55,15 +57,18 @@ pub struct Run<H: ScriptHost = DefaultScripts> {
     whole_steps: u64,
     /// While this is there, each step's reports end here.
     failures: Option<ScriptFailures>,
+    /// The `voices` limit, once it was reached. It spoils the sound, and no picture.
+    pub(crate) lost_sounds: Option<openbone_runtime::Error>,
 }
 
 impl<H: ScriptHost> Run<H> {
     /// Poses `instance` at time 0. Cues of the same time happen in the order given.
-    pub fn new(mut instance: Instance<H>, mut cues: Vec<Cue>) -> Result<Self, Error> {
+    pub fn new(instance: Instance<H>, mut cues: Vec<Cue>) -> Result<Self, Error> {
         cues.sort_by(|a, b| a.time.total_cmp(&b.time));
-        instance.advance(0.0)?;
+        let (failures, lost_sounds) = (None, None);
         let mut run =
-            Self { instance, cues: cues.into(), time: 0.0, whole_steps: 0, failures: None };
+            Self { instance, cues: cues.into(), time: 0.0, whole_steps: 0, failures, lost_sounds };
+        run.advance(0.0)?;
         run.apply_cues()?;
         Ok(run)
     }
@@ -116,12 +121,22 @@ impl<H: ScriptHost> Run<H> {
         let reaches_whole = stop >= whole - INSTANT;
         let end = if reaches_whole { whole } else { stop };
         let dt = end - self.time;
-        self.instance.advance(LEAD * if dt > STEP - INSTANT { STEP } else { dt })?;
+        self.advance(LEAD * if dt > STEP - INSTANT { STEP } else { dt })?;
         self.whole_steps += u64::from(reaches_whole);
         self.time = end;
         self.note_failures();
         self.apply_cues()?;
         Ok(true)
+    }
+
+    fn advance(&mut self, dt: f64) -> Result<(), Error> {
+        match self.instance.advance(dt) {
+            Err(error @ openbone_runtime::Error::Limit(limit)) if limit.kind == Limit::Voices => {
+                self.lost_sounds = Some(error);
+                Ok(())
+            }
+            stepped => Ok(stepped?),
+        }
     }
 
     fn apply_cues(&mut self) -> Result<(), Error> {
@@ -139,7 +154,7 @@ impl<H: ScriptHost> Run<H> {
         }
         if due > 0 {
             // So that a picture of this very moment shows their effect.
-            self.instance.advance(0.0)?;
+            self.advance(0.0)?;
             self.note_failures();
         }
         Ok(())

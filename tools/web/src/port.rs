@@ -1,6 +1,6 @@
 //! The port protocol, but for what `port.js` does: the handshake, base64 and the clock.
 
-use openbone_runtime::{Document, Instance, Rig};
+use openbone_runtime::{Instance, Rig};
 use openbone_session::{Call, CallError, Play, Queries, Session, number};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -34,7 +34,8 @@ impl Port {
         let done = match request["call"].as_str() {
             Some("load") => self.load(Load::deserialize(request).map_err(malformed)?, document),
             Some("sample") => {
-                return Ok([("sample", self.session()?.sample())].into_iter().collect());
+                let sample = self.session()?.sample().map_err(|why| why.to_string())?;
+                return Ok([("sample", sample)].into_iter().collect());
             }
             Some("bench") => {
                 let Bench { dt, frames } = Bench::deserialize(request).map_err(malformed)?;
@@ -51,9 +52,7 @@ impl Port {
 
     fn load(&mut self, load: Load, document: &[u8]) -> Result<(), String> {
         self.session = None;
-        let rig = Document::from_utf8_or_binary(document)
-            .and_then(|it| Rig::new(&it))
-            .map_err(|why| why.to_string())?;
+        let rig = Rig::from_bytes(document).map_err(|why| why.to_string())?;
         let Load { detail, scripts, queries } = load;
         let session = if scripts == Some(false) {
             Session::new(Instance::without_scripts(&rig), detail, queries)

@@ -129,9 +129,10 @@ impl<H: ScriptHost> Play for Session<H> {
         Ok(())
     }
 
-    fn sample(&mut self) -> Value {
+    fn sample(&mut self) -> Result<Value, CallError> {
         let queries = self.queries.as_ref().map(|queries| (queries, &self.others[..]));
-        sample::take(&mut self.instance, &mut self.heard, self.detail, queries)
+        let sample = sample::take(&mut self.instance, &mut self.heard, self.detail, queries);
+        self.heard.dropped.take().map_or(Ok(sample), |why| Err(CallError::OverLimit(why)))
     }
 
     #[cfg(feature = "scripting")]

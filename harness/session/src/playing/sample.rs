@@ -16,6 +16,8 @@ pub(crate) struct Heard {
     reports: Vec<Report>,
     /// Those of the texts in the events and reports.
     bytes: usize,
+    /// What the instance left out, without which a sample would be wrong.
+    pub dropped: Option<String>,
     /// These go on from sample to sample.
     pub failures: ScriptFailures,
 }
@@ -29,8 +31,10 @@ impl Heard {
         self.audio.extend(instance.drain_audio());
         for report in instance.drain_reports() {
             self.bytes += match &report {
-                // It is no part of a sample, where the text that was cut short shows anyway.
-                Report::Dropped { .. } => continue,
+                Report::Dropped { what, limit, .. } => {
+                    self.dropped = Some(format!("the {what} are {limit}"));
+                    continue;
+                }
                 Report::Log { args, .. } => args.iter().map(weight).sum(),
                 Report::InputChange { value: InputValue::Text(text), .. } => text.len(),
                 _ => 0,

@@ -171,3 +171,42 @@ fn an_interrupted_sequence_leaves_no_file() {
     assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     assert_eq!((render.wait().unwrap().code(), files()), (Some(130), 0));
 }
+
+/// Only so many frames wait as files of their own.
+#[test]
+fn a_long_sequence_has_every_frame() {
+    let folder = with_small();
+    folder.run("render small.obone --size 8x1 --fit fill --duration 205 --fps 20 -o frames/", 0);
+    assert_eq!(fs::read_dir(folder.path("frames")).unwrap().count(), 4_100);
+    // The animation takes 20 frames.
+    let frame = |index: usize| folder.read(&format!("frames/frame_{:04}.png", index + 1));
+    assert_ne!(frame(1), frame(19));
+    assert!((0..4_100).all(|index| frame(index) == frame(index % 20)));
+}
+
+#[test]
+fn too_many_sounds_fail_what_holds_sound() {
+    let folder = Folder::new();
+    let mut document: Value = serde_json::from_str(SMALL).unwrap();
+    document["events"] = json!([{ "id": "e", "name": "e", "audio": "hum" }]);
+    document["audio"] = json!({ "sounds": [{ "id": "hum", "asset": "a", "loop": true }] });
+    document["animations"][0]["events"] = vec![json!({ "time": 0.5, "event": "e" }); 4_097].into();
+    fs::write(folder.path("a.obone"), document.to_string()).unwrap();
+    folder.run("render a.obone --time 0.9 -o a.png", 0);
+    for line in ["render a.obone -o a.wav", "record a.obone"] {
+        assert!(folder.run(line, 2).stderr.contains("over the `voices` limit of 4096"), "{line}");
+    }
+}
+
+#[test]
+fn a_text_that_was_cut_short_is_not_recorded() {
+    let folder = Folder::new();
+    let mut document: Value = serde_json::from_str(SMALL).unwrap();
+    document["skeleton"]["skins"][0]["attachments"]["s"]["r"] =
+        json!({ "type": "text", "name": "r", "text": "{long}".repeat(200) });
+    let input = json!({ "name": "long", "type": "string", "default": "x".repeat(100_000) });
+    document["stateMachines"] = json!([{ "id": "m", "name": "m", "inputs": [input] }]);
+    fs::write(folder.path("a.obone"), document.to_string()).unwrap();
+    let stderr = folder.run("record a.obone", 2).stderr;
+    assert!(stderr.contains("the texts are over the `text_bytes` limit of 16777216"), "{stderr}");
+}

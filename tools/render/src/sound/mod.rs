@@ -77,6 +77,7 @@ impl Soundtrack {
         let frame_at = |time: f64| (time * f64::from(SAMPLE_RATE)).round() as usize;
         let (mut mixed, mut frames) = (0, Vec::new());
         while run.step_towards(seconds.end)? {
+            run.lost_sounds.take().map_or(Ok(()), Err)?;
             if mixed == 0 {
                 run.instance_mut().drain_audio().for_each(|command| self.handle(&command));
             }

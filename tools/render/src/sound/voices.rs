@@ -8,9 +8,6 @@ use openbone_runtime::{AudioOutput, Play, VoiceId};
 
 use super::SAMPLE_RATE;
 
-/// Past this many at once, a new voice takes the place of the oldest.
-const MAX_VOICES: usize = 256;
-
 #[derive(Default)]
 pub(super) struct Voices {
     /// By asset id.
@@ -70,9 +67,6 @@ impl AudioOutput for Voices {
         let step = play.rate * clip.rate / f64::from(SAMPLE_RATE);
         if !(step.is_finite() && step > 0.0) {
             return;
-        }
-        if self.playing.len() == MAX_VOICES {
-            self.playing.remove(0);
         }
         self.playing.push(Voice {
             id: play.voice,
