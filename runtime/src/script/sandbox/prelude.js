@@ -200,6 +200,7 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
   const typedName = getter(TypedArray.prototype, Symbol.toStringTag);
   const flatMap = detach(Array.prototype.flatMap);
   const [ARRAY, OBJECT] = [Array.prototype, Object.prototype];
+  const IS_SPREAD = Symbol.isConcatSpreadable;
 
   /**
    * The length of an array whose elements each take a constant time to visit. For anything else, -1.
@@ -227,6 +228,21 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
     const watched = new Proxy(Object(list), watcher);
     noteProxy(watched);
     return watched;
+  }
+
+  const hasGetter = detach(OBJECT.__lookupGetter__);
+  const concatenate = detach(ARRAY.concat);
+  const NOTHING = setPrototypeOf([], null);
+
+  /**
+   * The elements of a list that is to be spread, paid for. A getter could lengthen one list while the one before it is
+   * read, so an array is copied to where no script can reach it.
+   * @param {any} list
+   */
+  function counted(list) {
+    if (plainLength(list) < 0 || hasGetter(list, IS_SPREAD) || list[IS_SPREAD] !== undefined) return watch(list);
+    charge(CREATION + list.length * 2);
+    return setPrototypeOf(concatenate(NOTHING, list), null);
   }
 
   /**
@@ -309,7 +325,7 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
 
   /** @type {(value: any, depth: number) => any[]} What takes an element's place in a flattened array. */
   const flattened = (value, depth) =>
-    !(depth >= 1 && isArray(value)) ? [value] : watch(depth < 2 ? value : flatMap(watch(value), (/** @type {any} */ inner) => flattened(inner, depth - 1)));
+    !(depth >= 1 && isArray(value)) ? [value] : counted(depth < 2 ? value : flatMap(watch(value), (/** @type {any} */ inner) => flattened(inner, depth - 1)));
 
   const flat = ofList((_, self, args, length) => {
     charge(length);
@@ -324,15 +340,17 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
     return flatMap(self, (/** @type {any[]} */ ...all) => flattened(apply(map, args[1], all), 1));
   });
 
-  /** @type {Guard} A getter could lengthen one list while the one before is copied, so no length is trusted. */
+  /** @type {Guard} */
   function concat(original, self, args) {
     if (self == null) return apply(original, self, args);
     const part = (/** @type {any} */ value) => {
-      const isSpread = isObject(value) && (value[Symbol.isConcatSpreadable] ?? isArray(value));
-      return isSpread ? watch(value) : [value];
+      const isSpread = isObject(value) && (value[IS_SPREAD] ?? isArray(value));
+      return isSpread ? counted(value) : setPrototypeOf([value], null);
     };
+    // The result is made by the constructor of `this`, which a copy lacks.
+    const first = isArray(self) && self.constructor !== Array ? watch(self) : part(Object(self));
     for (let index = 0; index < args.length; index++) args[index] = part(args[index]);
-    return apply(original, part(Object(self)), args);
+    return apply(original, first, args);
   }
 
   /** @type {Guard} For what copies or spells a whole value. The heap bounds it, and running out of that is charged. */
@@ -453,6 +471,21 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
     for (let index = from; index < min(to, args.length); index++) chargeKeys(args[index]);
     return apply(original, self, args);
   };
+
+  /** @type {ProxyHandler<any>} */
+  const perArgument = setPrototypeOf(
+    {
+      apply: /** @type {Guard} */ ((target, self, args) => (charge(args.length), apply(target, self, args))),
+      construct: (/** @type {any} */ target, /** @type {any[]} */ args, /** @type {any} */ kind) => (charge(args.length), construct(target, args, kind)),
+    },
+    null,
+  );
+
+  /** @type {Guard} Each call copies the arguments that were bound. */
+  function bindArguments(original, self, args) {
+    charge(CREATION);
+    return apply(original, args.length > 1 && typeof self === "function" ? new Proxy(self, perArgument) : self, args);
+  }
 
   const setSize = getter(Set.prototype, "size");
 
@@ -577,7 +610,6 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
       pending.push(holder, name, guarded(original, guard));
     }
   }
-  const hasGetter = detach(OBJECT.__lookupGetter__);
   /** @type {any[]} Holders, names and guarded methods. They go in last, so that the set-up itself is not slowed. */
   const pending = [];
 
@@ -647,7 +679,7 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
     },
   });
   protect(OBJECT, converts, { "toString toLocaleString valueOf isPrototypeOf": FREE });
-  protect(global.Function.prototype, FREE, { toString: perResult, bind: costs(() => CREATION) });
+  protect(global.Function.prototype, FREE, { toString: perResult, bind: bindArguments });
   protect(global.Error, FREE, { "captureStackTrace prepareStackTrace stackTraceLimit": REMOVED });
   protect(Symbol, converts);
   protect(global.Iterator, FREE, { "zip zipKeyed": REMOVED });
@@ -729,6 +761,11 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
     protect(global.Date, slowly, { parse: reads(1), now: FREE });
     protect(global.Date.prototype, slowly, { "getTime valueOf": FREE });
     protectConstructor(global.Date, (args) => (weighAll(args), charge(100)));
+  }
+  if (hasGlobalScope || host.code.includes("Error")) {
+    for (const kind of ["", "Aggregate", "Eval", "Internal", "Range", "Reference", "Syntax", "Type", "URI"]) {
+      protectConstructor(global[kind + "Error"], (args) => (weighAll(args), charge(ERROR)));
+    }
   }
   if (isKept("Math")) protect(Math, converts, { random: FREE, sumPrecise: (original, self, args) => apply(original, self, [[...args[0]]]) });
   if (isKept("Map")) protect(Map.prototype, converts, { "keys values entries forEach": FREE, "clear": costs((self) => mapSize(self)) });
