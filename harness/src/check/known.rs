@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use openbone_runtime::decode_text;
+
 use super::Patterns;
-use crate::json;
 use crate::recording::ReadError;
 use crate::result::{Breach, CaseResult, Status};
 use crate::suite::{SuiteCase, lines};
@@ -46,7 +47,7 @@ fn parse(line: &str) -> Line<'_> {
 impl KnownFailures {
     /// Reads a list for these cases.
     pub fn from_bytes(bytes: &[u8], cases: &[SuiteCase]) -> Result<Self, ReadError> {
-        let text = json::decode(bytes).map_err(ReadError)?;
+        let text = decode_text(bytes).map_err(|error| ReadError(error.to_string()))?;
         Ok(Self::new(lines(&text).map(str::to_owned).collect(), cases))
     }
 

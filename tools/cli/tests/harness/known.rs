@@ -49,6 +49,14 @@ fn a_list_reads_the_same_however_it_is_saved() {
 }
 
 #[test]
+fn a_list_can_become_empty() {
+    let sandbox = Sandbox::new();
+    sandbox.write("known.txt", format!("{NOD}\n"));
+    assert_eq!(update(&sandbox, &[]).trim(), "");
+    sandbox.run(0, &CHECK).ends("3 passed, 0 failed");
+}
+
+#[test]
 fn a_glob_stays_for_the_cases_that_did_not_run() {
     let sandbox = with_arm_moved();
     sandbox.write("known.txt", "lamp::*:default\n");
