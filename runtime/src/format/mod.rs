@@ -124,7 +124,21 @@ impl Document {
     pub fn check_writable(&self) -> Result<(), LoadError> {
         let cause =
             "this number is infinite, which cannot be written; use a finite one such as 1e308";
-        self.root().first_infinite().map_or(Ok(()), |node| Err(node.error(cause)))
+        let is_infinite =
+            |node: Node<'_>| matches!(node.value(), Value::Number(it) if it.is_infinite());
+        self.root().first_where(is_infinite).map_or(Ok(()), |node| Err(node.error(cause)))
+    }
+
+    /// Checks that [`to_binary`](Self::to_binary) keeps every value.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check_writable`](Self::check_writable), or a string holds half a surrogate pair, which becomes U+FFFD.
+    pub fn check_writable_as_binary(&self) -> Result<(), LoadError> {
+        self.check_writable()?;
+        let cause = "this text holds half a character, which .obonb cannot store; complete it or take it out";
+        let has_half = |node: Node<'_>| node.lone_surrogates().next().is_some();
+        self.root().first_where(has_half).map_or(Ok(()), |node| Err(node.error(cause)))
     }
 
     pub(crate) fn root(&self) -> Node<'_> {

@@ -100,13 +100,10 @@ impl<'a> Node<'a> {
         self.fields().map(move |index| (self.tree.name(self.tree.keys[index]), self.at(index)))
     }
 
-    /// The first infinite number in or below this node.
-    pub(super) fn first_infinite(self) -> Option<Self> {
-        match self.value() {
-            Value::Number(number) => number.is_infinite().then_some(self),
-            _ => (self.items().chain(self.entries().map(|(_, field)| field)))
-                .find_map(Self::first_infinite),
-        }
+    /// The first node that passes the test, in or below this one.
+    pub(super) fn first_where(self, test: fn(Self) -> bool) -> Option<Self> {
+        let mut children = self.items().chain(self.entries().map(|(_, field)| field));
+        test(self).then_some(self).or_else(|| children.find_map(|child| child.first_where(test)))
     }
 
     /// An error at this place. Finding the path takes a pass over the document, so make one only to return it.

@@ -43,7 +43,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let bytes = match encoding {
         Encoding::Binary if args.float32 => document.to_binary(Precision::Float32),
         Encoding::Binary if args.float64 => document.to_binary(Precision::Float64),
-        Encoding::Binary => document.to_binary(Precision::Lossless),
+        Encoding::Binary => {
+            document.check_writable_as_binary().in_file(&args.input)?;
+            document.to_binary(Precision::Lossless)
+        }
         Encoding::Json => to_json(&document).into(),
     };
     // The other encoding is larger, or counts its values differently.

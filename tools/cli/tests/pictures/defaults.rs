@@ -53,6 +53,15 @@ fn convert_refuses_what_it_would_change() {
     }
 }
 
+#[test]
+fn half_a_character_is_not_lost_in_a_binary_file() {
+    let folder = Folder::new();
+    fs::write(folder.path("a.obone"), SMALL.replace(r#""t""#, r#""t\ud83d""#)).unwrap();
+    let stderr = folder.run("convert a.obone b.obonb", 2).stderr;
+    assert!(stderr.contains("a.obone: name: this text holds half a character"), "{stderr}");
+    folder.run("convert a.obone b.obonb --float32", 0);
+}
+
 /// Commands whose last word is a file that may have any name.
 const WRITERS: [&str; 4] = [
     "record small.obone -o",
