@@ -143,6 +143,7 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
     __weigh: shortcut(undefined, weigh),
     __bound: shortcut(undefined, bound),
     __pace: shortcut(undefined, (value) => value),
+    __keys: (value) => (chargeKeys(value), value),
     __made(value, count) {
       if ((due += count * CREATION) >= BATCH) charge(1);
       return value;
@@ -462,7 +463,8 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
 
   /** @param {any} object */
   function chargeKeys(object) {
-    if (typeof object === "string") charge(object.length * PROPERTY);
+    const length = typeof object === "string" ? object.length : typedName(object) ? typedLength(object) : -1;
+    if (length >= 0) charge(length * PROPERTY);
     else if (isObject(object) && !isProxy(object)) charge(ownKeys(object).length * PROPERTY);
   }
 
@@ -766,6 +768,12 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
     for (const kind of ["", "Aggregate", "Eval", "Internal", "Range", "Reference", "Syntax", "Type", "URI"]) {
       protectConstructor(global[kind + "Error"], (args) => (weighAll(args), charge(ERROR)));
     }
+  }
+  if (isKept("Promise")) {
+    // Each of these can make an error that no `catch` sees. `Promise.all` and its like call `then` for each element.
+    protect(global.Promise, costs(() => ERROR));
+    protect(global.Promise.prototype, costs(() => ERROR));
+    protectConstructor(global.Promise, () => charge(ERROR));
   }
   if (isKept("Math")) protect(Math, converts, { random: FREE, sumPrecise: (original, self, args) => apply(original, self, [[...args[0]]]) });
   if (isKept("Map")) protect(Map.prototype, converts, { "keys values entries forEach": FREE, "clear": costs((self) => mapSize(self)) });

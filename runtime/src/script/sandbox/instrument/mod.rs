@@ -82,6 +82,8 @@ enum Hook {
     Bound,
     /// Does nothing, but is a call, at which the engine can be interrupted.
     Pace,
+    /// Charges for listing the value's keys, which `for…in` does before its first turn.
+    Keys,
     /// Gives the guarded `eval` in place of the engine's own.
     Hide,
 }
@@ -250,6 +252,7 @@ impl<'a> Parser<'a> {
             Hook::Weigh => " true.__weigh(",
             Hook::Bound => " true.__bound(",
             Hook::Pace => " true.__pace(",
+            Hook::Keys => " true.__keys(",
             Hook::Hide => " true.__hide(",
         };
         self.insert_before(span.start, opening);

@@ -1,7 +1,7 @@
 //! Statements, functions and classes.
 
 use super::lexer::Kind;
-use super::{Parser, Refusal, Result, Scope};
+use super::{Hook, Parser, Refusal, Result, Scope};
 
 impl Parser<'_> {
     pub(super) fn program(&mut self) -> Result {
@@ -151,7 +151,11 @@ impl Parser<'_> {
         } else if !self.is_at(";") {
             self.expression(false)?;
         }
-        while self.eat(";") || self.eat("of") || self.eat("in") {
+        if self.eat("in") {
+            let object = self.expression(true)?;
+            self.wrap(object.span(), Hook::Keys);
+        }
+        while self.eat(";") || self.eat("of") {
             if !matches!(self.token.text, ";" | ")") {
                 self.expression(true)?;
             }
