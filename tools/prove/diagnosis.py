@@ -2,13 +2,14 @@
 """Measures how often `obone check` names the right cause, on wrong ports made from mutants.
 
 A sample of the solver's mutants is compiled into one port. Each that fails a case is a wrong port,
-and labels.tsv has the rules that it breaks. See docs/conformance.md.
+and labels.tsv has the rules that it breaks. See docs/diagnosis.md.
 """
 
 import argparse
 import hashlib
 import json
 import random
+import re
 import shlex
 import shutil
 import subprocess
@@ -59,6 +60,8 @@ class Run:
     """None if it gave no report."""
     causes: list[tuple[str | None, int]]
     """Each with its rule and its number of cases."""
+    alternatives: list[str]
+    """The other rules that the first cause names."""
 
     def numbers(self) -> str:
         return ",".join(str(fault.number) for fault in self.faults)
@@ -115,7 +118,7 @@ def build_port(folder: Path, options: argparse.Namespace) -> list[Fault]:
 
 def check(folder: Path, options: argparse.Namespace, faults: tuple[Fault, ...]) -> Run:
     """Also leaves the report in the folder."""
-    nothing = Run(faults, None, [])
+    nothing = Run(faults, None, [], [])
     limits = f"ulimit -c 0; ulimit -v {MEMORY_KIB}; ulimit -t {RUN_SECONDS}"
     port = f"{limits}; MUTANT={nothing.numbers()} exec {shlex.quote(str(folder / 'port'))}"
     command = [options.obone, "check", "--port", port, "--format=json"]
@@ -132,17 +135,24 @@ def check(folder: Path, options: argparse.Namespace, faults: tuple[Fault, ...]) 
     except json.JSONDecodeError:
         return nothing
     causes = [(cause["rule"], len(cause["cases"])) for cause in report.get("causes", [])]
-    return Run(faults, report["failed"], causes)
+    alternatives = report["causes"][0]["alternatives"] if causes else []
+    return Run(faults, report["failed"], causes, alternatives)
+
+
+def read_pages() -> dict[str | None, str]:
+    """The page of the specification that each rule is on."""
+    pages = sorted((ROOT / "spec").glob("*.md"))
+    headings = ((page, re.findall(r"^## (\S+)$", page.read_text(), re.MULTILINE)) for page in pages)
+    return {rule: page.name for page, rules in headings for rule in rules}
 
 
 def read_labels(path: Path) -> dict[str, set[str]]:
-    pages = "".join(page.read_text() for page in (ROOT / "spec").glob("*.md"))
-    labels = {}
+    pages, labels = read_pages(), {}
     for line in path.read_text().splitlines():
         if line and not line.startswith("#"):
             rules, key = line.split("\t", 1)
             labels[key] = set(rules.split())
-            if not rules or any(f"\n## {rule}\n" not in pages for rule in labels[key]):
+            if not rules or any(rule not in pages for rule in labels[key]):
                 sys.exit(f"{path}: this line does not start with rules: {line}")
     return labels
 
@@ -181,9 +191,13 @@ def share(what: str, hits: int, runs: list[Run]) -> str:
 
 
 def score(singles: list[Run], triples: list[Run], labels: dict[str, set[str]]) -> None:
-    right = single = found = 0
+    right = single = found = named = on_page = 0
+    pages = read_pages()
     for run in singles:
-        is_right = run.names_within(1, labels[run.faults[0].key])
+        rules = labels[run.faults[0].key]
+        is_right = run.names_within(1, rules)
+        named += is_right or not rules.isdisjoint(run.alternatives)
+        on_page += any(pages.get(it) == pages[rule] for it, _ in run.causes[:1] for rule in rules)
         right, single = right + is_right, single + (len(run.causes) == 1)
         if not is_right or len(run.causes) != 1:
             show_miss("several causes" if is_right else "wrong first cause", run, labels)
@@ -193,6 +207,8 @@ def score(singles: list[Run], triples: list[Run], labels: dict[str, set[str]]) -
         else:
             show_miss("a fault of three is missed", run, labels)
     print("\n" + share("the first cause is a right rule", right, singles))
+    print(share("it or a rule that it says fits nearly as well is", named, singles))
+    print(share("it is on the page of a right rule", on_page, singles))
     print(share("one fault gives one cause", single, singles))
     if triples:
         print(share("three faults are among the first four causes", found, triples))

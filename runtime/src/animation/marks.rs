@@ -2,6 +2,7 @@
 
 use super::apply::Weight;
 use crate::BoneProperty;
+use crate::math::marks::time_shows;
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::animation::Animation;
@@ -38,6 +39,9 @@ fn span(keys: &[Key], range: &KeyRange, (has_numbers, follows_curves): (bool, bo
     rule!("timeline.search", if is_inside && time == times[0]);
     rule!("timeline.search", if keys.iter().filter(|key| key.time == times[0]).nth(1).is_some());
     rule!("timeline.search", degenerate if !range.is_sorted);
+    if time > 0.0 && is_changing {
+        time_shows();
+    }
     match way {
         _ if !is_changing => {}
         Way::Hold => rule!("timeline.stepped", if follows_curves),

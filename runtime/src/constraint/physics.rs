@@ -164,6 +164,7 @@ impl Spring {
         let h = rule.step;
         self.time += dt;
         let due = whole_steps(self.time / h);
+        probed!((dt > 0.0).then(crate::math::marks::time_shows));
         rule!("physics.clock", if dt > 0.0);
         rule!("physics.clock", if dt > 0.0 && h != 1.0 / 60.0);
         rule!("physics.clock", if dt > 0.0 && due == self.steps);

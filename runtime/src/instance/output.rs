@@ -177,6 +177,7 @@ impl<H: ScriptHost> Instance<H> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> {
+        rule!("event.crossing", if !self.state.outbox.events.is_empty());
         self.state.outbox.events.drain(..)
     }
 

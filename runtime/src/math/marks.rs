@@ -1,4 +1,4 @@
-//! The [markers](crate::hooks) of colours, and tests for neutral values that other markers share.
+//! The [markers](crate::hooks) of colours, and what the markers of other folders share.
 
 use crate::Affine;
 
@@ -14,6 +14,11 @@ pub(super) fn color(text: &str) {
     rule!("document.color", if digits.len() == text.len());
     rule!("document.color", if digits.bytes().any(|digit| digit.is_ascii_uppercase()));
     rule!("document.color", degenerate if !is_hex || ![3, 4, 6, 8].contains(&digits.len()));
+}
+
+/// One marker for wherever the length of a step shows, so that a wrong clock has one cause.
+pub(crate) fn time_shows() {
+    rule!("frame.order");
 }
 
 impl Affine {

@@ -4,7 +4,7 @@
 
 mod affine;
 mod color;
-mod marks;
+pub(crate) mod marks;
 pub(crate) mod polygon;
 mod transform;
 

@@ -83,6 +83,7 @@ impl Particles {
         }
         let time = self.ahead + dt;
         let due = whole_steps(time / STEP);
+        probed!(crate::math::marks::time_shows());
         rule!("particles.clock");
         rule!("particles.clock", if due == 0.0);
         rule!("particles.clock", if due > 1.0);
