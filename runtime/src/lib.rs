@@ -103,16 +103,13 @@ pub use rig::input::{InputInfo, InputKind};
 pub use rig::skeleton::{Blend, BoneInfo, SlotInfo};
 pub use rig::sound::{AudioAsset, AudioMix, Bus};
 pub use rig::texture::{Filter, Font, Texture, TextureKind, Wrap, particle_dot_alpha};
-#[doc(hidden)]
 pub use rig::verbatim::Verbatim;
 pub use rig::{AnimationInfo, Artboard, MachineInfo, Rig};
 pub use script::sandbox::{Budget, ScriptLimits};
 pub use script::{DefaultScripts, NoScripts, ScriptApi, ScriptHost};
 #[cfg(feature = "scripting")]
 pub use script::{QuickJs, QuickJsScript};
-#[doc(hidden)]
 pub use script::{ScriptFailures, sandbox};
-#[doc(hidden)]
 pub use simd::InstructionSet;
 
 /// The building blocks whose exact results a port has to match, for making test vectors.

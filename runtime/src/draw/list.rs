@@ -301,7 +301,6 @@ impl<'a> DrawItem<'a> {
     }
 
     /// Where the reference's item differs from this one, for samples.
-    #[doc(hidden)]
     pub fn verbatim(&self) -> impl Iterator<Item = &'a Verbatim> + use<'a> {
         let rig = self.list.rig;
         let of_slot = rig.slots.verbatim.get(&self.item.slot).filter(|_| !self.face().is_particle);

@@ -29,12 +29,9 @@ pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
 
 /// Like [`decode_text`], for JSON that goes to a strict parser such as `serde_json`.
 ///
-/// This serves the harness, and is not part of the stable API.
-///
 /// # Errors
 ///
 /// As for [`decode_text`], or the text is blank.
-#[doc(hidden)]
 pub fn json_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
     let text = decode_text(bytes)?;
     identify::refuse_blank(&text)?;
@@ -42,8 +39,7 @@ pub fn json_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
 }
 
 /// JSON with `\ufffd` for each escaped lone surrogate, which JavaScript writes and a strict parser refuses. Lines and
-/// columns stay as they were. This is not part of the stable API.
-#[doc(hidden)]
+/// columns stay as they were.
 pub fn mend_surrogates(mut text: Cow<'_, str>) -> Cow<'_, str> {
     let mut position = 0;
     while let Some(found) = text.get(position..).and_then(|rest| rest.find('\\')) {

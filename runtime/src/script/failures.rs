@@ -8,8 +8,6 @@ use crate::Report;
 const MAX_MESSAGES: usize = 10;
 
 /// Every function that has failed, with its first few messages, however long the run.
-///
-/// This serves the tools, and is not part of the stable API.
 #[derive(Clone, Debug, Default)]
 pub struct ScriptFailures {
     /// By the script and the function, as a message begins.

@@ -96,3 +96,10 @@ fn no_module_is_in_an_import_circle() {
     graph.get_mut("message").unwrap().insert("rig".into());
     assert!(circles(graph)["rig"].contains("message"));
 }
+
+#[test]
+fn nor_is_any_module_of_the_harness() {
+    let graph = graph(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../harness/src"));
+    assert!(graph["check"].contains("report"));
+    assert_eq!(circles(graph), Graph::new(), "these modules use each other");
+}

@@ -70,7 +70,6 @@ impl Budget {
     pub(super) const UNITS_PER_CHECK: u64 = 10_000;
 
     /// The units of work that it allows.
-    #[doc(hidden)]
     pub fn units(self) -> u64 {
         match self {
             Self::Time(_) => u64::MAX,
