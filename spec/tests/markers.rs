@@ -74,7 +74,7 @@ fn sites_are_those_since_the_last_take() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn upstreams_cases_are_not_degenerate() {
+fn shared_data_has_no_degenerate_case_of_upstreams() {
     let suite = Suite::open(&Path::new(FOLDER).join("../../shared/suites/openbone-exact")).unwrap();
     let mut degenerate = Vec::new();
     for case in suite.cases().unwrap() {

@@ -67,7 +67,7 @@ fn our_suite_is_valid() {
 
 #[test]
 #[ignore = "needs ../shared/suites"]
-fn the_shared_suites_are_valid() {
+fn shared_data_has_valid_suites() {
     let suites = Suite::open_all(&[Path::new(FOLDER).join("../../shared/suites")]).unwrap();
     assert!(!suites.is_empty());
     suites.iter().for_each(accept_suite);

@@ -69,7 +69,7 @@ fn channels(path: &Path) -> (String, Vec<f64>) {
 /// With `--nocapture`, prints each picture's mean error.
 #[test]
 #[ignore = "needs ../shared"]
-fn real_rigs_are_valid_and_look_as_in_pixijs() {
+fn shared_data_real_rigs_are_valid_and_look_as_in_pixijs() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/dragonbones");
     let json = |path: &Path| serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap();
     let sandbox = Sandbox::new();

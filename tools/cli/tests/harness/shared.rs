@@ -28,7 +28,7 @@ fn cases(recording: &str) -> &str {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn upstreams_recordings_are_made_again_byte_for_byte() {
+fn shared_data_recordings_are_made_again_byte_for_byte() {
     let (sandbox, root) = (Sandbox::new(), suite("openbone"));
     for file in files(&root.join("conformance/expected"), 23) {
         let expected = fs::read_to_string(&file).unwrap();
@@ -62,7 +62,7 @@ fn parse(path: &Path) -> Value {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn binary_files_are_written_and_read_as_the_reference_does() {
+fn shared_data_binary_files_are_written_and_read_as_the_reference_does() {
     let (sandbox, root) = (Sandbox::new(), suite("binary"));
     for source in files(&root.join("source"), 8) {
         let name = source.file_stem().unwrap().to_str().unwrap();

@@ -36,7 +36,7 @@ fn the_port_passes_our_suite_by_bits() {
 
 #[test]
 #[ignore = "needs Node.js, `node tools/web/build.js` and ../shared"]
-fn the_port_passes_the_shared_suites_by_bits() {
+fn shared_data_suites_pass_by_bits() {
     check_port(&["../shared/suites"]);
 }
 

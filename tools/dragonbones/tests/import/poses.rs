@@ -74,7 +74,7 @@ fn a_rig_that_moves_otherwise_is_caught() {
 /// With `--nocapture`, prints the largest errors of each rig. `DRAGONBONES_RIGS` names another folder.
 #[test]
 #[ignore = "needs ../shared"]
-fn real_rigs() {
+fn shared_data_real_rigs() {
     let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/dragonbones");
     let root = std::env::var_os("DRAGONBONES_RIGS").map_or(shared, Into::into);
     let mut faults = Vec::new();
