@@ -7,7 +7,10 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use openbone_runtime::scene::{Masks, Scene};
-use openbone_runtime::{AudioCommand, Instance, InstructionSet, Rig};
+use openbone_runtime::{
+    Affine, AudioCommand, BoneProperty, BoundingBoxes, Color, Error, Instance, InstructionSet, Rig,
+    RootMotion,
+};
 
 const DT: f64 = 1.0 / 60.0;
 
@@ -112,6 +115,34 @@ fn a_steady_frame_allocates_nothing() {
         (count > 0 && new_loops <= 1).then(|| format!("{name}: {count}"))
     };
     assert_eq!(playing_instances().into_iter().filter_map(allocates).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_frame_that_the_host_moves_steers_and_queries_allocates_nothing() {
+    for (name, mut instance) in playing_instances().into_iter().step_by(5) {
+        let (rig, mut boxes) = (instance.rig().clone(), BoundingBoxes::default());
+        let mut steered = |count: u32| -> Result<isize, Error> {
+            let (along, is_odd) = (f64::from(count), count % 2 == 1);
+            instance.set_transform(Affine::from_translation(along, 0.0))?;
+            for bone in rig.bone_ids().take(1) {
+                instance.set_root_motion(bone, RootMotion::Both)?;
+                instance.offset_bone(bone, BoneProperty::Rotation, f64::from(is_odd))?;
+                instance.pin_bone(bone, is_odd.then_some([along, 0.0]))?;
+            }
+            for slot in rig.slot_ids().take(2) {
+                instance.set_slot_color(slot, is_odd.then_some(Color::WHITE))?;
+                instance.hit_test(slot, along, 0.0)?;
+            }
+            let new_loops = frame(&mut instance);
+            instance.update_bounding_boxes(&mut boxes);
+            instance.draw_list().bounds();
+            Ok(new_loops)
+        };
+        (0..600).for_each(|count| _ = steered(count).unwrap());
+        let mut new_loops = 0;
+        let count = allocations_in(|| new_loops = (600..750).map(|it| steered(it).unwrap()).sum());
+        assert!(count == 0 || new_loops > 1, "{name}: {count}");
+    }
 }
 
 #[test]

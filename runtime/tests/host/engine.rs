@@ -68,7 +68,7 @@ fn a_failure_to_load_has_a_kind_and_a_place() {
     );
 }
 
-/// It can fail only where this crate is tested alone, since the others turn on the features of `serde_json` that hide it.
+/// Its point is lost unless this crate is tested alone, since the others turn on the features of `serde_json`.
 #[test]
 #[cfg(feature = "scripting")]
 fn scripts_get_exact_numbers_and_ordered_keys_from_a_plain_serde_json() {
