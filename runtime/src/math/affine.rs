@@ -2,7 +2,7 @@
 
 use std::ops::Mul;
 
-use super::{TO_DEGREES, TO_RADIANS, between, narrow, widen, wrap_degrees};
+use super::{TO_DEGREES, TO_RADIANS, between, wrap_degrees};
 use crate::{js, simd};
 
 /// A 2D affine transform. It maps `(u, v)` to `(a·u + b·v + x, c·u + d·v + y)`.
@@ -81,11 +81,30 @@ impl Affine {
 
     /// Transforms vertices in place.
     pub(crate) fn apply_each(&self, vertices: &mut [[f32; 2]]) {
-        let matrix = *self;
+        let (matrix, (groups, rest)) = (*self, vertices.as_chunks_mut());
         simd::dispatch(
             #[inline(always)]
-            move || vertices.iter_mut().for_each(|it| *it = narrow(matrix.apply(widen(*it)))),
+            move || {
+                for group in groups {
+                    matrix.apply_to_lanes::<4>(group);
+                }
+                for vertex in rest {
+                    matrix.apply_to_lanes(std::array::from_mut(vertex));
+                }
+            },
         );
+    }
+
+    /// [`Self::apply`] on each vertex, rounded to float32, in a form that compiles to vector instructions.
+    #[inline(always)]
+    pub(crate) fn apply_to_lanes<const N: usize>(&self, vertices: &mut [[f32; 2]; N]) {
+        let (straight, crossed, shift) = ([self.a, self.d], [self.b, self.c], self.origin());
+        let given = *vertices;
+        let given = given.as_flattened();
+        for (lane, out) in vertices.as_flattened_mut().iter_mut().enumerate() {
+            let (own, other) = (f64::from(given[lane]), f64::from(given[lane ^ 1]));
+            *out = (straight[lane % 2] * own + crossed[lane % 2] * other + shift[lane % 2]) as f32;
+        }
     }
 
     /// The direction of the x axis, in degrees counter-clockwise.

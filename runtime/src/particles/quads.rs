@@ -1,7 +1,7 @@
 //! Particles as coloured quads.
 
 use super::emitter::{Emitter, Particle};
-use crate::math::{TO_RADIANS, lerp, narrow, widen};
+use crate::math::{TO_RADIANS, lerp};
 use crate::rig::emitter::{EmitterSettings, Stop};
 use crate::{Affine, Color, js, simd};
 
@@ -12,6 +12,8 @@ const BLOCK: usize = 32;
 #[derive(Default)]
 struct Sprites {
     count: usize,
+    /// A bit for each particle of the block that is not among them.
+    hidden: u64,
     x: [f64; BLOCK],
     y: [f64; BLOCK],
     angle: [f64; BLOCK],
@@ -26,6 +28,22 @@ impl Emitter {
     pub fn write_quads(
         &self,
         settings: &EmitterSettings,
+        view: (&Affine, Color, f64),
+        vertices: &mut Vec<[f32; 2]>,
+        colors: &mut Vec<[f32; 4]>,
+    ) {
+        if self.birthplaces.is_empty() {
+            self.write::<false>(settings, view, vertices, colors);
+        } else {
+            self.write::<true>(settings, view, vertices, colors);
+        }
+    }
+
+    /// Compiled twice, so that a host without a transform does not pay for it.
+    #[inline(never)]
+    fn write<const HAS_BIRTHPLACES: bool>(
+        &self,
+        settings: &EmitterSettings,
         (bone, tint, ahead): (&Affine, Color, f64),
         vertices: &mut Vec<[f32; 2]>,
         colors: &mut Vec<[f32; 4]>,
@@ -36,9 +54,8 @@ impl Emitter {
         let mut birthplaces = self.birthplaces.chunks(BLOCK);
         for block in self.particles[..self.particles.len().min(settings.quads)].chunks(BLOCK) {
             sprites.count = 0;
-            // A bit for each particle of the block.
-            let mut hidden = 0;
-            for (index, particle) in block.iter().enumerate() {
+            sprites.hidden = 0;
+            for particle in block {
                 let age = (particle.age + ahead).min(particle.lifetime);
                 let t = age / particle.lifetime;
                 let size = js::max(0.0, lerp(particle.sizes[0], particle.sizes[1], t)) * scale;
@@ -47,7 +64,9 @@ impl Emitter {
                 rule!("particles.quad", if self.particles.len() > settings.quads);
                 rule!("number.non-finite", degenerate if !particle.position.iter().all(|it| it.is_finite()));
                 if size <= 0.0 || color.is_clear() {
-                    hidden |= 1 << index;
+                    if HAS_BIRTHPLACES {
+                        sprites.skip();
+                    }
                     continue;
                 }
                 let rotation = lerp(particle.rotations[0], particle.rotations[1], t)
@@ -70,20 +89,35 @@ impl Emitter {
                 );
                 colors.extend([color.to_array().map(|channel| channel as f32); 4]);
             }
-            let start = vertices.len();
             sprites.write(vertices);
-            if let Some(birthplaces) = birthplaces.next() {
-                let quads = vertices[start..].as_chunks_mut::<4>().0;
-                for (quad, index) in quads.iter_mut().zip(simd::set_bits(!hidden)) {
-                    *quad = quad.map(|corner| narrow(birthplaces[index].apply(widen(corner))));
-                }
+            if HAS_BIRTHPLACES && let Some(birthplaces) = birthplaces.next() {
+                sprites.take_to_world(birthplaces, vertices);
             }
         }
     }
 }
 
 impl Sprites {
-    #[inline]
+    fn skip(&mut self) {
+        self.hidden |= 1 << (self.count as u32 + self.hidden.count_ones());
+    }
+
+    /// Transforms each of the quads just written by its particle's birthplace.
+    #[inline(never)]
+    fn take_to_world(&self, birthplaces: &[Affine], vertices: &mut [[f32; 2]]) {
+        let start = vertices.len() - 4 * self.count;
+        let quads = vertices[start..].as_chunks_mut().0.iter_mut();
+        simd::dispatch(
+            #[inline(always)]
+            || {
+                for (quad, index) in quads.zip(simd::set_bits(!self.hidden)) {
+                    birthplaces[index].apply_to_lanes::<4>(quad);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
     fn push(
         &mut self,
         particle: &Particle,
@@ -144,7 +178,7 @@ impl Sprites {
 }
 
 /// The colour at fraction `t` of a particle's life.
-#[inline]
+#[inline(always)]
 fn gradient_at(stops: &[Stop], t: f64) -> Color {
     let (first, last) = (&stops[0], &stops[stops.len() - 1]);
     rule!("particles.color", if t < first.t || t > last.t);

@@ -38,7 +38,7 @@ impl Span {
     }
 
     /// There must be a key. Among sorted keys, a right `guess` at the span's own saves the search.
-    #[inline]
+    #[inline(always)]
     pub fn find(keys: &[Key], time: f64, guess: Option<usize>) -> Self {
         let span = |key: usize, times, to, (way, handles)| Self {
             times,
