@@ -42,7 +42,6 @@ use std::ops::Range;
 pub use self::clip::TooIntricate;
 use self::clip::{Clipper, Pieces};
 pub use self::fit::Fit;
-pub use self::outline::MITER_LIMIT;
 use self::outline::Tessellator;
 pub use self::playing::Playing;
 use self::step::Stored;

@@ -2,10 +2,8 @@
 
 use super::sweep::{Outcome, Point, Sweep};
 use super::vertex::is_finite;
+use crate::Stroke;
 use crate::math::{between, narrow, widen};
-
-/// A stroke's corner is cut off where its mitre would be longer than this many widths, as on a 2D canvas.
-pub const MITER_LIMIT: f64 = 10.0;
 
 /// Points closer than this share of the largest coordinate differ by rounding alone, and give an edge no direction.
 const SAME_POINT: f64 = 5e-7;
@@ -109,7 +107,7 @@ impl Tessellator {
                 self.rungs.push(if sine > 0.0 { [inner, outer] } else { [outer, inner] })
             };
 
-            let is_mitred = one_plus_cosine * MITER_LIMIT * MITER_LIMIT >= 2.0;
+            let is_mitred = one_plus_cosine * Stroke::MITER_LIMIT * Stroke::MITER_LIMIT >= 2.0;
             let outer = if is_mitred {
                 [tip(-inwards); 2]
             } else {
