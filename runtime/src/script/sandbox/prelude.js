@@ -583,7 +583,7 @@ const console = { log: (/** @type {unknown[]} */ ...args) => void ob.log?.(...ar
   /** @type {(original: Callable, guard: Guard) => Callable} A proxy keeps the name, the length and the properties. */
   function guarded(original, guard) {
     let handler = handlers.get(guard);
-    if (!handler) handlers.set(guard, (handler = { __proto__: null, apply: guard }));
+    if (!handler) handlers.set(guard, (handler = /** @type {ProxyHandler<any>} */ ({ __proto__: null, apply: guard })));
     const proxy = new Proxy(original, handler);
     return guard === converts ? shortcut(original, proxy, original.name, original.length) : proxy;
   }
