@@ -1,5 +1,5 @@
 #!/bin/sh
-# What reads the sprite sheet exports in their tests: PixiJS, Phaser, a parser of Godot's files and a C# compiler.
+# What reads the sprite sheet exports in their tests: PixiJS, Phaser and a C# compiler.
 set -eu
 cd "$(dirname "$0")/../.."
 
@@ -9,9 +9,5 @@ if ! command -v mcs >/dev/null; then
     $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
         -o DPkg::Lock::Timeout=300 mono-mcs
 fi
-
-python=target/godot-parser/bin/python
-$python -c 'import godot_parser' 2>/dev/null ||
-    { python3 -m venv target/godot-parser && $python -m pip install --quiet godot-parser==0.1.7 'pyparsing~=3.1'; }
 
 npm ci --prefix tools/export/tests/engines --no-audit --no-fund --ignore-scripts

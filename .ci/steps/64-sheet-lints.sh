@@ -1,6 +1,6 @@
 #!/bin/sh
 # Lints and type-checks the code of the sprite sheet exports and their tests, with the tools of earlier steps.
-# The C# is compiled by a test. The Dart that imports Flutter can only be parsed.
+# Tests compile the C# and the GDScript. The Dart that imports Flutter can only be parsed.
 set -eu
 cd "$(dirname "$0")/../.."
 tests=tools/export/tests/engines
@@ -10,11 +10,6 @@ node=harness/adapter/node_modules/.bin
 $node/eslint --config harness/adapter/eslint.config.mjs --global OffscreenCanvas,location,addEventListener $tests/play.js
 $node/tsc --noEmit --allowJs --checkJs --strict --skipLibCheck --target es2022 --module preserve --lib es2022,dom \
     $tests/globals.d.ts $tests/play.js
-
-python=target/python/bin
-$python/ruff check --no-cache $tests/godot.py
-$python/ruff format --no-cache --check --line-length 100 $tests/godot.py
-$python/mypy --strict --cache-dir target/godot-parser/cache --python-executable target/godot-parser/bin/python $tests/godot.py
 
 dart=target/conda/bin/dart
 $dart format --output=none --set-exit-if-changed $templates $tests/frames.dart

@@ -6,7 +6,7 @@ use std::process::Command;
 use openbone_export::{Engine, SheetOptions};
 use openbone_render::Area;
 use openbone_runtime::Rig;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::fixture::{NAMES, Unzipped, options, render, rig, source};
 use crate::rebuild::{self, Clip, Sprite, assert_same, list, numbers, text};
@@ -85,41 +85,6 @@ fn the_unity_importer_compiles() {
             .arg(files.path("Editor/OpenBoneSpriteSheetImporter.cs"))
             .arg(source("tests/engines/UnityDeclarations.cs")),
     );
-}
-
-#[test]
-#[ignore = "needs godot-parser"]
-fn godot_files_parse_and_rebuild_every_frame() {
-    let export = Export::new(Engine::Godot);
-    let parse = |file: &str| -> Value {
-        let mut python = Command::new(source("../../target/godot-parser/bin/python"));
-        python
-            .arg(source("tests/engines/godot.py"))
-            .arg(export.files.path(&format!("{FOLDER}/{file}")));
-        serde_json::from_str(&stdout(&mut python)).unwrap()
-    };
-    let scene = parse(&format!("{FOLDER}.tscn"));
-    let node = &scene["node"];
-    assert_eq!(
-        json!([node["name"], node["type"], node["centered"], node["animation"], node["autoplay"]]),
-        json!([FOLDER, "AnimatedSprite2D", false, NAMES[0], NAMES[0]])
-    );
-    let resource = parse(text(&node["sprite_frames"]["path"]));
-    let offset = numbers(&node["offset"], [0, 1]);
-    let sprite = |frame: &Value| {
-        let texture = &frame["texture"];
-        let [region, margin] = ["region", "margin"].map(|key| numbers(&texture[key], [0, 1, 2, 3]));
-        // `AtlasTexture::get_width` and `get_height`.
-        assert_eq!([region[2] + margin[2], region[3] + margin[3]], [64., 48.]);
-        assert_eq!(frame["duration"], 1.0);
-        let image = format!("{FOLDER}/{}", text(&texture["atlas"]["path"]));
-        Sprite { image, region, corner: [offset[0] + margin[0], offset[1] + margin[1]] }
-    };
-    let clips = list(&resource["resource"]["animations"]).iter().map(|it| {
-        let header = json!({ "name": it["name"], "fps": it["speed"], "loop": it["loop"] });
-        rebuild::clip(&header, list(&it["frames"]).iter().map(sprite))
-    });
-    export.assert_shows(&clips.collect::<Vec<_>>());
 }
 
 #[test]

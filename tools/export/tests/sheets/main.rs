@@ -3,6 +3,7 @@
 mod browser;
 mod engines;
 mod fixture;
+mod godot;
 mod loops;
 mod options;
 mod rebuild;
