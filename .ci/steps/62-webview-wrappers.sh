@@ -6,7 +6,8 @@ export CONDA_PREFIX=$PWD/target/conda
 files=tools/export/src/webview/files
 tests=tools/export/tests/wrappers
 
-"$CONDA_PREFIX/bin/dart" format --output=none --set-exit-if-changed $files/openbone_controller.dart
+"$CONDA_PREFIX/bin/dart" format --output=none --set-exit-if-changed $files/openbone_controller.dart $tests/flutter
+"$CONDA_PREFIX/bin/dart" --packages=$tests/flutter/package_config.json $tests/flutter/controller_test.dart
 
 lints=target/python/bin
 python=target/swift-parser/bin/python

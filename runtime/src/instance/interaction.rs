@@ -83,6 +83,18 @@ impl<H: ScriptHost> Instance<H> {
         Some(&values.values[inputs.info[find_input(inputs, &input)?].cell])
     }
 
+    /// Whether the running state machine may answer the pointer: it has listeners, or it runs scripts and one mentions
+    /// the pointer. While it does not, a host can leave touches to whatever lies around the animation.
+    pub fn reads_pointer(&self) -> bool {
+        let rig = &self.rig().0;
+        let mentions = |code: &str| code.contains("pointer") || code.contains("onPointer");
+        self.state.machine.as_ref().and(self.state.inputs.as_ref()).is_some_and(|inputs| {
+            let machine = &rig.machines[inputs.machine];
+            !machine.listeners.is_empty()
+                || machine.has_scripts() && rig.scripts.iter().any(|it| mentions(&it.code))
+        })
+    }
+
     /// Queues a pointer event for the listeners of the running state machine, if there is one.
     ///
     /// The position is in world space, which is skeleton space until a [transform](Self::set_transform) is set.

@@ -39,7 +39,7 @@ fn text<'a>(package: &'a Package, path: &str) -> &'a str {
 #[test]
 fn each_host_gets_the_page_where_its_wrapper_looks() {
     let hosts = [
-        (Host::Web, "", &[][..]),
+        (Host::Web, "", &["openbone-embed.js", "openbone-embed.d.ts"][..]),
         (Host::Android, "assets/openbone/My_hero/", &["OpenBoneView.kt"]),
         (Host::Ios, "OpenBone/My_hero/", &["OpenBoneView.swift", "OpenBoneAnimation.swift"]),
         (Host::Flutter, "assets/openbone/My_hero/", &["lib/openbone_controller.dart"]),
@@ -184,5 +184,37 @@ fn only_what_is_the_asset_that_it_is_said_to_be_is_embedded() {
             assert!(text(&package, "index.html").contains(&embedded), "{fields} {media_type:?}");
             assert_eq!(warnings.len(), usize::from(media_type.is_none()), "{warnings:?}");
         }
+    }
+}
+
+#[test]
+fn vorbis_becomes_wav_where_ios_may_play_it() {
+    let url = |bytes: &[u8]| format!("data:audio/ogg;base64,{}", BASE64_STANDARD.encode(bytes));
+    let embedded = |src: &str, host| {
+        let sounds = json!({"audio": {"assets": [{"id": "s", "name": "s", "src": src}]}});
+        let assets = Assets::within(concat!(env!("CARGO_MANIFEST_DIR"), "/../assets/tests/data"));
+        let (package, warnings) = export(sounds, &assets, host, &Options::default()).unwrap();
+        let (_, page) = package.files().find(|(path, _)| path.ends_with("index.html")).unwrap();
+        let (_, rest) = str::from_utf8(page).unwrap().split_once("\"openbone-assets\">").unwrap();
+        let files: Value = serde_json::from_str(rest.split_once('<').unwrap().0).unwrap();
+        (files[src].as_str().unwrap().to_owned(), warnings)
+    };
+    let ogg = url(include_bytes!("../../assets/tests/data/tone.ogg"));
+    for (src, host) in [("tone.ogg", Host::Ios), ("tone.ogg", Host::Flutter), (&ogg, Host::Ios)] {
+        let (url, warnings) = embedded(src, host);
+        let wav =
+            BASE64_STANDARD.decode(url.strip_prefix("data:audio/wav;base64,").unwrap()).unwrap();
+        let wav = hound::WavReader::new(&wav[..]).unwrap();
+        assert_eq!((wav.spec().channels, wav.spec().sample_rate, wav.len()), (1, 22_050, 11_025));
+        for (sample, n) in wav.into_samples::<i16>().zip(0..).skip(500).take(10_000) {
+            let sine = 0.5 * (f64::from(n) * std::f64::consts::TAU * 440.0 / 22_050.0).sin();
+            assert!((f64::from(sample.unwrap()) / 32_768.0 - sine).abs() < 0.03, "sample {n}");
+        }
+        assert!(warnings.is_empty(), "{warnings:?}");
+    }
+    assert_eq!(embedded("tone.ogg", Host::Android), (ogg, vec![]));
+    assert!(embedded("tone.mp3", Host::Ios).0.starts_with("data:audio/mpeg;"));
+    for opus in ["tone.opus", "tone.webm"] {
+        assert!(embedded(opus, Host::Ios).1[0].contains("silent before iOS 18.4"));
     }
 }

@@ -12,7 +12,7 @@ const SAMPLE_RATE = 48000;
  * A file that fails is reported, and the rest plays without it.
  * @param {Runtime} runtime
  * @param {Manifest} manifest
- * @param {Map<string, string>} embedded A `data:` URL for each path in the document.
+ * @param {Map<string, string>} embedded A `data:` URL for each path in the document, and for each URL there that was converted.
  * @param {(message: string) => void} report
  */
 export async function loadAssets(runtime, manifest, embedded, report) {
@@ -23,7 +23,7 @@ export async function loadAssets(runtime, manifest, embedded, report) {
    * @param {(url: string) => Promise<T>} decode
    */
   async function load(what, src, decode) {
-    const url = /^\s*data:/i.test(src) ? src : embedded.get(src);
+    const url = embedded.get(src) ?? (/^\s*data:/i.test(src) ? src : undefined);
     if (url === undefined) return void report(`${what}: ${JSON.stringify(src)} is not embedded in the page`);
     try {
       return await decode(url);

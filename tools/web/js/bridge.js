@@ -2,6 +2,9 @@
 
 /** @import { Command, Message } from "./types.js" */
 
+/** The fields of every message, which a host may put on its commands too. */
+const ENVELOPE = ["source", "v"];
+
 /**
  * Sends a message on every channel that exists. One that fails does not stop the others.
  * @param {Message} message
@@ -28,7 +31,12 @@ export function post(message) {
 
 /** @param {unknown} error */
 export function postError(error) {
-  post({ type: "error", message: error instanceof Error ? error.message : String(error) });
+  post({ type: "error", message: inWords(error) });
+}
+
+/** @param {unknown} error */
+export function inWords(error) {
+  return error instanceof Error ? error.message : String(error);
 }
 
 /**
@@ -60,6 +68,7 @@ export function listen(run, inputs) {
     useStateMachine: method("useStateMachine", "name"),
     setMuted: method("setMuted", "muted"),
     setBusMuted: method("setBusMuted", "bus", "muted"),
+    getReady: method("getReady"),
     getInputs: inputs,
   };
   window.addEventListener("message", ({ source, data }) => {
@@ -72,9 +81,22 @@ export function listen(run, inputs) {
  * @returns {Command}
  */
 function readCommand(input) {
-  const command = typeof input === "string" ? parse(input) : input;
-  const type = command?.type;
-  if (typeof type !== "string") throw new Error("a command is an object with a string `type`");
+  const given = typeof input === "string" ? parse(input) : input;
+  if (typeof given?.type !== "string") throw new Error("a command is an object with a string `type`");
+  const command = readFields(given);
+  // A field under a wrong name would leave the right one at its default, and the command would do something else.
+  const stray = Object.keys(given).find((key) => given[key] !== undefined && !Object.keys(command).includes(key) && !ENVELOPE.includes(key));
+  if (stray === undefined) return command;
+  const known = Object.keys(command).filter((key) => key !== "type").map((key) => `\`${key}\``);
+  throw new Error(`${command.type}: there is no field \`${stray}\`; it takes ${known.join(" and ") || "none"}`);
+}
+
+/**
+ * @param {any} command
+ * @returns {Command} With every field that its type has.
+ */
+function readFields(command) {
+  const { type } = command;
   /**
    * @param {string} name
    * @param {unknown[]} allowed Types as `typeof` names them, or values in a list of their own.
@@ -84,6 +106,8 @@ function readCommand(input) {
     const value = command[name];
     if ((value ?? null) === null && absent !== undefined) return absent;
     const kind = typeof value === "number" && !Number.isFinite(value) ? "" : typeof value;
+    // Some hosts' languages write a boolean as a number.
+    if (allowed.includes("boolean") && !allowed.includes("number") && (value === 0 || value === 1)) return value === 1;
     if (allowed.some((one) => (Array.isArray(one) ? one[0] === value : one === kind))) return value;
     const words = allowed.map((one) => (Array.isArray(one) ? JSON.stringify(one[0]) : `a ${one}`));
     throw new Error(`${type}: \`${name}\` must be ${words.join(" or ")}`);
@@ -105,6 +129,7 @@ function readCommand(input) {
       return { type, bus: field("bus", ["string"], null), muted: field("muted", ["boolean", ["toggle"]], true) };
     case "pause":
     case "getInputs":
+    case "getReady":
       return { type };
     default:
       throw new Error(`unknown command ${JSON.stringify(type)}`);

@@ -2,24 +2,32 @@
 
 import { loadAssets } from "./assets.js";
 import { Speaker } from "./audio.js";
-import { listen, post, postError } from "./bridge.js";
+import { inWords, listen, post, postError } from "./bridge.js";
 import { fromBase64, inlinedWasm } from "./bytes.js";
+import { showNotice } from "./notice.js";
 import { Player } from "./player.js";
 import { Runtime } from "./runtime.js";
 import { Stage } from "./stage.js";
 
-/** @import { Command, Manifest, Rgba } from "./types.js" */
+/** @import { Command, Manifest, Message, Rgba } from "./types.js" */
 
 /** @type {Player | undefined} */
 let player;
 /** @type {Command[]} Those that came before `ready`. */
 const waiting = [];
+/** @type {Message | undefined} Why there will be no player. It is the answer to every command. */
+let failure;
 
 listen(
-  (command) => (player ? player.run(command) : waiting.push(command)),
+  (command) => {
+    if (player) player.run(command);
+    else if (failure) post(failure);
+    // `ready` is still to come, and answers that one.
+    else if (command.type !== "getReady") waiting.push(command);
+  },
   () => player?.inputs() ?? [],
 );
-const begin = () => start().catch(postError);
+const begin = () => start().catch(fail);
 if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", begin);
 else begin();
 
@@ -44,12 +52,18 @@ async function start() {
   orReport(() => runtime.askPlayer({ type: "setSkin", name: options.skin || null }));
   orReport(() => runtime.askPlayer({ type: "start", animation: options.animation, machine: options.stateMachine }));
 
-  const started = new Player(runtime, stage, new Speaker(clips));
-  const { animations, stateMachines, skins, width, height } = manifest;
-  post({ type: "ready", animations, stateMachines, inputs: started.inputs(), skins, width, height });
+  const started = new Player(runtime, manifest, stage, new Speaker(clips));
+  started.run({ type: "getReady" });
   // What the host sends in answer to `ready` joins the end of the queue.
   for (const command of waiting) orReport(() => started.run(command));
   player = started;
+}
+
+/** @param {unknown} error */
+function fail(error) {
+  failure = { type: "error", message: inWords(error), fatal: true };
+  showNotice(failure.message);
+  post(failure);
 }
 
 /** @param {() => void} work */
@@ -66,7 +80,7 @@ function findCanvas() {
   if (given instanceof HTMLCanvasElement) return given;
   const canvas = document.body.appendChild(document.createElement("canvas"));
   canvas.id = "openbone";
-  canvas.style.cssText = "position: fixed; inset: 0; width: 100%; height: 100%; touch-action: none";
+  canvas.style.cssText = "position: fixed; inset: 0; width: 100%; height: 100%";
   return canvas;
 }
 

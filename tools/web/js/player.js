@@ -5,16 +5,18 @@ import { post, postError } from "./bridge.js";
 /** @import { Speaker } from "./audio.js" */
 /** @import { Runtime } from "./runtime.js" */
 /** @import { Stage } from "./stage.js" */
-/** @import { Command, Input, Message, Order } from "./types.js" */
+/** @import { Command, Input, Manifest, Message, Order } from "./types.js" */
 
 /** After a stall the animation falls behind the clock, rather than jump. */
 const MAX_STEP = 0.1;
 
 export class Player {
   #runtime;
+  #manifest;
   #stage;
   #speaker;
   #isPaused = false;
+  #isMuted = false;
   /** @type {number | undefined} When the last frame was, unless time has stood still since. */
   #lastFrame;
   #isFrameDue = false;
@@ -25,15 +27,18 @@ export class Player {
 
   /**
    * @param {Runtime} runtime
+   * @param {Manifest} manifest
    * @param {Stage} stage
    * @param {Speaker} speaker
    */
-  constructor(runtime, stage, speaker) {
+  constructor(runtime, manifest, stage, speaker) {
     this.#runtime = runtime;
+    this.#manifest = manifest;
     this.#stage = stage;
     this.#speaker = speaker;
     stage.onStale = () => this.#askForFrame();
-    stage.onPointer = (request) => this.#isPaused || runtime.askPlayer(request);
+    stage.onPointer = (request) => runtime.askPlayer(request);
+    this.#claimPointer();
     document.addEventListener("visibilitychange", () => this.#resetClock());
     this.#resetClock();
   }
@@ -44,14 +49,17 @@ export class Player {
   }
 
   /**
-   * Throws if the command names something that the document lacks, and then nothing has changed.
+   * Throws if the command names something that the document lacks or does not suit its input, and then nothing has changed.
    * @param {Command} command
    */
   run(command) {
     switch (command.type) {
       case "getInputs":
         return post({ type: "inputs", inputs: this.inputs() });
+      case "getReady":
+        return post(this.#ready());
       case "setMuted":
+        this.#isMuted = command.muted;
         return this.#speaker.setMuted(command.muted);
       case "pause":
         return this.#setPaused(true);
@@ -59,9 +67,15 @@ export class Player {
         if (command.animation) this.#runtime.askPlayer(command);
         this.#setPaused(false);
         break;
+      case "setInput":
+      case "fire":
+        checkInput(command, this.#runtime.askPlayer({ type: "inputKind", name: command.name }).kind);
+        this.#runtime.askPlayer(command);
+        break;
       default:
         this.#runtime.askPlayer(command);
     }
+    if (command.type === "play" || command.type === "useStateMachine") this.#claimPointer();
     if (command.type === "setSkin") {
       this.#isPosed = false;
       this.#askForFrame();
@@ -69,10 +83,23 @@ export class Player {
     this.#drain().forEach(post);
   }
 
+  /** @returns {Message} */
+  #ready() {
+    const { animations, stateMachines, skins, width, height } = this.#manifest;
+    const playing = { ...this.#runtime.askPlayer({ type: "playing" }), paused: this.#isPaused, muted: this.#isMuted };
+    return { type: "ready", animations, stateMachines, inputs: this.inputs(), skins, width, height, playing };
+  }
+
+  #claimPointer() {
+    this.#stage.keepTouches(!this.#isPaused && this.#runtime.askPlayer({ type: "readsPointer" }));
+  }
+
   /** @param {boolean} isPaused */
   #setPaused(isPaused) {
     if (this.#isPaused === isPaused) return;
     this.#isPaused = isPaused;
+    this.#stage.holdPointer(isPaused);
+    this.#claimPointer();
     this.#resetClock();
   }
 
@@ -133,5 +160,21 @@ export class Player {
     for (const args of logs) console.log("[OpenBone script]", ...args);
     for (const order of orders) this.#speaker.obey(order);
     return messages;
+  }
+}
+
+/**
+ * The runtime, like the reference, drops these without a word. What it converts, such as "0.5" for a number, passes.
+ * @param {Extract<Command, { type: "setInput" | "fire" }>} command
+ * @param {Input["type"] | null} kind Null for an input that does not exist, which the runtime reports.
+ */
+function checkInput(command, kind) {
+  const what = `${command.type}: ${JSON.stringify(command.name)} is a ${kind} input`;
+  if (command.type === "fire") {
+    if (kind && kind !== "trigger") throw new Error(`${what}, not a trigger; use setInput`);
+  } else if (typeof command.value === "string") {
+    const text = command.value;
+    const isWrong = kind === "number" ? !Number.isFinite(Number(text)) : kind === "bool" && text !== "true" && text !== "false";
+    if (isWrong) throw new Error(`${what}, and ${JSON.stringify(text)} is not a ${kind}`);
   }
 }

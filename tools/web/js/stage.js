@@ -1,5 +1,7 @@
 // The canvas: its size, its context, and the pointer on it.
 
+import { postError } from "./bridge.js";
+import { showNotice } from "./notice.js";
 import { Renderer } from "./renderer.js";
 import { viewMatrix } from "./view.js";
 
@@ -7,6 +9,9 @@ import { viewMatrix } from "./view.js";
 
 /** A place in skeleton space that no listener covers. */
 const NOWHERE = { x: -1e9, y: -1e9 };
+/** How long a browser gets to restore a lost context, in milliseconds. */
+const PATIENCE = 3000;
+const STAYS_LOST = "the browser took away the WebGL context and has not given it back; a page may hold only about 16";
 
 export class Stage {
   #canvas;
@@ -15,6 +20,12 @@ export class Stage {
   #framing;
   /** @type {Renderer | undefined} Absent while the context is lost. */
   #renderer;
+  /** Ends the wait for a lost context, or takes away the notice of it. */
+  #forgetLoss = () => {};
+  /** Whether the last that `onPointer` heard of the button was a press. */
+  #isDown = false;
+  /** @type {{ isReleased?: boolean, place?: { x: number, y: number } } | undefined} While the pointer is held, what it has done. */
+  #missed;
   /** The canvas has to be drawn again, though nothing moved. */
   onStale = () => {};
   /** @type {(request: Request) => void} */
@@ -38,8 +49,10 @@ export class Stage {
       // This asks for the context to be restored.
       event.preventDefault();
       this.#renderer = undefined;
+      this.#awaitContext();
     });
     canvas.addEventListener("webglcontextrestored", () => {
+      this.#forgetLoss();
       this.#renderer = new Renderer(gl, pictures);
       this.onStale();
     });
@@ -61,6 +74,46 @@ export class Stage {
     const view = viewMatrix(this.#manifest, this.#framing, size);
     if (this.#framing.isClipped) this.#clip(view);
     this.#renderer.draw(scene(), view, this.#framing.background);
+  }
+
+  /** @param {boolean} isKept Whether a swipe is the animation's, and does not scroll the page. */
+  keepTouches(isKept) {
+    this.#canvas.style.touchAction = isKept ? "none" : "";
+  }
+
+  /**
+   * While it is held, `onPointer` hears nothing. Afterwards it hears where the pointer has gone, and that a press has ended.
+   * @param {boolean} isHeld
+   */
+  holdPointer(isHeld) {
+    const { isReleased, place } = this.#missed ?? {};
+    this.#missed = isHeld ? {} : undefined;
+    if (isReleased && this.#isDown) this.#point("up", NOWHERE);
+    if (place) this.#point("move", place);
+  }
+
+  /**
+   * @param {"down" | "up" | "move"} kind
+   * @param {{ x: number, y: number }} place
+   */
+  #point(kind, place) {
+    if (this.#missed) {
+      this.#missed = { isReleased: this.#missed.isReleased || kind === "up", place };
+      return;
+    }
+    if (kind !== "move") this.#isDown = kind === "down";
+    this.onPointer({ type: "pointer", kind, ...place });
+  }
+
+  #awaitContext() {
+    const wasHidden = document.hidden;
+    const timer = setTimeout(() => {
+      // A phone takes the context of a hidden page, and gives it back when the page shows again.
+      if (wasHidden || document.hidden) return this.#awaitContext();
+      this.#forgetLoss = showNotice(STAYS_LOST);
+      postError(STAYS_LOST);
+    }, PATIENCE);
+    this.#forgetLoss = () => clearTimeout(timer);
   }
 
   /** @param {Matrix} view */
@@ -93,7 +146,7 @@ export class Stage {
         if (!event.isPrimary || event.button > 0) return;
         if (kind === "down" && event.isTrusted) this.#canvas.setPointerCapture(event.pointerId);
         const { x, y } = locate(event);
-        if (Number.isFinite(x + y)) this.onPointer({ type: "pointer", kind, x, y });
+        if (Number.isFinite(x + y)) this.#point(kind, { x, y });
       });
     forward("pointerdown", "down", (event) => this.#toSkeleton(event));
     forward("pointerup", "up", (event) => this.#toSkeleton(event));

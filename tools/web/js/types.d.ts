@@ -23,30 +23,24 @@ export type Command =
   | { type: "setSkin"; name: string | null }
   | { type: "useStateMachine"; name: string }
   | { type: "getInputs" }
+  | { type: "getReady" }
   | { type: "setMuted"; muted: boolean }
   | { type: "setBusMuted"; bus: string | null; muted: boolean | "toggle" };
 
-export interface Input {
-  name: string;
-  type: "bool" | "number" | "string" | "trigger";
-  value: InputValue | null;
-}
+export type Input = OpenBoneInput;
 
-export type Message =
-  | ({ type: "ready"; inputs: Input[] } & Pick<Manifest, "animations" | "stateMachines" | "skins" | "width" | "height">)
-  | { type: "event"; name: string; time: number; int: number; float: number; string: string }
-  | { type: "stateChange"; layer: string; from: string | null; to: string }
-  | { type: "inputs"; inputs: Input[] }
-  | { type: "error"; message: string };
+/** As openbone-embed.d.ts promises them to hosts. */
+export type Message = { [Type in keyof OpenBoneMessages]: { type: Type } & OpenBoneMessages[Type] }[keyof OpenBoneMessages];
 
 export type Request =
-  | Exclude<Command, { type: "pause" | "getInputs" | "setMuted" }>
+  | Exclude<Command, { type: "pause" | "getInputs" | "getReady" | "setMuted" }>
   | { type: "pointer"; kind: "down" | "up" | "move"; x: number; y: number }
   | { type: "setDuration"; asset: string; seconds: number }
   | { type: "advance"; dt: number }
   | { type: "start"; animation: string | undefined; machine: string | undefined }
   | { type: "scale"; fit: string; width: number; height: number }
-  | { type: "inputs" | "drain" | "draw" | "particleDot" | "placeholder" };
+  | { type: "inputKind"; name: string }
+  | { type: "inputs" | "playing" | "readsPointer" | "drain" | "draw" | "particleDot" | "placeholder" };
 
 export interface Manifest {
   width: number;

@@ -98,6 +98,20 @@ impl Player {
                     other => other?,
                 }
             }
+            "inputKind" => {
+                let kind = instance.state_machine().and_then(|machine| {
+                    Some(machine.inputs[machine.find_input(text("name"))?.index()].kind.as_str())
+                });
+                return Ok(json!({ "kind": kind }));
+            }
+            "playing" => {
+                let machine = instance.state_machine().map(|machine| machine.name);
+                let animation = instance.track(0).map(|track| track.animation);
+                return Ok(json!({
+                    "stateMachine": machine, "animation": animation, "skin": instance.skin(),
+                }));
+            }
+            "readsPointer" => return Ok(instance.reads_pointer().into()),
             "inputs" => return Ok(self.inputs_message()),
             "drain" => return Ok(self.drain()),
             "draw" => {

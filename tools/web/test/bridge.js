@@ -12,7 +12,7 @@ const inputs = (glow = 1) => [
 ];
 const READY = {
   type: "ready", animations: ["idle", "wave", "hop"], stateMachines: ["main"], inputs: inputs(), skins: ["default", "rose"],
-  width: 960, height: 720,
+  width: 960, height: 720, playing: { stateMachine: "main", animation: null, skin: null, paused: false, muted: false },
 };
 const change = (from, to) => ({ type: "stateChange", layer: "fox", from, to });
 /** Long enough for the demo's hop, in steps of 0.1 s. */
@@ -24,7 +24,7 @@ test("commands", async (t) => {
   assert.deepEqual(await heard(page), [READY, change(null, "idle")]);
 
   await t.test("setInput and getInputs, as objects, JSON and methods", async () => {
-    await send(page, { type: "setInput", name: "glow", value: 0.25 });
+    await send(page, { type: "setInput", name: "glow", value: "0.25" });
     await send(page, '{"type": "getInputs"}');
     assert.deepEqual(await heard(page), Array(2).fill({ type: "inputs", inputs: inputs(0.25) }));
     assert.deepEqual(await page.evaluate(() => (window.OpenBone.setInput("glow", 1), window.OpenBone.getInputs())), inputs());
@@ -44,13 +44,15 @@ test("commands", async (t) => {
   });
 
   await t.test("play leaves the state machine, and useStateMachine returns to it", async () => {
-    await send(page, { type: "play", animation: "hop", loop: false });
+    await send(page, { type: "play", animation: "hop", loop: 0 });
     assert.deepEqual(await heard(page), [{ type: "inputs", inputs: [] }]);
     await frames(page, 40, 100);
     assert.equal(await landings(page), 1);
-    await send(page, { type: "play", animation: "hop" });
-    await frames(page, 40, 100);
-    assert((await landings(page)) > 1);
+    for (const loop of [undefined, 1]) {
+      await send(page, { type: "play", animation: "hop", loop });
+      await frames(page, 40, 100);
+      assert((await landings(page)) > 1);
+    }
     await send(page, { type: "useStateMachine" });
     await frames(page, 1);
     assert.deepEqual(await heard(page), [{ type: "inputs", inputs: inputs() }, change(null, "idle")]);
@@ -64,6 +66,12 @@ test("commands", async (t) => {
       [{ type: "advance", dt: 1 }, /unknown command "advance"/],
       [{ type: "setInput", name: "glow", value: NaN }, /`value` must be a boolean or a number or a string/],
       [{ type: "setInput", name: "\ud800", value: 1 }, /glow/],
+      [{ type: "play", name: "hop" }, /^play: there is no field `name`; it takes `animation` and `loop`$/],
+      [{ type: "setSkin", skin: "rose" }, /^setSkin: there is no field `skin`; it takes `name`$/],
+      [{ type: "play", animation: "hop", loop: "no" }, /`loop` must be a boolean/],
+      [{ type: "fire", name: "wave" }, /^fire: "wave" is a bool input, not a trigger; use setInput$/],
+      [{ type: "setInput", name: "glow", value: "abc" }, /"glow" is a number input, and "abc" is not a number$/],
+      [{ type: "setInput", name: "wave", value: "yes" }, /"wave" is a bool input, and "yes" is not a bool$/],
       [{ type: "fire" }, /`name` must be a string/],
       [{ type: "play", animation: "nobody" }, /nobody.*idle/],
       [{ type: "setSkin", name: "nobody" }, /nobody.*rose/],
@@ -101,6 +109,15 @@ test("commands", async (t) => {
   });
 });
 
+test("getReady repeats ready, with what plays now", async (t) => {
+  const page = await ready(await open(t, pageOf(demo, { behind: "<script>OpenBone.getReady()</script>" })));
+  assert.deepEqual(await heard(page), [READY]);
+  await page.evaluate(() => [window.OpenBone.play("wave"), window.OpenBone.setSkin("rose"), window.OpenBone.pause(), window.OpenBone.setMuted(1)]);
+  await send(page, { source: "openbone", v: 1, type: "getReady" });
+  const playing = { stateMachine: null, animation: "wave", skin: "rose", paused: true, muted: true };
+  assert.deepEqual(await heard(page, "ready"), [{ ...READY, inputs: [], playing }]);
+});
+
 test("commands wait for ready, and every channel hears every message though another throws", async (t) => {
   const before = `<script>
     window.android = []; window.ios = [];
@@ -127,7 +144,7 @@ test("data-animation goes before data-state-machine, and a bad option is an erro
   const page = await open(t, pageOf(demo, { before, options }));
   await until(page, () => window.heard.some(({ type }) => type === "ready"));
   const [fit, background, ...rest] = await heard(page);
-  assert.deepEqual(rest, [{ ...READY, inputs: [] }]);
+  assert.deepEqual(rest, [{ ...READY, inputs: [], playing: { ...READY.playing, stateMachine: null, animation: "hop" } }]);
   assert.match(fit.message, /data-fit is "big"/);
   assert.match(background.message, /data-background is "bleu"/);
   assert.deepEqual(await page.evaluate(() => window.logged), [fit.message, background.message]);

@@ -23,6 +23,22 @@ test("a real click fires a listener, and the script counts the landing", async (
   assert.equal(await input(page, "hops"), 1);
 });
 
+test("what the pointer left or let go of during a pause is left after it, and is no click", async (t) => {
+  const page = await play(t, demo);
+  await page.mouse.move(...FOX);
+  await page.mouse.down();
+  await frames(page, 1);
+  assert.equal(await input(page, "wave"), true);
+  await heard(page);
+  await send(page, { type: "pause" });
+  await page.mouse.up();
+  await page.mouse.move(5, 5);
+  await send(page, { type: "play" });
+  await frames(page, 1);
+  assert.equal(await input(page, "wave"), false);
+  assert(!(await states(page)).includes("hop"));
+});
+
 test("a tap is a click, and leaves nothing hovered", async (t) => {
   const page = await play(t, demo, { hasTouch: true, deviceScaleFactor: 2 });
   await page.touchscreen.tap(...FOX);

@@ -2,4 +2,5 @@
 
 import "./bridge.js";
 import "./drawing.js";
+import "./embedding.js";
 import "./interaction.js";

@@ -86,16 +86,27 @@ fn an_exported_package_works_in_a_browser() {
     demo["images"][0]["src"] = "a picture.png".into();
     fs::write(path("fox.obone"), demo.to_string()).unwrap();
 
-    let mut export = Command::new(OBONE);
-    export.arg("export").arg(path("fox.obone")).args(["--target", "android", "--name", "fox"]);
-    export.args(["--state-machine", "main", "--fit", "cover", "--background", "none", "--clip"]);
-    succeed(export.arg("-o").arg(path("fox.zip")));
-    let zip = fs::File::open(path("fox.zip")).unwrap();
-    zip::ZipArchive::new(zip).unwrap().extract(folder.path()).unwrap();
+    for target in ["android", "web"] {
+        let mut export = Command::new(OBONE);
+        export.arg("export").arg(path("fox.obone")).args(["--target", target, "--name", "fox"]);
+        export.args([
+            "--state-machine",
+            "main",
+            "--fit",
+            "cover",
+            "--background",
+            "none",
+            "--clip",
+        ]);
+        succeed(export.arg("-o").arg(path("fox.zip")));
+        let zip = fs::File::open(path("fox.zip")).unwrap();
+        zip::ZipArchive::new(zip).unwrap().extract(path(target)).unwrap();
+    }
     succeed(
         Command::new("node")
             .args(["--test-reporter=spec", "tools/web/test/package.js"])
-            .env("PREVIEW", path("fox/preview.html"))
+            .env("PREVIEW", path("android/fox/preview.html"))
+            .env("SITE", path("web"))
             .env("MARKUP", MARKUP),
     );
 }

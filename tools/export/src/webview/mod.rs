@@ -1,6 +1,7 @@
 //! Packages that play a document in a WebView, with its state machines, scripts and sound.
 
 mod page;
+mod sound;
 
 use openbone_render::{AssetError, Assets, Fit};
 use openbone_runtime::{Color, LoadError, Rig};
@@ -108,7 +109,14 @@ struct Kit {
 impl Host {
     fn kit(self) -> Kit {
         match self {
-            Self::Web => Kit { root: None, steps: include_str!("files/web.md"), sources: &[] },
+            Self::Web => Kit {
+                root: None,
+                steps: include_str!("files/web.md"),
+                sources: &[
+                    ("openbone-embed.js", include_str!("files/openbone-embed.js")),
+                    ("openbone-embed.d.ts", include_str!("files/openbone-embed.d.ts")),
+                ],
+            },
             Self::Android => Kit {
                 root: Some("assets/openbone"),
                 steps: include_str!("files/android.md"),
@@ -137,7 +145,7 @@ impl Host {
 /// Packages the bytes of an `.obone` or `.obonb` file, with each file that it names and that decodes as the
 /// image, font or sound that it is said to be.
 ///
-/// Beside the package is a warning for each other font or sound. The page plays without it.
+/// For a host that may run on iOS, Vorbis sounds become WAV. Beside the package is a warning for each other font or sound. The page plays without it.
 pub fn package(
     document: &[u8],
     assets: &Assets,
@@ -152,7 +160,7 @@ pub fn package(
 
     let (mut package, mut warnings) = (Package::default(), Vec::new());
     let mut add = |path: &str, text: &str| package.add(format!("{name}/{path}"), text);
-    add(&page, &page::index(document, &rig, assets, options, &mut warnings)?);
+    add(&page, &page::index(document, &rig, assets, host, options, &mut warnings)?);
     let script = if rig.has_scripts() { player.whole } else { player.without_sandbox };
     add(&format!("{folder}openbone-player.js"), script);
     let preview = [

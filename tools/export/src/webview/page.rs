@@ -9,11 +9,13 @@ use openbone_render::Fit;
 use openbone_runtime::{Color, Instance, Rig};
 use serde_json::Value;
 
-use super::{Error, Options};
+use super::{Error, Host, Options, sound};
 use crate::template::fill;
 
 /// The most bytes of files that a page embeds. A browser holds the page several times over while it starts.
 const MAX_EMBEDDED_BYTES: usize = 128 << 20;
+/// A converted sound that is larger deserves a word.
+const LARGE_SOUND_BYTES: usize = 4 << 20;
 
 /// Each kind of asset, and what the player does without one.
 const IMAGE: (Kind, &str) = (Kind::Image, "the page draws a placeholder");
@@ -24,13 +26,16 @@ pub(super) fn index(
     document: &[u8],
     rig: &Rig,
     assets: &Assets,
+    host: Host,
     options: &Options,
     warnings: &mut Vec<String>,
 ) -> Result<String, Error> {
-    let files = embedded_files(rig, assets, options, warnings)?;
+    let files = embedded_files(rig, assets, host, options, warnings)?;
     let assets = Value::from_iter(files).to_string().replace('<', "\\u003c");
     let values = [
         ("title", &*escape(rig.name())),
+        // A frame is opaque unless it has the colour scheme of the site around it.
+        ("scheme", if host == Host::Web { "light dark" } else { "normal" }),
         ("options", &attributes(rig, options)?),
         ("document", &BASE64_STANDARD.encode(document)),
         ("assets", &assets),
@@ -68,6 +73,7 @@ fn css_color(color: Color) -> String {
 fn embedded_files<'a>(
     rig: &'a Rig,
     assets: &Assets,
+    host: Host,
     options: &Options,
     warnings: &mut Vec<String>,
 ) -> Result<BTreeMap<&'a str, String>, Error> {
@@ -80,14 +86,19 @@ fn embedded_files<'a>(
             continue;
         }
         let what = format!("{} {name:?}", kind.as_str());
-        match checked(assets, kind, src) {
-            Ok(_) if is_data_url(src) => {}
-            Ok((bytes, _)) if bytes.len() > room => {
-                let limit = MAX_EMBEDDED_BYTES >> 20;
-                let cause = format!("a page's files exceed the limit of {limit} MiB");
-                return Err(Error::Refused { what, cause: AssetError::TooLarge(cause) });
+        let found = checked(assets, kind, src).and_then(|file| match host {
+            Host::Ios | Host::Flutter => for_ios(file, src, room, |warning| {
+                warnings.push(format!("{what}: {warning}"));
+            }),
+            Host::Web | Host::Android => Ok(file),
+        });
+        match found {
+            // The document holds it already.
+            Ok(File { is_converted: false, .. }) if is_data_url(src) => {}
+            Ok(File { bytes, .. }) if bytes.len() > room => {
+                return Err(Error::Refused { what, cause: too_large() });
             }
-            Ok((bytes, media_type)) => {
+            Ok(File { bytes, media_type, .. }) => {
                 room -= bytes.len();
                 let mut url = format!("data:{media_type};base64,");
                 BASE64_STANDARD.encode_string(bytes, &mut url);
@@ -103,13 +114,57 @@ fn embedded_files<'a>(
     Ok(files)
 }
 
-/// An asset's bytes and its true media type, if a browser can decode it as `kind`.
-fn checked(assets: &Assets, kind: Kind, src: &str) -> Result<(Vec<u8>, &'static str), AssetError> {
+/// An asset that a browser can decode.
+struct File {
+    bytes: Vec<u8>,
+    media_type: &'static str,
+    is_converted: bool,
+}
+
+fn checked(assets: &Assets, kind: Kind, src: &str) -> Result<File, AssetError> {
     let bytes = assets.read(src)?.bytes;
     match kind.check(&bytes, src) {
-        Ok(media_type) | Err(AssetError::BrowserOnly { media_type, .. }) => Ok((bytes, media_type)),
+        Ok(media_type) | Err(AssetError::BrowserOnly { media_type, .. }) => {
+            Ok(File { bytes, media_type, is_converted: false })
+        }
         Err(cause) => Err(cause),
     }
+}
+
+/// The file in a form that iOS can decode, as far as we can make one.
+fn for_ios(
+    file: File,
+    src: &str,
+    room: usize,
+    warn: impl FnOnce(&str),
+) -> Result<File, AssetError> {
+    if !sound::is_silent_on_ios(file.media_type) {
+        return Ok(file);
+    }
+    match sound::to_wav(&file.bytes, src, room) {
+        Ok(bytes) => {
+            if bytes.len() > LARGE_SOUND_BYTES {
+                let size = bytes.len() >> 20;
+                warn(&format!(
+                    "it takes {size} MiB as WAV, for iOS; an MP3 or AAC file would be kept as it is"
+                ));
+            }
+            Ok(File { bytes, media_type: "audio/wav", is_converted: true })
+        }
+        Err(AssetError::BrowserOnly { .. }) => {
+            warn(
+                "Opus cannot be converted, and may be silent before iOS 18.4; use an MP3 or AAC file",
+            );
+            Ok(file)
+        }
+        Err(AssetError::TooLarge(_)) => Err(too_large()),
+        Err(cause) => Err(cause),
+    }
+}
+
+fn too_large() -> AssetError {
+    let limit = MAX_EMBEDDED_BYTES >> 20;
+    AssetError::TooLarge(format!("a page's files exceed the limit of {limit} MiB"))
 }
 
 /// Text for an element or a quoted attribute.

@@ -92,6 +92,7 @@ class OpenBoneController {
   final WebViewController webView = WebViewController();
   final List<_Json> _waiting = [];
   Future<void>? _setUp;
+  String? _loaded;
   bool _isReady = false;
   bool _isDisposed = false;
 
@@ -99,6 +100,7 @@ class OpenBoneController {
 
   /// Loads `assets/openbone/NAME/index.html`.
   Future<void> load(String name) async {
+    _loaded = name;
     _isReady = false;
     await (_setUp ??= _configure());
     if (_isDisposed) return;
@@ -151,11 +153,27 @@ class OpenBoneController {
   Future<void> _configure() async {
     await webView.setJavaScriptMode(JavaScriptMode.unrestricted);
     await webView.setBackgroundColor(const Color(0x00000000));
+    await webView.setNavigationDelegate(
+      NavigationDelegate(onWebResourceError: _noticeDeath),
+    );
     await webView.addJavaScriptChannel(
       'OpenBoneHost',
       onMessageReceived: (message) =>
           _receive(jsonDecode(message.message) as _Json),
     );
+  }
+
+  /// iOS ends a page to free memory.
+  void _noticeDeath(WebResourceError error) {
+    const death = WebResourceErrorType.webContentProcessTerminated;
+    if (_isDisposed || error.errorType != death) return;
+    // A page that ended before it was ready would only end again.
+    final name = _isReady ? _loaded : null;
+    if (name != null) {
+      load(name).catchError((Object error) => onError?.call('$error'));
+    } else {
+      onError?.call("the page's process has ended");
+    }
   }
 
   void _setInput(String name, Object? value) =>
