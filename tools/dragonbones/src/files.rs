@@ -1,5 +1,6 @@
 //! Finds and reads the files of a rig.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,7 @@ use openbone_assets::{AssetError, Assets, read_at_most};
 use openbone_runtime::Limits;
 use serde_json::Value;
 
-use crate::model::File;
+use crate::model::{DisplayKind, File};
 use crate::read::{Field, parse_json};
 use crate::report::{Error, Result};
 use crate::{Atlas, Options};
@@ -31,8 +32,7 @@ pub(crate) fn atlases(
     if given.is_empty() && !file.atlases.is_empty() {
         return file.atlases.iter().map(|json| load(skeleton, json, options)).collect();
     }
-    let paths =
-        if given.is_empty() { beside(skeleton, &file.name, options)? } else { given.into() };
+    let paths = if given.is_empty() { beside(skeleton, file, options)? } else { given.into() };
     paths.iter().map(|path| load(path, &read_json(path, &options.limits)?, options)).collect()
 }
 
@@ -61,22 +61,22 @@ fn stem(file: &Path) -> String {
     file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Looks by file name first, then by the name inside, and last for the folder's only atlas.
-fn beside(skeleton: &Path, rig_name: &str, options: &Options) -> Result<Vec<PathBuf>> {
+/// Looks by file name first, then by the name inside, and last for the only atlas, or the only one with all the rig's images.
+fn beside(skeleton: &Path, file: &File, options: &Options) -> Result<Vec<PathBuf>> {
     let assets = allowed(skeleton, options)?;
     let is_allowed = |path: &PathBuf| assets.admit(path, "").is_ok();
     let entries = fs::read_dir(folder(skeleton)).into_iter().flatten().flatten();
-    let mut candidates: Vec<PathBuf> = entries
+    let mut files: Vec<PathBuf> = entries
         .map(|entry| skeleton.with_file_name(entry.file_name()))
-        .filter(|path| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("json")))
         .filter(|path| path != skeleton && path.is_file())
         .collect();
-    candidates.sort();
+    files.sort();
+    let candidates = files.iter().filter(|path| has_extension(path, "json"));
 
     let skeleton_stem = stem(skeleton);
     let rig = skeleton_stem.strip_suffix("_ske").unwrap_or(&skeleton_stem);
     let by_file: Vec<_> =
-        candidates.iter().filter(|p| is_page_of(&stem(p), rig)).cloned().collect();
+        candidates.clone().filter(|p| is_page_of(&stem(p), rig)).cloned().collect();
     if let Some(link) = by_file.iter().find(|path| !is_allowed(path)) {
         return Err(outside(&link.file_name().unwrap_or_default().to_string_lossy()));
     }
@@ -84,14 +84,15 @@ fn beside(skeleton: &Path, rig_name: &str, options: &Options) -> Result<Vec<Path
         return Ok(by_file);
     }
 
+    let images = image_names(file);
     const KEY: &[u8] = b"\"SubTexture\"";
     let (mut named, mut others, mut unreadable) = (Vec::new(), Vec::new(), None);
-    for path in candidates.into_iter().filter(is_allowed) {
+    for path in candidates.cloned().filter(is_allowed) {
         let Ok(bytes) = read(&path, &options.limits) else { continue };
         match parse_json(&bytes, &options.limits) {
             Ok(json) if Atlas::check(Field::root(&json)).is_err() => {}
-            Ok(json) if json["name"] == rig_name => named.push(path),
-            Ok(_) => others.push(path),
+            Ok(json) if json["name"] == file.name.as_str() => named.push(path),
+            Ok(json) => others.push((path, has_all(&json, &images))),
             // Passing over an atlas that cannot be read could settle on the wrong one.
             Err(error) if bytes.windows(KEY.len()).any(|bytes| bytes == KEY) => {
                 unreadable.get_or_insert(error.in_file(&path));
@@ -102,7 +103,40 @@ fn beside(skeleton: &Path, rig_name: &str, options: &Options) -> Result<Vec<Path
     if let Some(error) = unreadable.filter(|_| named.is_empty()) {
         return Err(error);
     }
-    Ok(if named.is_empty() && others.len() == 1 { others } else { named })
+    if named.is_empty() && others.is_empty() {
+        // What is named as an atlas and is none, such as XML or a Git LFS pointer, is refused for what it is.
+        let is_page = |path: &PathBuf| {
+            (has_extension(path, "xml") || has_extension(path, "json"))
+                && (stem(path) == "texture" || is_page_of(&stem(path), rig))
+        };
+        return Ok(files.into_iter().filter(is_page).filter(is_allowed).collect());
+    }
+    if others.len() > 1 {
+        others.retain(|&(_, has_all)| has_all);
+    }
+    Ok(match &others[..] {
+        [(only, _)] if named.is_empty() => vec![only.clone()],
+        _ => named,
+    })
+}
+
+fn image_names(file: &File) -> HashSet<&str> {
+    let skins = file.armatures.iter().flat_map(|armature| &armature.skins);
+    let displays = skins.flat_map(|skin| skin.displays.values()).flatten().flatten();
+    displays
+        .filter(|it| matches!(it.kind, DisplayKind::Image { .. } | DisplayKind::Mesh { .. }))
+        .map(|display| display.path.as_str())
+        .collect()
+}
+
+fn has_all(atlas: &Value, images: &HashSet<&str>) -> bool {
+    let regions = Field::root(atlas).get("SubTexture").list().into_iter().flatten();
+    let names: HashSet<_> = regions.map(|region| region.get("name").text()).collect();
+    images.iter().all(|&image| names.contains(image))
+}
+
+fn has_extension(file: &Path, extension: &str) -> bool {
+    file.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 /// The editor calls pages `RIG_tex`, `RIG_tex_0` and so on; before 5.0, `RIG_texture_1`.

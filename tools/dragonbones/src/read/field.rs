@@ -86,12 +86,17 @@ impl<'a> Field<'a> {
 
     /// An absent list is empty.
     pub fn items(self) -> Result<impl ExactSizeIterator<Item = Self> + Clone + use<'a>> {
+        self.list().ok_or_else(|| self.error("expected a list"))
+    }
+
+    /// As [`items`](Self::items), for where something else is no fault: an error searches the whole file for its place.
+    pub fn list(self) -> Option<impl ExactSizeIterator<Item = Self> + Clone + use<'a>> {
         let items: &[Value] = match self.value {
             Some(Value::Array(items)) => items,
             None | Some(Value::Null) => &[],
-            Some(_) => return Err(self.error("expected a list")),
+            Some(_) => return None,
         };
-        Ok(items.iter().map(move |item| self.with(Some(item))))
+        Some(items.iter().map(move |item| self.with(Some(item))))
     }
 
     pub fn members(self) -> impl Iterator<Item = (&'a str, Self)> {

@@ -99,18 +99,18 @@ pub(super) fn fields(object: Field, known: &Known) -> Option<String> {
 fn search(object: Field, known: &Known, path: &str, found: &mut BTreeSet<String>) {
     for (key, value) in object.members() {
         let Some((_, inner)) = known.nested.iter().find(|(name, _)| *name == key) else {
-            let is_empty = value.items().is_ok_and(|items| items.len() == 0);
+            let is_empty = value.list().is_some_and(|items| items.len() == 0);
             if !is_empty && !known.plain.split(' ').any(|name| name == key) {
                 found.insert(format!("{path}{key}"));
             }
             continue;
         };
         let path = format!("{path}{key}.");
-        match value.items() {
-            Ok(items) => items.for_each(|item| search(item, inner, &path, found)),
+        match value.list() {
+            Some(items) => items.for_each(|item| search(item, inner, &path, found)),
             // A `.dbbin` has maps here, whose keys are the user's names.
-            Err(_) if ["bone", "slot"].contains(&key) => {}
-            Err(_) => search(value, inner, &path, found),
+            None if ["bone", "slot"].contains(&key) => {}
+            None => search(value, inner, &path, found),
         }
     }
 }

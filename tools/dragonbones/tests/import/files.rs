@@ -52,6 +52,35 @@ fn pages_are_found_by_file_name() {
 }
 
 #[test]
+fn of_several_atlases_the_only_one_with_all_the_images_is_taken() {
+    let dot = json!([{ "name": "dot", "width": 4, "height": 4 }]);
+    let mut files = vec![
+        skeleton("hero.json"),
+        ("a.json", atlas(json!({ "name": "some", "SubTexture": dot }))),
+        ("b.json", atlas(json!({ "name": "all" }))),
+        image("parts.png"),
+    ];
+    assert_eq!(page_names(import_among(&files)), ["all"]);
+    files.push(("c.json", atlas(json!({ "name": "all too" }))));
+    assert!(import_among(&files).unwrap_err().to_string().contains("--atlas"));
+}
+
+#[test]
+fn an_atlas_of_another_kind_is_named_for_what_it_is() {
+    for (name, text, cause) in [
+        ("hero_tex.xml", "<TextureAtlas/>", "this is XML"),
+        ("texture.xml", "<TextureAtlas/>", "this is XML"),
+        ("texture.json", "version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
+    ] {
+        let mut files = vec![skeleton("hero_ske.json"), (name, text.into()), image("parts.png")];
+        let error = import_among(&files).unwrap_err().to_string();
+        assert!(error.contains(name) && error.contains(cause), "{error}");
+        files.push(("other.json", read("parts.json")));
+        assert_eq!(page_names(import_among(&files)), ["parts"]);
+    }
+}
+
+#[test]
 fn an_atlas_is_found_by_the_name_inside() {
     let other = ("a.json", atlas(json!({ "name": "other" })));
     let files = [skeleton("Hero.json"), other, ("b.json", read("parts.json")), image("parts.png")];

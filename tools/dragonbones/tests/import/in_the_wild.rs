@@ -114,6 +114,16 @@ fn unknown_fields_are_named() {
 }
 
 #[test]
+fn an_unknown_field_is_found_among_very_many_keys() {
+    // Searching the file once for each of them would take minutes.
+    let mut keys = vec![json!({ "duration": 0, "transform": { "x": 1 } }); 40_000];
+    keys.push(json!({ "bounce": 1 }));
+    let more = json!({ "animation": [{ "bone": [{ "name": "root", "frame": keys }] }] });
+    let warnings = import(&[armature("a", &["a"], more)]).warnings;
+    assert_eq!(warnings, ["unknown fields are left out: \"animation.bone.frame.bounce\""]);
+}
+
+#[test]
 fn a_transform_constraint_is_baked() {
     let slide = json!([{ "duration": 24, "tweenEasing": 0 }, { "x": 100 }]);
     let imported = import(&[armature(
