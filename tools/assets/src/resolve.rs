@@ -108,8 +108,16 @@ impl Assets {
         // On a web site, a path with a leading slash starts at the site's root, which may be any allowed folder.
         let from_root = src.strip_prefix(['/', '\\']).filter(|_| self.admit(&path, src).is_err());
         let on_site = from_root.and_then(|rest| {
-            let mut paths = self.roots.iter().rev().map(|root| locate(root, rest));
-            paths.find(|path| self.admit(path, src).is_ok())
+            let paths = self.roots.iter().rev().map(|root| locate(root, rest));
+            // Where the site has the folder but not the file, the file is missing there, and does not lie outside.
+            let has_folder = |path: &PathBuf| {
+                let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
+                folder.is_some_and(|it| {
+                    self.roots.iter().any(|root| it.starts_with(root) && it != *root)
+                })
+            };
+            let found = paths.clone().find(|path| self.admit(path, src).is_ok());
+            found.or_else(|| paths.clone().find(has_folder))
         });
         on_site.or(Some(path))
     }

@@ -96,6 +96,10 @@ fn a_path_may_start_at_the_root_of_a_site() {
     let site = assets.clone().allow(root.path()).unwrap();
     assert_eq!(site.read("/rig2/near.png").unwrap().bytes, b"rig2/near.png");
     assert_eq!(assets.read("/art/a%20b.png").unwrap().bytes, b"rig/art/a b.png");
+    assert_eq!(
+        site.read("/rig2/lost.png").unwrap_err().to_string(),
+        "cannot read \"/rig2/lost.png\": no such file"
+    );
     for src in ["/rig2/near.png", "/../outside.png"] {
         assert!(matches!(assets.read(src), Err(AssetError::Outside(_))), "{src}");
     }
