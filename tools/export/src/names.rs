@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 /// Leaves room for a suffix and an extension within the 255 bytes of a file name.
 const MAX_BYTES: usize = 96;
+/// Upstream cuts no name, so this is as long as leaves room for `-100000.multiatlas.json`.
+const MAX_UPSTREAM_BYTES: usize = 230;
 
 /// A name that can stand in a file name on any system, in a URL, and between quotes in any language.
 ///
@@ -27,8 +29,13 @@ pub fn safe_name(name: &str, fallback: &str) -> String {
 ///
 /// `None` where that leaves no letter or digit. Upstream calls all of those `animation`, and one would replace another.
 pub(crate) fn upstream_name(name: &str) -> Option<String> {
-    let ascii = name.replace(|c: char| !c.is_ascii(), " ");
-    let safe = safe_name(safe_name(&ascii, "").trim_matches('_'), "");
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_');
+    let joined = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
+    let mut safe = joined.trim_matches('_').to_owned();
+    safe.truncate(MAX_UPSTREAM_BYTES);
+    if is_windows_device(&safe) {
+        safe.push('_');
+    }
     safe.contains(|c: char| c.is_ascii_alphanumeric()).then_some(safe)
 }
 
@@ -100,6 +107,8 @@ mod tests {
             ("hero__v2", Some("hero__v2")),
             (" _my hero_! ", Some("my_hero")),
             ("a _b", Some("a__b")),
+            ("-a-", Some("-a-")),
+            (&"a".repeat(200), Some(&"a".repeat(200))),
             ("_nul_", Some("nul_")),
             ("走る", None),
         ] {

@@ -46,7 +46,8 @@ impl SpriteSheets {
         let canvas = shots.canvas(renderer)?;
         let reel = capture::capture(&shots, renderer, &canvas, progress)?;
         let sizes: Vec<_> = reel.pictures.iter().map(|picture| picture.trim.size()).collect();
-        let mut packing = pack::pack(&sizes, options.max_size, options.padding);
+        let side = pack::side_in_blocks(&sizes, options.max_size);
+        let mut packing = pack::pack(&sizes, side, options.padding);
         packing.sheets.iter_mut().for_each(|size| *size = pack::in_blocks(*size, options.max_size));
         shots.check_lists(packing.sheets.len())?;
         let paint = |sheet: usize| {

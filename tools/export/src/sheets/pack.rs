@@ -45,6 +45,11 @@ pub fn pack(sizes: &[Size], max_size: u32, padding: u32) -> Packing {
     Packing { sheets: bins.iter().map(|bin| bin.used).collect(), places }
 }
 
+/// The side to pack within, so that sheets can grow to whole blocks: `max_size` rounded down, unless a frame needs more.
+pub fn side_in_blocks(sizes: &[Size], max_size: u32) -> u32 {
+    sizes.iter().map(|size| size.w.max(size.h)).fold(max_size / 4 * 4, u32::max)
+}
+
 /// `size` in whole blocks of 4 x 4 pixels, which GPUs compress by, as far as the limits allow.
 pub fn in_blocks(size: Size, max_size: u32) -> Size {
     let [w, h] = [size.w, size.h].map(|side| side.next_multiple_of(4).min(max_size));
@@ -131,6 +136,7 @@ mod tests {
 
     #[test]
     fn a_sheet_grows_to_whole_blocks_within_the_limits() {
+        assert_eq!([24, 49].map(|w| side_in_blocks(&[Size { w, h: 1 }], 50)), [48, 49]);
         assert_eq!(in_blocks(Size { w: 41, h: 44 }, 2048), Size { w: 44, h: 44 });
         assert_eq!(in_blocks(Size { w: 49, h: 1 }, 50), Size { w: 50, h: 4 });
         assert_eq!(in_blocks(Size { w: 8193, h: 8191 }, 16_384), Size { w: 8193, h: 8191 });
