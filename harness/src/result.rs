@@ -61,6 +61,8 @@ pub struct CaseResult {
     pub tier: Option<Tier>,
     /// What the port lacks for it, if it is unsupported.
     pub lacking: Option<String>,
+    /// Whether the list of known failures has it.
+    pub is_listed: bool,
     /// How it failed, if it did.
     pub failure: Option<Failure>,
     /// The recording has the detail fields, and the port has not, so they were left out.
@@ -80,6 +82,7 @@ impl CaseResult {
             level: if case.recording().exact { level } else { Level::Tolerance },
             tier: None,
             lacking: None,
+            is_listed: false,
             failure: None,
             without_detail: false,
             measures: Measures::default(),

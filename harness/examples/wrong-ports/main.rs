@@ -134,7 +134,7 @@ impl Trials {
 
     fn hunt(&self, mistake: &str, level: Level, count: u64) -> Result<Report> {
         let mut options = hunt::Options::new(options(level)?);
-        (options.count, options.witnesses) = (count.try_into()?, self.cases.clone());
+        (options.count, options.check.witnesses) = (count.try_into()?, self.cases.clone());
         let folder = Folder(self.reports.join(mistake));
         let report = hunt::run(&PortSpec::Builtin, &self.port(mistake), &options, &folder)?;
         fs::write(self.reports.join(format!("{mistake}-hunt.txt")), report.to_text(false))?;

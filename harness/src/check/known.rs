@@ -70,6 +70,7 @@ impl KnownFailures {
     /// Sets a result's status by whether its case is listed. No list excuses a port that does not start.
     pub fn judge(&self, result: &mut CaseResult) {
         let is_listed = result.breach() != Some(Breach::NoStart) && self.contains(&result.case);
+        result.is_listed = is_listed;
         result.status = match (result.status, is_listed) {
             (Status::Passed | Status::UnexpectedPass, true) => Status::UnexpectedPass,
             (Status::Passed | Status::UnexpectedPass, false) => Status::Passed,

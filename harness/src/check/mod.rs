@@ -4,6 +4,7 @@ mod album;
 mod dumps;
 mod known;
 mod select;
+pub(crate) mod witnesses;
 
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
@@ -56,16 +57,20 @@ pub struct Options {
     pub known_failures: KnownFailures,
     /// Whether failures keep their poses, for [`Report::to_html`] to draw.
     pub poses: bool,
+    /// Cases that a port plays as further evidence, where a small run or a hunt has found failures. They are in no
+    /// report, and change no verdict.
+    pub witnesses: Vec<SuiteCase>,
 }
 
 impl Options {
-    /// One case at a time, with no known failures and no poses.
+    /// One case at a time, with no known failures, poses or witnesses.
     pub fn new(level: Level) -> Self {
         Self {
             level,
             jobs: NonZeroUsize::MIN,
             known_failures: KnownFailures::default(),
             poses: false,
+            witnesses: Vec::new(),
         }
     }
 
@@ -119,7 +124,14 @@ pub fn run(
         && results.iter().all(|result| result.status == Status::Passed);
     let causes = match is_settled {
         true => Vec::new(),
-        false => Diagnosis::new(&mut results).causes(&mut results, asked.as_ref()),
+        false => {
+            let mut diagnosis = Diagnosis::new(&mut results);
+            if let Some(launcher) = &asked {
+                let called = witnesses::to_call(&options.witnesses, &results, &diagnosis);
+                diagnosis.hear(&mut witnesses::play(&called, launcher, options));
+            }
+            diagnosis.causes(&mut results, asked.as_ref())
+        }
     };
     let (mut running, mut dump) = (None, None);
     album::retake(&mut results, &causes, |result, room| {
@@ -149,7 +161,7 @@ pub fn check_case(
 }
 
 /// The results of a run, without their causes.
-pub(crate) fn on_port(
+fn on_port(
     cases: &[SuiteCase],
     launcher: &Launcher<'_>,
     narrow: bool,

@@ -73,12 +73,20 @@ impl Diagnosis {
                 .filter(|it| it.fault.is_ok())
                 .for_each(|it| it.fault = Err(Breach::NothingPlays));
         }
+        let mut diagnosis =
+            Self { spectrum: Spectrum::default(), sizes: Vec::new(), asked: BTreeMap::new() };
+        diagnosis.hear(results);
+        diagnosis
+    }
+
+    /// Adds results to the evidence. Those of a later call than the first are witnesses, and join no cause.
+    pub fn hear(&mut self, results: &mut [CaseResult]) {
         let traced = results
             .par_iter()
             .map_init(|| None, |open, result| Traced::of(open.insert(result.case.open()), result));
         let traced: Vec<Option<Traced>> = traced.collect();
-        let (mut spectrum, mut sizes) = (Spectrum::default(), Vec::new());
-        for (index, (result, traced)) in results.iter_mut().zip(traced).enumerate() {
+        let Self { spectrum, sizes, .. } = self;
+        for (index, (result, traced)) in (sizes.len()..).zip(results.iter_mut().zip(traced)) {
             let rules = result.case.case().rules.iter();
             let labels = Vec::from_iter(rules.filter_map(|id| Some(openbone_spec::rule(id)?.id)));
             let tier = |it: &Traced| {
@@ -98,7 +106,6 @@ impl Diagnosis {
                 _ => {}
             }
         }
-        Self { spectrum, sizes, asked: BTreeMap::new() }
     }
 
     /// The causes, in the order to fix them. `port` gave the results, and is asked about them.
@@ -159,11 +166,13 @@ impl Diagnosis {
 
     fn current_causes(&self, results: &[CaseResult]) -> Vec<Cause> {
         let mut causes = breaches(results);
-        causes.extend(self.spectrum.groups().into_iter().map(|group| {
+        causes.extend(self.spectrum.groups().into_iter().filter_map(|group| {
+            let own =
+                Vec::from_iter(group.failures.iter().copied().filter(|&it| it < results.len()));
             let shrunk = group.failures.iter().find_map(|index| self.asked.get(index)?.clone());
-            let mut cause = group.cause(group.failures.clone(), "case");
+            let mut cause = group.cause(own, "case");
             cause.evidence.extend(shrunk);
-            cause
+            (!cause.cases.is_empty()).then_some(cause)
         }));
         for cause in &mut causes {
             // A case that was written for the rule has least in it that is beside the point.

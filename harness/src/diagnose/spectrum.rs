@@ -145,6 +145,11 @@ impl Spectrum {
         groups
     }
 
+    /// The ids of the rules that could account for some failure.
+    pub fn suspected_rules(&self) -> BTreeSet<&'static str> {
+        self.candidates().into_values().map(|candidate| candidate.rule.id).collect()
+    }
+
     fn candidates(&self) -> BTreeMap<Suspect, Candidate> {
         let rules: HashMap<&str, &Rule> =
             openbone_spec::rules().iter().map(|it| (it.id, it)).collect();

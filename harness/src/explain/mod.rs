@@ -154,7 +154,9 @@ impl<'a> Disagreement<'a> {
 
         let mut origins = scene.origins();
         let more = origins.drain(SHOWN_ORIGINS.min(origins.len())..).count();
-        origins[0].details.extend(last_call(&calls));
+        origins[0]
+            .details
+            .extend(last_calls(&calls).iter().flat_map(|it| it.lines()).map(Into::into));
         if matches!(&self.replay, Some(Replay::Found(it)) if it.is_on_the_tick) {
             origins[0].details.push(
                 "the time is right on a key or a tick, where its last bit decides: check how you sum, wrap and compare it"
@@ -213,12 +215,17 @@ impl Explanation {
     }
 }
 
-/// The last host call, if no more than one step came after it.
-fn last_call(calls: &[Step]) -> Option<String> {
-    let at = calls.iter().rposition(|step| !matches!(step.call, Call::Advance { .. }))?;
-    let is_recent = calls[at..].iter().map(narrow::steps_in).sum::<usize>() <= 1;
+/// The last few host calls, where the case makes any after its first step.
+fn last_calls(calls: &[Step]) -> Option<String> {
+    const SHOWN: usize = 4;
+    let is_step = |step: &Step| matches!(step.call, Call::Advance { .. });
+    let at = calls.iter().rposition(|step| !is_step(step))?;
     // The calls that start a case say nothing that its name does not.
-    let has_advanced = calls[..at].iter().any(|step| matches!(step.call, Call::Advance { .. }));
-    let call = serde_json::to_value(&calls[at]).ok().filter(|_| is_recent && has_advanced)?;
-    Some(format!("right after {}", values::excerpt(&call)))
+    calls[..at].iter().any(is_step).then_some(())?;
+    let words = |step: &Step| values::excerpt(&serde_json::to_value(step).unwrap_or_default());
+    let before = Vec::from_iter(calls[..at].iter().filter(|step| !is_step(step)));
+    let before = before[before.len().saturating_sub(SHOWN - 1)..].iter().rev();
+    let is_recent = calls[at..].iter().map(narrow::steps_in).sum::<usize>() <= 1;
+    let last = format!("{}after {}", if is_recent { "right " } else { "" }, words(&calls[at]));
+    Some(before.fold(last, |text, step| format!("{text}\n  and before that {}", words(step))))
 }

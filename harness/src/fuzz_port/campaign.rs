@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use super::{Original, Outcome, Verdict};
 use crate::port::{Builtin, Port, PortError};
 
+/// How often one fault is let recur.
+const MOST_REPEATS: usize = 20;
+
 /// How much to try.
 #[derive(Clone, Copy, Debug)]
 pub struct Campaign {
@@ -12,7 +15,7 @@ pub struct Campaign {
     pub runs: usize,
     /// The same seed gives the same files.
     pub seed: u64,
-    /// It stops after this many faults.
+    /// It stops after this many different faults.
     pub max_faults: usize,
 }
 
@@ -26,6 +29,9 @@ pub struct Fault {
     pub outcome: Outcome,
     /// The file.
     pub bytes: Vec<u8>,
+    /// How many later files failed alike.
+    pub repeats: usize,
+    kind: &'static str,
 }
 
 /// What came of a campaign.
@@ -54,11 +60,26 @@ pub enum CampaignError {
 }
 
 impl Tally {
-    fn add(&mut self, file: String, bytes: Vec<u8>, outcome: Outcome) {
+    /// A fault that is like an earlier one only counts towards that.
+    fn add(&mut self, file: String, kind: &'static str, bytes: Vec<u8>, outcome: Outcome) {
         *self.verdicts.entry(outcome.verdict).or_default() += 1;
-        if outcome.verdict.is_fault() {
-            self.faults.push(Fault { file, outcome, bytes });
+        let words =
+            |it: &Outcome| Vec::from_iter(it.detail.chars().filter(|it| it.is_alphabetic()));
+        let is_alike = |it: &&mut Fault| {
+            (it.kind, it.outcome.verdict) == (kind, outcome.verdict)
+                && (kind == "nesting" || words(&it.outcome) == words(&outcome))
+        };
+        if let Some(earlier) = self.faults.iter_mut().find(is_alike) {
+            earlier.repeats += 1;
+        } else if outcome.verdict.is_fault() {
+            self.faults.push(Fault { file, outcome, bytes, repeats: 0, kind });
         }
+    }
+
+    /// Whether this sort of edit has shown all that it will. A crash costs a start of the port, and a hang the timeout.
+    fn is_spent(&self, kind: &str) -> bool {
+        let most = |it: &Fault| if it.outcome.verdict == Verdict::Hang { 0 } else { MOST_REPEATS };
+        self.faults.iter().any(|fault| fault.kind == kind && fault.repeats >= most(fault))
     }
 }
 
@@ -85,7 +106,7 @@ impl Campaign {
             }
             let outcome = original.try_intact(port, &mut builtin)?;
             let is_usable = !matches!(outcome.verdict, Verdict::Unsupported | Verdict::Rejected);
-            tally.add(format!("{name}, intact"), original.bytes().to_vec(), outcome);
+            tally.add(format!("{name}, intact"), "none", original.bytes().to_vec(), outcome);
             usable.extend(is_usable.then_some((name, original)));
         }
         if usable.is_empty() {
@@ -97,9 +118,11 @@ impl Campaign {
         for turn in (0..usable.len()).cycle().take(self.runs) {
             let (name, original) = &usable[turn];
             let Some(damage) = series[turn].next().filter(|_| !is_done(&tally)) else { break };
-            let bytes = damage.apply(original.bytes());
-            let outcome = original.try_file(&bytes, port, &mut builtin)?;
-            tally.add(format!("{name}, {damage}"), bytes, outcome);
+            if !tally.is_spent(damage.kind()) {
+                let bytes = damage.apply(original.bytes());
+                let outcome = original.try_file(&bytes, port, &mut builtin)?;
+                tally.add(format!("{name}, {damage}"), damage.kind(), bytes, outcome);
+            }
             progress();
         }
         Ok(tally)

@@ -38,16 +38,17 @@ pub struct Damage {
     inserted: Vec<u8>,
     /// What it does, if its bytes are too many to tell that.
     summary: Option<String>,
+    kind: &'static str,
 }
 
 impl Damage {
     /// Cuts a file to `len` bytes.
     pub fn truncation(len: usize) -> Self {
-        Self { offset: len, removed: None, inserted: Vec::new(), summary: None }
+        Self { offset: len, removed: None, inserted: Vec::new(), summary: None, kind: "cut" }
     }
 
-    fn replacement(file: Vec<u8>, summary: String) -> Self {
-        Self { inserted: file, summary: Some(summary), ..Self::truncation(0) }
+    fn replacement(file: Vec<u8>, kind: &'static str, summary: String) -> Self {
+        Self { inserted: file, summary: Some(summary), kind, ..Self::truncation(0) }
     }
 
     /// Replaces a file by nested arrays and by nested objects, in either encoding.
@@ -57,7 +58,11 @@ impl Damage {
             let binary = [b"OBNB\x01\x01\x00", &*level.repeat(DEPTH), b"\x00"].concat();
             let json = format!("{}null{}", open.repeat(DEPTH), close.repeat(DEPTH)).into_bytes();
             [(binary, "binary"), (json, "JSON")].map(|(file, encoding)| {
-                Self::replacement(file, format!("replaced by {DEPTH} nested {encoding} {name}"))
+                Self::replacement(
+                    file,
+                    "nesting",
+                    format!("replaced by {DEPTH} nested {encoding} {name}"),
+                )
             })
         })
     }
@@ -80,7 +85,7 @@ impl Damage {
             8 => (0, vec![rng.u8(TAGS)]),
             _ => (usize::from(rng.u8(1..9)).min(file.len() - offset), Vec::new()),
         };
-        Self { offset, removed: Some(removed), inserted, summary: None }
+        Self { offset, removed: Some(removed), inserted, summary: None, kind: "bytes" }
     }
 
     /// An edit that random bytes would hardly make. None if the file has no value of the kind that was drawn.
@@ -97,7 +102,7 @@ impl Damage {
             }
             _ => return Self::nest_a_value(document, rng),
         };
-        Some(Self::replacement(encode(&document)?, summary))
+        Some(Self::replacement(encode(&document)?, "value", summary))
     }
 
     /// No encoder writes so deep a value, so the levels go into the bytes, ahead of a number that marks the place.
@@ -109,7 +114,12 @@ impl Damage {
         let tag = file.windows(9).position(|bytes| bytes[1..] == MARK.to_le_bytes())?;
         let (name, level, _) = LEVELS[below(LEVELS.len(), rng)];
         file.splice(tag..tag, level.repeat(DEPTH));
-        Some(Self::replacement(file, format!("with {DEPTH} nested {name} at {pointer}")))
+        Some(Self::replacement(file, "nesting", format!("with {DEPTH} nested {name} at {pointer}")))
+    }
+
+    /// What sort of edit it is. Edits of one sort tend to show the same fault.
+    pub(super) fn kind(&self) -> &'static str {
+        self.kind
     }
 
     /// The damaged copy of the file that this edit was made for.

@@ -21,8 +21,6 @@ pub struct Finding {
     pub name: String,
     /// The smallest scenario found that shows it.
     pub scenario: Scenario,
-    /// How many bones the document had before it was shrunk.
-    pub original_bones: usize,
     /// How the port failed on that scenario.
     pub failure: Failure,
     authority: String,
@@ -106,7 +104,6 @@ impl Hunt<'_> {
         };
         Ok(Some(Finding {
             name: format!("hunt-{}-{}", self.options.seed, lead.number),
-            original_bones: original.bone_count(),
             samples: scenario.play(&mut *authority).unwrap_or_else(|stop| stop.samples),
             authority: authority.info().name.clone(),
             scenario,

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 
-use openbone_words::counted;
 use rayon::prelude::*;
 
 use super::{Finding, Hunt, Lead};
@@ -60,7 +59,7 @@ impl Leads {
         if self.leads.len() == self.weighed[1] {
             return Ok(());
         }
-        self.weigh(hunt)?;
+        self.weigh(hunt);
         loop {
             let heaps = self.heaps(hunt);
             let is_kept = |heap: &&Heap| heap.leads.iter().any(|lead| self.kept.contains_key(lead));
@@ -86,17 +85,15 @@ impl Leads {
     }
 
     /// Brings the spectrum up to date. Until the first disagreement nothing needs tracing.
-    fn weigh(&mut self, hunt: &Hunt<'_>) -> Result<(), CheckError> {
+    fn weigh(&mut self, hunt: &Hunt<'_>) {
         if self.witnesses.is_none() {
             // A port that hangs could take a timeout for each of them.
             let cases = if hunt.hangs.load(Ordering::Relaxed) > 0 {
                 &[]
             } else {
-                &hunt.options.witnesses[..]
+                &hunt.options.check.witnesses[..]
             };
-            let mut options = hunt.options.check.clone();
-            options.poses = false;
-            let mut results = check::on_port(cases, &hunt.suspect, true, &options, &|_| {})?;
+            let mut results = check::witnesses::play(cases, &hunt.suspect, &hunt.options.check);
             self.spectrum = Diagnosis::new(&mut results).spectrum;
             self.witnesses =
                 Some(results.iter().map(|it| it.status == Status::KnownFailure).collect());
@@ -119,7 +116,6 @@ impl Leads {
             self.spectrum.add_failure(key, symptom, trace, &[]);
         }
         self.weighed = [self.agreed.len(), self.leads.len()];
-        Ok(())
     }
 
     fn finding(&self, lead: usize) -> Option<&Finding> {
@@ -202,7 +198,7 @@ impl Leads {
         documents.ill_conditioned += self.followed.values().filter(|it| it.is_none()).count();
         if !self.leads.is_empty() {
             // Only the documents that agreed since the last look are new, and weighing those cannot fail.
-            let _ = self.weigh(hunt);
+            self.weigh(hunt);
         }
         let (mut results, mut causes) = (Vec::new(), Vec::new());
         for heap in self.heaps(hunt) {
@@ -229,11 +225,7 @@ impl Leads {
                 Err(Breach::Unrepeatable | Breach::CarriedState) => {
                     "The finding could not be shrunk.".into()
                 }
-                _ => format!(
-                    "The finding was shrunk from {} to {}.",
-                    counted(finding.original_bones, "bone"),
-                    finding.scenario.size()
-                ),
+                _ => format!("The finding was shrunk to {}.", finding.scenario.size()),
             });
             causes.push(cause);
         }

@@ -24,7 +24,7 @@ use crate::judge::Inquiry;
 use crate::port::{Launcher, Port, PortError, PortInfo, PortSpec, in_parallel};
 use crate::report::{Documents, Report};
 use crate::result::SymptomKind;
-use crate::suite::{FileError, SuiteCase};
+use crate::suite::FileError;
 
 /// How many documents are played before the first look at what failed. Each further stretch is as long as all before.
 const FIRST_STRETCH: u64 = 100;
@@ -43,11 +43,9 @@ pub struct Options {
     pub count: NonZeroU64,
     /// After how many causes to stop. Known ones do not count.
     pub max_findings: NonZeroUsize,
-    /// The level, the jobs and the known failures, as for a check.
+    /// The level, the jobs, the known failures and the witnesses, as for a check. A cause is known if it accounts for a
+    /// witness that is a known failure.
     pub check: check::Options,
-    /// Cases that the suspect plays once there is a disagreement, as further evidence of its cause. A cause is known if
-    /// it accounts for one of these that is a known failure.
-    pub witnesses: Vec<SuiteCase>,
 }
 
 impl Options {
@@ -55,7 +53,7 @@ impl Options {
     pub fn new(check: check::Options) -> Self {
         let count = NonZeroU64::new(1000).expect("not zero");
         let max_findings = NonZeroUsize::new(5).expect("not zero");
-        Self { seed: 0, count, max_findings, check, witnesses: Vec::new() }
+        Self { seed: 0, count, max_findings, check }
     }
 }
 

@@ -30,11 +30,12 @@ impl Reports {
         match (&self.0[..], failing.is_empty()) {
             ([one], _) => one.verdict(),
             (all, true) => {
-                Verdict { success: true, reason: format!("each of the {} ports does", all.len()) }
+                Verdict { success: true, reason: format!("all {} ports pass", all.len()) }
             }
-            (_, false) => {
-                Verdict { success: false, reason: format!("it does for {}", failing.join(", ")) }
-            }
+            (_, false) => Verdict {
+                success: false,
+                reason: format!("{} did not pass", failing.join(" and ")),
+            },
         }
     }
 

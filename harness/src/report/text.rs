@@ -195,10 +195,11 @@ impl Report {
         let (others, last) = match &self.documents {
             Some(it) => (it.others(), format!("{} agreed, {} disagreed", it.agreed, it.disagreed)),
             None => {
-                let unsupported =
-                    if self.policy.deny_unsupported { 0 } else { self.count(Status::Unsupported) };
+                let unsupported = self.results.iter();
+                let unsupported = unsupported
+                    .filter(|it| it.status == Status::Unsupported && !self.is_wanting(it));
                 let others = [
-                    (unsupported, "unsupported"),
+                    (unsupported.count(), "unsupported"),
                     (self.count(Status::IllConditioned), "ill-conditioned"),
                     (self.count(Status::KnownFailure), "known to fail"),
                     (self.spared(), "failed outside the gate"),

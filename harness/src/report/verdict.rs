@@ -5,13 +5,13 @@ use std::fmt;
 use openbone_words::counted;
 
 use super::Report;
-use crate::result::{CaseResult, Status, Tier};
+use crate::result::{CaseResult, Status, SymptomKind, Tier};
 
 /// What a run asks of a port, beyond or short of the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Policy {
-    /// A case that is unsupported fails the run.
+    /// A case that is unsupported fails the run, unless it is listed as a known failure.
     pub deny_unsupported: bool,
     /// A [degenerate](Tier::Degenerate) case is reported, and never fails the run.
     pub spare_degenerate: bool,
@@ -44,7 +44,9 @@ impl Report {
     /// Whether it would, in any tier.
     pub(super) fn is_wanting(&self, result: &CaseResult) -> bool {
         result.status.is_failure()
-            || (self.policy.deny_unsupported && result.status == Status::Unsupported)
+            || (self.policy.deny_unsupported
+                && result.status == Status::Unsupported
+                && !result.is_listed)
     }
 
     /// How many cases make the run fail.
@@ -60,10 +62,12 @@ impl Report {
     /// Whether any sample was compared. Cases that only ask for a refusal have none, so if no others were chosen, the
     /// valid document that a port has to pose before its refusal counts will do.
     pub fn has_evidence(&self) -> bool {
-        let is_refused =
-            |it: &CaseResult| matches!(it.status, Status::Passed | Status::UnexpectedPass);
+        let has_posed = |it: &CaseResult| match it.status {
+            Status::Passed | Status::UnexpectedPass => true,
+            _ => it.failure.as_ref().is_some_and(|it| it.kind() == Ok(SymptomKind::Misjudges)),
+        };
         self.results.iter().any(|result| result.measures.samples > 0)
-            || (self.results.iter().any(is_refused)
+            || (self.results.iter().any(has_posed)
                 && self.results.iter().all(|it| it.case.plan().only_refuses()))
     }
 

@@ -27,14 +27,15 @@ impl Report {
                 (Status::Failed, false) => (tally.rule.id, json!("heldBack")),
                 (status, _) => (tally.rule.id, json!(status)),
             });
-        let verdict = self.verdict();
+        let (verdict, mut totals) = (self.verdict(), self.count_lines());
+        totals.rotate_right(1);
         json!({
             "name": self.name(),
             "success": verdict.success,
             "verdict": verdict.to_string(),
             "headline": self.headline(),
             "isHunt": self.documents.is_some(),
-            "totals": Vec::from_iter(self.count_lines().into_iter().rev()),
+            "totals": totals,
             "notes": self.notes(),
             "causes": Value::from_iter(causes.iter().map(|cause| self.cause_data(cause))),
             "next": self.next_rule().filter(|_| causes.is_empty()).map(|rule| rule.id),

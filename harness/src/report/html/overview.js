@@ -29,7 +29,7 @@ function causeSection(report, cause, number, homes) {
     html("header", {}, [
       html("h3", {}, [html("span", { class: "number" }, [`${number}`]), " ", link(report, { cause: cause.key }, cause.name, rule ? "id" : "")]),
       html("span", { class: "chip" }, [cause.extent]),
-      cause.tier && html("span", { class: "chip" }, [TIERS[cause.tier]]),
+      cause.tier === "ordinary" && html("span", { class: "chip" }, [TIERS[cause.tier]]),
       isSpared && html("span", { class: "chip spared" }, ["Outside the gate: it does not fail the run"]),
     ]),
     html("p", { class: "sentence" }, sentenceOf(cause)),

@@ -133,7 +133,8 @@ export function drawCulprit(sides, project) {
   const [part] = parts;
   if (!part) return null;
   const name = [...part.label].length > 30 ? `${[...part.label].slice(0, 29).join("")}…` : part.label;
-  const fault = parts.find((it) => it.fault)?.fault;
+  const [expected, actual] = sides.map((side) => partsOf(side).find((it) => it.isCulprit)?.fault);
+  const fault = actual || (expected && `should have ${expected}`);
   const text = fault ? `${name}: ${fault}` : name;
   const [left, right] = tops.length > 0 ? extent(tops.map(([x]) => x)) : [0, WIDTH];
   const half = Math.min(text.length * 4.2, WIDTH / 2);

@@ -217,6 +217,9 @@ fn options(args: &Args, entrant: &Entrant, all: &[SuiteCase]) -> Result<Options>
     let exact = args.exact || matches!(entrant.subject, Subject::Port(PortSpec::Builtin));
     let mut options = Options::new(if exact { Level::Exact } else { Level::Tolerance });
     options.poses = args.report.html.is_some();
+    if matches!(entrant.subject, Subject::Port(PortSpec::Process(_))) {
+        options.witnesses = openbone_conformance::suite().cases()?;
+    }
     options.jobs = args.jobs.unwrap_or(match entrant.subject {
         Subject::Port(PortSpec::Process(_)) => NonZeroUsize::MIN,
         _ => std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use indicatif::ProgressBar;
 use openbone_harness::fuzz_port::{Campaign, Fault, Original, Tally};
+use openbone_words::counted;
 use serde_json::json;
 
 use crate::io::{self, InFile};
@@ -27,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
 
-    /// Stop after this many faults
+    /// Stop after this many different faults
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     max_faults: u32,
 
@@ -94,8 +95,11 @@ fn save(faults: &[Fault], args: &Args) -> Result<Vec<String>> {
 }
 
 fn print_text(tally: &Tally, saved: &[String]) -> Result<()> {
-    for (index, Fault { file, outcome, .. }) in tally.faults.iter().enumerate() {
-        let detail = outcome.detail.replace('\n', "\n  ");
+    for (index, Fault { file, outcome, repeats, .. }) in tally.faults.iter().enumerate() {
+        let mut detail = outcome.detail.replace('\n', "\n  ");
+        if *repeats > 0 {
+            detail += &format!("\n  {} failed alike", counted(*repeats, "more file"));
+        }
         let saved = saved.get(index).map(|path| format!("  saved as {path}\n")).unwrap_or_default();
         io::print(format!("{}: {file}\n  {detail}\n{saved}\n", outcome.verdict.as_str()))?;
     }
@@ -112,7 +116,7 @@ fn print_text(tally: &Tally, saved: &[String]) -> Result<()> {
 }
 
 fn print_json(tally: &Tally, saved: &[String], seed: u64) -> Result<()> {
-    let describe = |(index, Fault { file, outcome, .. }): (usize, &Fault)| json!({ "verdict": outcome.verdict, "file": file, "detail": outcome.detail, "saved": saved.get(index) });
+    let describe = |(index, Fault { file, outcome, repeats, .. }): (usize, &Fault)| json!({ "verdict": outcome.verdict, "file": file, "detail": outcome.detail, "repeats": repeats, "saved": saved.get(index) });
     let faults: Vec<_> = tally.faults.iter().enumerate().map(describe).collect();
     io::print_json(
         &json!({ "version": 1, "seed": seed, "verdicts": tally.verdicts, "faults": faults }),

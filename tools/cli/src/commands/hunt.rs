@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         args.output.display()
     );
     let options = options(&args)?;
-    let inputs = inputs(&options.witnesses);
+    let inputs = inputs(&options.check.witnesses);
     let inputs = Vec::from_iter(inputs.iter().chain(&args.known_failures).map(PathBuf::as_path));
     args.report.html.iter().try_for_each(|page| io::check_output(page, &inputs))?;
 
@@ -94,10 +94,10 @@ fn options(args: &Args) -> Result<Options> {
     // Earlier findings matter only if the list may name them.
     let has_findings =
         args.known_failures.is_some() && args.output.join("conformance/expected").is_dir();
-    options.witnesses =
+    options.check.witnesses =
         all_cases(&Vec::from_iter(has_findings.then(|| args.output.clone())), true)?;
     if let Some(path) = &args.known_failures {
-        options.check.known_failures = read_known_failures(path, &options.witnesses)?;
+        options.check.known_failures = read_known_failures(path, &options.check.witnesses)?;
     }
     Ok(options)
 }

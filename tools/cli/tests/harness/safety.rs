@@ -132,4 +132,7 @@ fn fuzz_port_reports_a_crash_and_keeps_its_file() {
     ];
     sandbox.run(1, &args).says("index out of bounds").ends("2 files: crash 2");
     sandbox.run(2, &["inspect", "faults/crash-1-2.obonb"]).says("truncated");
+    // The nine cuts that come first are one fault, and nesting is the next.
+    let report = sandbox.run(1, &[&args[..6], &["--max-faults", "3", "--json"]].concat()).json();
+    assert_eq!(report["faults"][1]["repeats"], 8, "{report}");
 }

@@ -5,8 +5,10 @@ use serde_json::{Value, json};
 use crate::port;
 use crate::sandbox::{Sandbox, serve};
 
-pub const TESTS: [(&str, fn()); 6] = [
+pub const TESTS: [(&str, fn()); 8] = [
     ("each_fault_is_one_cause_that_accounts_for_its_cases", two_faults),
+    ("a_small_run_does_not_blame_what_its_cases_have_in_common", small_run),
+    ("a_list_excuses_a_refusal_alone_and_what_is_denied", listed),
     ("the_text_leads_with_the_cause", text),
     ("a_gate_spares_degenerate_cases", gate),
     ("ports_are_compared_by_rule", several_ports),
@@ -28,6 +30,42 @@ fn two_faults() {
     let explained: usize =
         causes.iter().map(|cause| cause["cases"].as_array().unwrap().len()).sum();
     assert_eq!((json!(explained), &report["unexplained"]), (report["failed"].clone(), &json!([])));
+}
+
+fn small_run() {
+    let sandbox = Sandbox::new();
+    sandbox.run(0, &["suite", "export", "ours"]);
+    // Like a hunt's findings, these cases do not say what they were written for.
+    for rule in ["ik.two-bone.softness", "timeline.dark"] {
+        let path = format!("ours/conformance/expected/{rule}.json");
+        let mut recording: Value = serde_json::from_str(&sandbox.read(&path)).unwrap();
+        for case in recording["cases"].as_array_mut().unwrap() {
+            case.as_object_mut().unwrap().remove("rules");
+        }
+        sandbox.write(&path, recording.to_string());
+    }
+    let port = port("no-softness+no-dark");
+    let filters = ["--filter", "ik.two-bone.softness::*", "--filter", "timeline.dark::*"];
+    let args = [&["check", "ours", "--format", "json", "--port", &port][..], &filters].concat();
+    let report = sandbox.run(1, &args).json();
+    let mut rules = rules(&report);
+    rules.sort_by_key(|rule| rule.as_str());
+    assert_eq!(rules, ["ik.two-bone.softness", "timeline.dark"]);
+    assert!(report["cases"].as_array().unwrap().len() < 10, "a witness is in the report");
+}
+
+fn listed() {
+    let sandbox = Sandbox::new();
+    let check = |status, quirk, filter, list: &str| {
+        sandbox.write("known.txt", list);
+        let options = ["--deny-unsupported", "--known-failures", "known.txt", "--filter", filter];
+        sandbox.run(status, &[&["check", "--port", &port(quirk)][..], &options].concat())
+    };
+    let newer = check(1, "lenient", "document.version.invalid", "").stdout;
+    let id = newer.split("FAIL ").nth(1).and_then(|rest| rest.lines().next()).unwrap();
+    check(0, "lenient", id, id).says("1 known to fail");
+    check(1, "no-scripts", "{script.emit,bone.local}", "").says("under --deny-unsupported");
+    check(0, "no-scripts", "{script.emit,bone.local}", "script.*").says(" unsupported\n");
 }
 
 fn text() {
@@ -84,7 +122,7 @@ fn several_ports() {
         "--port",
         &bad,
     ];
-    let text = sandbox.run(1, &args).says("The run fails: it does for Soft.").stdout.clone();
+    let text = sandbox.run(1, &args).says("The run fails: Soft did not pass.").stdout.clone();
     let row = text.lines().find(|line| line.starts_with("ik.two-bone.softness")).unwrap();
     assert_eq!(Vec::from_iter(row.split_whitespace().skip(1)), ["pass", "FAIL"]);
     let report = sandbox.run(1, &[&args[..], &["--format", "json"]].concat()).json();
