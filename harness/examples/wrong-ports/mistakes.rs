@@ -76,9 +76,10 @@ pub const MISTAKES: &[Mistake] = &[
         name: "hash-over-utf8",
         rules: &["particles.random"],
         patches: &[Function {
-            file: "particles/random.rs",
-            signature: "fn hash(",
-            code: "return text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));",
+            file: "math/mod.rs",
+            signature: "fn hash_units(",
+            code: "let text = String::from_utf16_lossy(&Vec::from_iter(units));
+                return text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));",
         }],
     },
     Mistake {
@@ -105,7 +106,7 @@ pub const MISTAKES: &[Mistake] = &[
     },
     Mistake {
         name: "unstable-constraint-order",
-        rules: &["constraint.order"],
+        rules: &["constraint.order", "constraint.order.custom"],
         patches: &[Before { file: "rig/constraint.rs", statement: "ranked.sort_by(", code: "ranked.reverse();" }],
     },
     Mistake {
@@ -119,7 +120,7 @@ pub const MISTAKES: &[Mistake] = &[
     },
     Mistake {
         name: "random-draws-out-of-order",
-        rules: &["particles.random", "particles.spawn"],
+        rules: &["particles.random", "particles.spawn", "particles.shape.box"],
         patches: &[Function {
             file: "particles/emitter.rs",
             signature: "fn launch(",
@@ -131,7 +132,7 @@ pub const MISTAKES: &[Mistake] = &[
     },
     Mistake {
         name: "no-float32-rounding",
-        rules: &["draw.float32"],
+        rules: &["draw.float32", "atlas.trim"],
         patches: &[Function {
             file: "draw/vertices.rs",
             signature: "fn quad(",

@@ -86,7 +86,8 @@ fn the_runtime_reaches_a_maths_library_only_through_the_hook() {
     assert!(sources.len() > 50);
     for path in sources.iter().filter(|path| !path.ends_with("tests.rs")) {
         let source = std::fs::read_to_string(path).unwrap();
-        let code = source.split("#[cfg(test)]").next().unwrap();
+        let code = source.split("#[cfg(test)]").next().unwrap().lines();
+        let code: String = code.filter(|line| !line.trim_start().starts_with("//")).collect();
         let is_allowed = ALLOWED.iter().any(|allowed| path.starts_with(root.join(allowed)));
         assert!(is_allowed || !code.contains("libm"), "{path:?} uses libm: use `js`");
         for method in METHODS.split_whitespace() {

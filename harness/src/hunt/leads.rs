@@ -197,7 +197,6 @@ impl Leads {
         documents.agreed = self.agreed.len();
         documents.ill_conditioned += self.followed.values().filter(|it| it.is_none()).count();
         if !self.leads.is_empty() {
-            // Only the documents that agreed since the last look are new, and weighing those cannot fail.
             self.weigh(hunt);
         }
         let (mut results, mut causes) = (Vec::new(), Vec::new());
