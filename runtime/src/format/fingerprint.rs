@@ -14,6 +14,7 @@ fn mix(digest: u64, word: u64) -> u64 {
     (digest ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
 }
 
+#[inline(always)]
 fn value(digest: u64, node: Node<'_>) -> u64 {
     let tagged = |tag: u64, word: u64| mix(mix(digest, tag), word);
     match node.value() {
@@ -22,14 +23,20 @@ fn value(digest: u64, node: Node<'_>) -> u64 {
         // Neither encoder writes -0.
         Value::Number(number) => tagged(3, (number + 0.0).to_bits()),
         Value::String(string) => text(mix(digest, 4), string),
-        Value::Array => node.items().fold(tagged(5, node.items().len() as u64), value),
-        Value::Object => (node.entries())
-            .fold(tagged(6, node.entries().len() as u64), |digest, (key, field)| {
-                value(text(digest, key), field)
-            }),
+        Value::Array => items(tagged(5, node.items().len() as u64), node),
+        Value::Object => fields(tagged(6, node.entries().len() as u64), node),
     }
 }
 
+fn items(digest: u64, array: Node<'_>) -> u64 {
+    array.items().fold(digest, value)
+}
+
+fn fields(digest: u64, object: Node<'_>) -> u64 {
+    object.entries().fold(digest, |digest, (key, field)| value(text(digest, key), field))
+}
+
+#[inline]
 fn text(digest: u64, text: &str) -> u64 {
     let (words, rest) = text.as_bytes().as_chunks();
     let last = rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));

@@ -25,7 +25,12 @@ impl<H: ScriptHost> Instance<H> {
         skins: impl IntoIterator<Item: Lookup<SkinId>>,
     ) -> Result<(), Error> {
         let skins = skins.into_iter().map(|skin| Ok(skin.look_up(self.rig())?.id));
-        let skins = skins.collect::<Result<Vec<_>, Error>>()?;
+        let mut skins = skins.collect::<Result<Vec<_>, Error>>()?;
+        for index in (0..skins.len()).rev() {
+            if skins[index + 1..].contains(&skins[index]) {
+                skins.remove(index);
+            }
+        }
         if skins != self.state.pose.outfit.skins {
             self.dress(skins);
             self.state.mark_host_call();

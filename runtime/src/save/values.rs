@@ -1,5 +1,6 @@
 //! The plain values of the folders below this one.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::primitives::write_text;
@@ -134,7 +135,10 @@ impl Saved for Outfit {
 
     fn read(input: &mut Reader<'_>) -> Result<Self> {
         let rig @ RigData { wardrobe, entries, bones, constraints, .. } = &*input.rig.0;
-        let outfit = Self::new(input.read()?, wardrobe, entries, bones, constraints);
+        let skins: Vec<SkinId> = input.read()?;
+        let is_each_once = BTreeSet::from_iter(&skins).len() == skins.len();
+        input.require(is_each_once, "a repeated skin")?;
+        let outfit = Self::new(skins, wardrobe, entries, bones, constraints);
         if !input.read::<bool>()? {
             return Ok(outfit);
         }

@@ -1,8 +1,8 @@
 //! Saving and restoring: what is refused, what happens with scripts, and the states that users keep.
 
 use openbone_runtime::{
-    Affine, BoneProperty, Color, ConstraintProperty, Document, Error, Instance, MixTimes, Playback,
-    Pointer, RestoreError, Rig, RootMotion,
+    Affine, BoneProperty, Color, ConstraintProperty, Document, Error, Instance, Limits, MixTimes,
+    Playback, Pointer, RestoreError, Rig, RootMotion,
 };
 use serde_json::json;
 use twox_hash::XxHash64;
@@ -62,6 +62,24 @@ fn a_refusal_says_what_is_wrong() {
     );
     assert!(says(&resealed(bytes.clone(), |it| it.push(0))).contains("the end"));
     assert!(says(&resealed(bytes, |it| it[17..21].fill(0xff))).contains("invalid"));
+}
+
+#[test]
+fn a_state_cannot_ask_for_more_than_the_limits_allow() {
+    let mut hero = swinging();
+    (1..20).for_each(|track| hero.fade_in(track, "swing", Playback::new(true)).unwrap());
+    hero.set_skins(["red", "blue", "red"]).unwrap();
+    assert!(hero.skins().eq(["blue", "red"]));
+    let bytes = hero.save();
+    hero.restore(&bytes).unwrap();
+    let twice = resealed(bytes.clone(), |it| it.copy_within(21..25, 25));
+    assert!(refusal(&mut hero, &twice).to_string().contains("a repeated skin"));
+
+    let mut limits = Limits::default();
+    limits.frame_work = 200;
+    let strict = Rig::with_limits(&Document::from_value(&hero_document()).unwrap(), &limits);
+    let error = refusal(&mut Instance::new(&strict.unwrap()), &bytes);
+    assert!(matches!(error, RestoreError::Invalid { what: "Tracks", .. }), "{error}");
 }
 
 #[test]
