@@ -5,10 +5,11 @@
 //! ```
 //!
 //! A hero runs at a rival, swings a sword, turns round and runs back with a lamp. In between, the game is saved, loaded
-//! and rolled back.
+//! and rolled back, and at last it is made ready for a renderer.
 
 use std::error::Error;
 
+use openbone_runtime::scene::{self, Masks, Scene, Step};
 use openbone_runtime::{
     Affine, AnimationId, BoneProperty, Color, ConstraintProperty, InputId, Instance, MixTimes,
     NameKind, Playback, Pointer, RestoreError, Rig, RootMotion, TrackChange,
@@ -113,7 +114,7 @@ fn main() -> Result {
     steer(&mut rival)?;
     carry_a_lamp(&mut hero)?;
     save_and_roll_back(&rig, &mut hero)?;
-    draw(&mut hero, &mut rival)
+    draw(&rig, &mut hero, &mut rival)
 }
 
 fn face_each_other(hero: &Fighter, rival: &Fighter) -> Result {
@@ -285,7 +286,8 @@ fn save_and_roll_back(rig: &Rig, hero: &mut Fighter) -> Result {
     Ok(())
 }
 
-fn draw(hero: &mut Fighter, rival: &mut Fighter) -> Result {
+fn draw(rig: &Rig, hero: &mut Fighter, rival: &mut Fighter) -> Result {
+    let mut scene = Scene::new(Masks::Clip);
     for fighter in [hero, rival] {
         fighter.body.draw_list();
         // From here on the list and the bones can be read side by side.
@@ -293,7 +295,27 @@ fn draw(hero: &mut Fighter, rival: &mut Fighter) -> Result {
         let list = fighter.body.built_draw_list().ok_or("it was built above")?;
         let (bounds, [x, y]) = (list.bounds().ok_or("nothing is drawn")?, fighter.at("head")?);
         assert!(bounds.contains(x, y) && bounds.max_y < 240.0 * SIZE);
+        scene.add(&list)?;
     }
+
+    // A renderer would upload these once, and `scene.vertex_bytes()` and `scene.index_bytes()` in each frame.
+    let textures = Vec::from_iter(scene::textures(rig).map(|(key, _)| Some(key)));
+    assert_eq!(textures.len(), 2, "the cape's cloth, and the dot of the dust");
+    let (mut batches, mut indices, mut texts) = (Vec::new(), 0, 0);
+    for step in scene.steps() {
+        match step {
+            Step::Draw(batch) => {
+                batches.push(batch.texture);
+                indices += batch.indices.len();
+            }
+            Step::Text(_) => texts += 1,
+            Step::Mask(_) | Step::Unmask(_) => unreachable!("this scene clips on the CPU"),
+        }
+    }
+    // The hero's dust, cape and shapes, and after the hero's name all of the rival's shapes.
+    assert_eq!(batches, [textures[1], textures[0], None, None]);
+    assert_eq!((indices, texts), (scene.indices().len(), 2));
+    println!("Both are drawn as {} triangles in {} batches.", indices / 3, batches.len());
     Ok(())
 }
 
