@@ -52,6 +52,16 @@ function instrument() {
       due.splice(0).forEach((callback) => callback(now));
     }
   };
+  // A timer of seconds runs out only when a test says so.
+  const [{ setTimeout, clearTimeout }, waits] = [window, new Map()];
+  window.setTimeout = (callback, delay, ...rest) => {
+    if (!(delay >= 1000)) return setTimeout(callback, delay, ...rest);
+    const id = setTimeout(() => {});
+    waits.set(id, callback);
+    return id;
+  };
+  window.clearTimeout = (id) => void (waits.delete(id) || clearTimeout(id));
+  window.endWaits = () => [...waits].forEach(([id, callback]) => (waits.delete(id), callback()));
   window.heard = [];
   window.addEventListener("openbone-message", ({ detail }) => window.heard.push(detail));
 }

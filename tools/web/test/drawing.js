@@ -81,6 +81,7 @@ test("a paused player follows the pixel ratio, a resize and a new skin, and surv
     await next("webglcontextrestored");
   });
   assertAlike(await difference(page, rose), "restored");
+  await page.evaluate(() => window.endWaits());
   assert.deepEqual(await heard(page, "error"), []);
 });
 

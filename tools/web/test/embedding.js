@@ -88,8 +88,10 @@ test("a context that stays lost is reported, and shown until it is back", async 
   await page.evaluate(() => {
     window.loser = document.querySelector("canvas").getContext("webgl2").getExtension("WEBGL_lose_context");
     window.loser.loseContext();
+    return new Promise((resolve) => document.querySelector("canvas").addEventListener("webglcontextlost", () => resolve()));
   });
-  await started(page);
+  assert.deepEqual(await heard(page), []);
+  await page.evaluate(() => window.endWaits());
   assert.match((await heard(page, "error"))[0].message, /WebGL context/);
   assert.match(await page.getByRole("alert").textContent(), /WebGL context/);
   await page.evaluate(() => window.loser.restoreContext());
