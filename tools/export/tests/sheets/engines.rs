@@ -76,15 +76,23 @@ fn unity_files_rebuild_every_frame() {
 
 #[test]
 #[ignore = "needs Mono's C# compiler"]
-fn the_unity_importer_compiles() {
+fn the_unity_importer_compiles_and_keeps_the_clips_of_upstream() {
     let files = Export::new(Engine::Unity).files;
     stdout(
         Command::new("mcs")
-            .args(["-target:library", "-warn:4", "-warnaserror"])
-            .arg(format!("-out:{}", files.path("importer.dll").display()))
+            .args(["-warn:4", "-warnaserror"])
+            .arg(format!("-out:{}", files.path("importer.exe").display()))
             .arg(files.path("Editor/OpenBoneSpriteSheetImporter.cs"))
-            .arg(source("tests/engines/UnityDeclarations.cs")),
+            .args(
+                ["UnityDeclarations.cs", "ClipPaths.cs"].map(|it| source("tests/engines").join(it)),
+            ),
     );
+    fs::write(files.path("walk left.anim"), "").unwrap();
+    // Upstream's manifest names no file.
+    let clips = [["walk left", "walk_left.anim"], ["run left", "run_left.anim"], ["hop up", ""]];
+    let mut mono = Command::new("mono");
+    mono.current_dir(files.path("")).arg("importer.exe").args(clips.as_flattened());
+    assert_eq!(stdout(&mut mono), "walk left.anim\nrun_left.anim\nhop up.anim\n");
 }
 
 #[test]
