@@ -87,7 +87,7 @@ fn beside(skeleton: &Path, file: &File, options: &Options) -> Result<Vec<PathBuf
     let images = image_names(file);
     const KEY: &[u8] = b"\"SubTexture\"";
     let (mut named, mut others, mut unreadable) = (Vec::new(), Vec::new(), None);
-    for path in candidates.cloned().filter(is_allowed) {
+    for path in candidates.filter(|&path| is_allowed(path)).cloned() {
         let Ok(bytes) = read(&path, &options.limits) else { continue };
         match parse_json(&bytes, &options.limits) {
             Ok(json) if Atlas::check(Field::root(&json)).is_err() => {}
