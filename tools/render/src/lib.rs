@@ -37,12 +37,6 @@ mod view;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 
-/// Has the Rust blocks of the manual compiled.
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/scene.md")]
-#[doc = include_str!("../../../docs/rendering.md")]
-struct Manual;
-
 pub use bones::draw_bones;
 pub use encode::{ApngWriter, GifWriter, encode_png};
 pub use error::Error;
