@@ -333,3 +333,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn utf16_that_is_cut_or_has_half_a_pair_is_refused() {
+    let cause = |bytes: &[u8]| openbone_runtime::decode_text(bytes).unwrap_err().to_string();
+    let whole = b"\xfe\xff\0a\xd8\x3e\xdd\x8a";
+    assert_eq!(openbone_runtime::decode_text(whole).unwrap(), "a\u{1f98a}");
+    for length in [3, 5, 6, 7] {
+        assert!(cause(&whole[..length]).contains("ends inside a character"), "{length}");
+    }
+    assert!(cause(b"\xff\xfe\x8a\xdda\0").contains("not UTF-8"));
+}
