@@ -14,14 +14,7 @@ use super::{LoadError, LoadErrorKind, identify};
 /// The bytes are not such text, or are recognisably another kind of file, such as a Git LFS pointer.
 pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
     identify::refuse_foreign_bytes(bytes)?;
-    let (text, is_malformed) = match bytes {
-        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match str::from_utf8(rest) {
-            Ok(text) => (text.into(), false),
-            Err(_) => (String::from_utf8_lossy(rest), true),
-        },
-    };
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     identify::refuse_foreign_text(&text)?;
     // A zero byte is valid UTF-8, but no text file holds one.
     let flaw = if is_malformed { char::REPLACEMENT_CHARACTER } else { '\0' };
@@ -32,20 +25,6 @@ pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
         "this is not UTF-8 text; save it as UTF-8"
     };
     Err(LoadError::new(LoadErrorKind::Damaged, cause).at(Place::in_text(&text, offset)))
-}
-
-/// The text, with U+FFFD for whatever is malformed, and whether anything is.
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (Cow<'static, str>, bool) {
-    let (pairs, half) = bytes.as_chunks();
-    let mut units = Vec::from_iter(pairs.iter().copied().map(unit));
-    // Half a unit is a character that was cut short, as a lone first surrogate is.
-    if !half.is_empty() && !matches!(units.last(), Some(0xd800..0xdc00)) {
-        units.push(0xd800);
-    }
-    match String::from_utf16(&units) {
-        Ok(text) => (text.into(), false),
-        Err(_) => (String::from_utf16_lossy(&units).into(), true),
-    }
 }
 
 /// Like [`decode_text`], for JSON that goes to a strict parser such as `serde_json`.
