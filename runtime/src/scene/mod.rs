@@ -35,6 +35,7 @@ mod sweep;
 mod tests;
 mod text;
 mod textures;
+mod tint;
 mod vertex;
 
 use std::ops::Range;
@@ -49,6 +50,7 @@ pub use self::step::{Batch, Step};
 use self::text::Texts;
 pub use self::text::{LINE_HEIGHT, TextLayer};
 pub use self::textures::{Pixels, TextureKey, textures};
+pub use self::tint::Tint;
 pub use self::vertex::{Vertex, premultiplied};
 use crate::{Blend, Color, DrawItem, DrawKind, DrawList, Mask};
 
@@ -125,6 +127,19 @@ impl Scene {
                 joined.indices.end = joined.indices.end.min(indices as u32);
             }
         })
+    }
+
+    /// Like [`add`](Self::add), with all of the list tinted, faded or flashed.
+    pub fn add_tinted(&mut self, list: &DrawList<'_>, tint: Tint) -> Result<(), TooIntricate> {
+        let (vertices, steps) = (self.vertices.len(), self.steps.len());
+        self.add(list)?;
+        tint.apply(&mut self.vertices[vertices..]);
+        for step in &self.steps[steps..] {
+            if let Stored::Text(index) = step {
+                self.texts.tint(*index, tint.color);
+            }
+        }
+        Ok(())
     }
 
     /// The vertices, in world space.

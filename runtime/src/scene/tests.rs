@@ -337,3 +337,28 @@ fn a_list_that_is_too_much_to_clip_leaves_the_scene_as_it_was() {
     assert_eq!(state(&scene), before);
     assert_eq!(add(&mut Scene::new(Masks::Stencil), &rig), Ok(()));
 }
+
+#[test]
+fn a_tint_and_a_flash_reach_all_of_one_list() {
+    let triangle = [[0.0, 0.0], [9.0, 0.0], [0.0, 9.0]];
+    let rig = rig(&[region("a", "normal"), polygon(&triangle, "#0000ff", 0.0), label(9.0)]);
+    let mut instance = Instance::new(&rig);
+    let mut looks = |tint| {
+        let mut scene = Scene::new(Masks::Clip);
+        scene.add(&instance.draw_list()).unwrap();
+        let plain = scene.vertices().to_vec();
+        scene.add_tinted(&instance.draw_list(), tint).unwrap();
+        let (first, tinted) = scene.vertices().split_at(plain.len());
+        assert_eq!(first, plain);
+        let fades = scene.steps().filter_map(|step| match step {
+            Step::Text(text) => Some(text.tint.a),
+            _ => None,
+        });
+        ([tinted[0], tinted[4]].map(|it| [it.light, it.dark]), Vec::from_iter(fades))
+    };
+    let ghost = Tint::new(Color { g: 0.0, a: 0.2, ..Color::WHITE });
+    let faded = [[[51, 0, 51, 51], [0; 4]], [[0, 0, 51, 51], [0; 4]]];
+    assert_eq!(looks(ghost), (faded, vec![1.0, 1.0, 0.2, 0.2]));
+    assert_eq!(looks(ghost.flash(Color::WHITE, f64::NAN)).0, faded);
+    assert_eq!(looks(ghost.flash(Color::WHITE, 7.0)).0, [[[51; 4], [51, 51, 51, 0]]; 2]);
+}

@@ -141,6 +141,10 @@ impl Texts {
         first..self.layers.len()
     }
 
+    pub fn tint(&mut self, index: usize, color: Color) {
+        self.layers[index].tint = self.layers[index].tint * color;
+    }
+
     pub fn layer<'a>(&'a self, index: usize, pieces: &'a Pieces) -> TextLayer<'a> {
         let layer @ Layer { style, .. } = &self.layers[index];
         let outline = style.outline.filter(|_| layer.is_outline);
