@@ -3,8 +3,21 @@
 use super::Instance;
 use crate::frame::State;
 use crate::machine::scripts::Engine;
-use crate::save::{self, Saved};
+use crate::save::{self, Saved, saved_enum};
 use crate::{DefaultScripts, Error, NoScripts, RestoreError, ScriptHost};
+
+/// What had become of the running machine's scripts when a state was saved.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ScriptUse {
+    /// None was loaded, though one may be later.
+    NotYet,
+    /// Some were loaded, and the state lacks their variables.
+    Running,
+    /// The machine went without them.
+    Skipped,
+}
+
+saved_enum!(ScriptUse { 0 => NotYet, 1 => Running, 2 => Skipped });
 
 /// # Saving
 ///
@@ -33,25 +46,33 @@ impl<H: ScriptHost> Instance<H> {
     /// ```
     pub fn save(&self) -> Vec<u8> {
         save::seal(self.rig(), |out| {
-            self.lacks_scripts().write(out);
+            self.script_use().write(out);
             self.state.write(out);
         })
     }
 
     /// Takes on a state that an instance of the same document [saved](Self::save).
     ///
+    /// A state machine that went without its scripts goes on without them, even in an instance that runs scripts. They
+    /// run again from the next [`use_state_machine`](Self::use_state_machine).
+    ///
     /// # Errors
     ///
     /// [`Error::Restore`] says why the bytes were refused. The instance is then as it was.
     pub fn restore(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let (lacks_scripts, state): (bool, State) = save::open(self.rig(), bytes)?;
-        if let Some(machine) = state.running_definition() {
-            self.scripts.admit(machine)?;
-        }
-        if lacks_scripts && !self.scripts.are_skipped() {
-            return Err(RestoreError::Scripts.into());
+        let (scripts, state): (ScriptUse, State) = save::open(self.rig(), bytes)?;
+        let machine = state.running_definition();
+        match (scripts, machine) {
+            (ScriptUse::Running, _) if !self.scripts.are_unwanted() => {
+                return Err(RestoreError::Scripts.into());
+            }
+            (ScriptUse::NotYet, Some(machine)) => self.scripts.admit(machine)?,
+            _ => {}
         }
         self.scripts.unload_all();
+        if scripts == ScriptUse::Skipped && machine.is_some() {
+            self.scripts.pause();
+        }
         self.state = state;
         Ok(())
     }
@@ -71,11 +92,15 @@ impl<H: ScriptHost> Instance<H> {
         save::checksum(self.rig(), &self.state)
     }
 
-    /// Whether an instance that runs scripts could not go on from this state.
-    fn lacks_scripts(&self) -> bool {
-        let has_started = self.state.machine.as_ref().is_some_and(|it| it.has_started());
+    fn script_use(&self) -> ScriptUse {
         let has_scripts = self.state.running_definition().is_some_and(|it| it.has_scripts());
-        self.scripts.are_running() || self.scripts.are_skipped() && has_started && has_scripts
+        if self.scripts.are_running() {
+            ScriptUse::Running
+        } else if has_scripts && self.scripts.are_skipped() {
+            ScriptUse::Skipped
+        } else {
+            ScriptUse::NotYet
+        }
     }
 }
 

@@ -40,6 +40,8 @@ pub(crate) struct Scripts<H: ScriptHost> {
     loaded: Vec<Option<H::Script>>,
     host: H,
     mode: Mode,
+    /// Whether the running machine came from a state that went without scripts, and so goes on without.
+    is_paused: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,7 +69,8 @@ impl Scripts<DefaultScripts> {
 
 impl<H: ScriptHost> Scripts<H> {
     pub fn new(host: H) -> Self {
-        Self { loaded: Vec::new(), host, mode: if H::ENABLED { Mode::Run } else { Mode::Skip } }
+        let mode = if H::ENABLED { Mode::Run } else { Mode::Skip };
+        Self { loaded: Vec::new(), host, mode, is_paused: false }
     }
 
     /// The scripts of a clone.
@@ -80,6 +83,7 @@ impl<H: ScriptHost> Scripts<H> {
     pub fn fork_from(&mut self, source: &Self) {
         self.loaded.clear();
         self.mode = if source.are_running() { Mode::Lost } else { source.mode };
+        self.is_paused = source.is_paused;
     }
 
     /// Whether the state machine counts on scripts, which a copy of its state lacks.
@@ -87,8 +91,19 @@ impl<H: ScriptHost> Scripts<H> {
         self.mode == Mode::Lost || self.loaded.iter().any(Option::is_some)
     }
 
-    pub fn are_skipped(&self) -> bool {
+    /// Whether the host chose to go without scripts in every machine.
+    pub fn are_unwanted(&self) -> bool {
         self.mode == Mode::Skip
+    }
+
+    /// Whether the running machine goes without its scripts.
+    pub fn are_skipped(&self) -> bool {
+        self.are_unwanted() || self.is_paused
+    }
+
+    /// Loads no script until the running machine is left.
+    pub fn pause(&mut self) {
+        self.is_paused = true;
     }
 
     /// Fails for a machine that would play wrongly for want of an engine.
@@ -116,7 +131,7 @@ impl<H: ScriptHost> Engine for Scripts<H> {
         script: &Script,
         api: &mut dyn ScriptApi,
     ) -> Option<Result<Handle, ScriptError>> {
-        (self.mode == Mode::Run).then(|| {
+        (self.mode == Mode::Run && !self.is_paused).then(|| {
             let script = self.host.load(&script.name, &script.code, api)?;
             let place = self.loaded.iter().position(Option::is_none).unwrap_or_else(|| {
                 self.loaded.push(None);
@@ -153,6 +168,7 @@ impl<H: ScriptHost> Engine for Scripts<H> {
 
     fn unload_all(&mut self) {
         self.loaded.clear();
+        self.is_paused = false;
         if self.mode == Mode::Lost {
             self.mode = Mode::Run;
         }

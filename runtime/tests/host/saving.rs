@@ -148,12 +148,21 @@ fn running_scripts_are_never_silently_lost() {
 
     // Without scripts it goes on from what they have done so far.
     plain.restore(&under_way).unwrap();
-    assert_eq!(plain.save(), under_way);
+    assert_eq!(plain.checksum(), scripted.checksum());
     run(&mut plain, 1);
     assert_eq!(plain.slot("hat").unwrap().attachment, Some("fez"));
     assert!(!plain.bone("hair").unwrap().active);
     assert_eq!(Vec::from_iter(plain.drain_reports()), Vec::from_iter(scripted.drain_reports()));
-    assert_eq!(refusal(&mut scripted, &plain.save()), RestoreError::Scripts);
+
+    // What went without scripts goes on without, to the same bits, until a machine starts afresh.
+    scripted.restore(&plain.save()).unwrap();
+    let mut clone = scripted.clone();
+    [&mut scripted, &mut clone, &mut plain].into_iter().for_each(|it| run(it, 2));
+    assert!(scripted.save() == plain.save() && clone.save() == plain.save());
+    assert_eq!(refusal(&mut scripted, &under_way), RestoreError::Scripts);
+    clone.use_state_machine("main").unwrap();
+    run(&mut clone, 1);
+    assert_eq!(clone.slot("hat").unwrap().attachment, Some("fez"));
 
     // Before the first step there is nothing to lose.
     scripted.restore(&at_start).unwrap();
