@@ -43,10 +43,15 @@ pub enum Error {
     NeedsScripts,
     /// The instance is a clone of one whose scripts were running.
     #[error(
-        "running scripts cannot be cloned: call `use_state_machine` to start the clone's afresh, or use \
-         `Instance::without_scripts` to play without"
+        "running scripts cannot be cloned: call `use_state_machine` to start the clone's afresh, or make the \
+         original with `Instance::without_scripts`, whose clones go on to the same bits"
     )]
     ScriptsNotCloned,
+    /// The call needs smooth mixing, and the instance is [held](crate::Instance::set_mixing) to the reference's.
+    #[error(
+        "the instance is held to the reference's mixing: call `set_mixing(Mixing::Smooth)` first"
+    )]
+    ReferenceMixing,
     /// The step was taken, but a script ran into [`ScriptLimits::deadline`](crate::ScriptLimits::deadline). From here
     /// on, a faster machine might play the document differently.
     #[error(transparent)]
@@ -81,10 +86,10 @@ pub enum RestoreError {
         /// Where it ends.
         offset: usize,
     },
-    /// They were saved in the middle of a state machine with scripts, and this instance runs scripts.
+    /// They were saved while scripts ran, and this instance runs scripts.
     #[error(
-        "the state was saved in a state machine with scripts, which cannot be resumed: restore it into \
-         `Instance::without_scripts`, or call `use_state_machine` to start afresh"
+        "the state was saved while scripts ran, and their variables are not in it: restore it into an \
+         `Instance::without_scripts` to go on without them, or call `use_state_machine` to start afresh"
     )]
     Scripts,
 }

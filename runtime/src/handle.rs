@@ -23,6 +23,9 @@ macro_rules! handles {
         ///
         /// It is good for the rig that gave it and for that rig's clones. An instance of any other rig answers it with
         /// [`Error::ForeignId`](crate::Error::ForeignId), even if both were loaded from one file.
+        ///
+        /// In brackets it is only its [`index`](Self::index), so that it serves your own lists too. A slice knows no rig,
+        /// so there another rig's handle gives the item at that position, or panics if there is none.
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name {
             pub(crate) owner: RigKey,

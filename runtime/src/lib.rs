@@ -74,6 +74,7 @@ mod text;
 pub use animation::changes::TrackChange;
 pub use animation::entry::{TrackMut, TrackStatus};
 pub use animation::playback::Playback;
+pub use animation::tracks::Mixing;
 pub use animation::travel::RootMotion;
 pub use audio::{AudioOutput, Mixer};
 pub use draw::bounds::{Aabb, BoundingBox, BoundingBoxes};

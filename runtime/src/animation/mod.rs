@@ -9,6 +9,7 @@ pub(crate) mod playback;
 pub(crate) mod playhead;
 pub(crate) mod slider;
 mod smooth;
+mod timing;
 pub(crate) mod track;
 mod track_list;
 pub(crate) mod tracks;

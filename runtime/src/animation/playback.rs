@@ -39,7 +39,8 @@ impl Playback {
         Self { mix: Some(seconds), ..self }
     }
 
-    /// Sets how fast it plays. Below 0 it plays backwards, and fires no events.
+    /// Sets how fast it plays. Below 0 it plays backwards, and fires no events. In smooth mixing, an animation
+    /// that does not loop then starts at its end.
     pub fn speed(self, speed: f64) -> Self {
         Self { speed, ..self }
     }

@@ -10,7 +10,9 @@ use super::apply::{self, SWITCH_WEIGHT, Weight};
 use super::entry::Entry;
 use super::mix_table::MixTable;
 use super::playback::Playback;
+use super::timing;
 use super::track::{Context, Request, Track};
+use super::travel::Travel;
 use crate::Transform;
 use crate::ids::AnimationId;
 use crate::math::{floor, lerp};
@@ -27,19 +29,20 @@ pub(super) const MAX_ENTRIES: usize = 32;
 pub(super) struct Smooth {
     pub times: Arc<MixTable>,
     pub start: fn(&mut Track, Request, &Smooth, &mut Context<'_>),
+    pub advance: fn(&mut Track, f64, &mut Travel, &mut Context<'_>),
     pub apply: fn(&mut Track, &mut Pose, &RigData, &mut Scratch),
 }
 
 saved! {
     Smooth, (rig) {
         saved: times;
-        derived: start = start, apply = apply;
+        derived: start = start, advance = timing::advance, apply = apply;
     }
 }
 
 impl Smooth {
     pub fn new(times: Arc<MixTable>) -> Self {
-        Self { times, start, apply }
+        Self { times, start, advance: timing::advance, apply }
     }
 }
 
@@ -71,7 +74,11 @@ fn start(track: &mut Track, request: Request, smooth: &Smooth, cx: &mut Context<
         [only] => only.animation.is_none(),
         [.., last] => last.animation.is_none() && last.mix - last.faded <= mix,
     };
-    if request.animation.is_none() && is_faded_out_in_time {
+    let is_needless = request.animation.is_none() && is_faded_out_in_time;
+    if let [_, .., last] = &mut *track.entries {
+        last.is_passed_over = !is_needless && last.progress() < SWITCH_WEIGHT;
+    }
+    if is_needless {
         return;
     }
     if mix <= 0.0 {
@@ -82,6 +89,12 @@ fn start(track: &mut Track, request: Request, smooth: &Smooth, cx: &mut Context<
         track.end(least..least + 1, cx);
     }
     track.push(request, mix, cx);
+    if let (Some(id), [.., new]) = (request.animation, &mut *track.entries)
+        && !new.playback.looping
+        && new.playback.speed < 0.0
+    {
+        new.playhead.seek(cx.rig.animations[id].duration);
+    }
 }
 
 /// How much of the track's pose is each entry's. They add up to 1.
@@ -111,7 +124,8 @@ fn apply(track: &mut Track, pose: &mut Pose, rig: &RigData, scratch: &mut Scratc
     let alpha = |entry: &Entry| entry.playback.alpha.clamp(0.0, 1.0);
     let mut weights = shares(entries);
     weights.iter_mut().zip(&*entries).for_each(|(weight, entry)| *weight *= alpha(entry));
-    let leader = entries.iter().rposition(|entry| entry.progress() >= SWITCH_WEIGHT).unwrap_or(0);
+    let leads = |entry: &Entry| entry.progress() >= SWITCH_WEIGHT && !entry.is_passed_over;
+    let leader = entries.iter().rposition(leads).unwrap_or(0);
 
     for (index, entry) in entries.iter().enumerate() {
         if index > 0 {

@@ -10,6 +10,7 @@ use super::mix_table::USUAL_MIX;
 use super::playback::Playback;
 use super::playhead::Playhead;
 use super::smooth::Smooth;
+use super::travel::{self, Stride, Travel};
 use crate::audio::voices::Voices;
 use crate::ids::AnimationId;
 use crate::outbox::Outbox;
@@ -47,9 +48,13 @@ pub(super) struct Track {
     pub queue: VecDeque<(Request, f64)>,
     /// In a smooth fade, for each entry and bone: the degrees from what the earlier entries give to what this one does.
     pub turns: Vec<f64>,
+    /// Whether the current entry began in smooth mixing. A fade of the reference's is finished as it was begun.
+    pub is_smooth: bool,
+    /// Whether it is empty because a fade-out has ended, so that what comes next fades in.
+    pub has_faded_out: bool,
 }
 
-state!(Track { number, entries, queue, turns });
+state!(Track { number, entries, queue, turns, is_smooth, has_faded_out });
 
 impl Track {
     pub fn is_playing(&self) -> bool {
@@ -83,11 +88,9 @@ impl Track {
     }
 
     pub fn push(&mut self, request: Request, mix: f64, cx: &mut Context<'_>) {
-        let Request { animation, playback } = request;
-        let playhead = Playhead::new(cx.voices.new_owner());
-        let entry = Entry { animation, playback, playhead, mix, faded: 0.0, has_completed: false };
-        self.entries.push(entry);
-        self.tell(animation, TrackChange::Start, cx);
+        self.entries.push(Entry::new(request, mix, Playhead::new(cx.voices.new_owner())));
+        (self.is_smooth, self.has_faded_out) = (cx.smooth.is_some(), false);
+        self.tell(request.animation, TrackChange::Start, cx);
     }
 
     /// Removes all entries but the current one.
@@ -111,14 +114,29 @@ impl Track {
     pub fn clear(&mut self, cx: &mut Context<'_>) {
         self.leave(0.0, cx);
         self.end(0..self.entries.len(), cx);
+        self.has_faded_out = false;
     }
 
-    fn tell(&self, animation: Option<AnimationId>, change: TrackChange, cx: &mut Context<'_>) {
+    pub fn tell(&self, animation: Option<AnimationId>, change: TrackChange, cx: &mut Context<'_>) {
         if let Some(animation) = animation {
             cx.changes.push(Change { track: self.number, animation, change }, cx.rig, cx.outbox);
         }
     }
 
+    /// Blends in the root motion of `dt` seconds that are yet to be played.
+    pub fn travel(&self, rig: &RigData, dt: f64, travel: &mut Travel) {
+        let under = travel.step;
+        for (index, entry) in self.entries.iter().enumerate() {
+            let Playback { looping, speed, alpha, .. } = entry.playback;
+            let (animation, time) = (entry.animation, entry.playhead.time);
+            let stride = Stride { animation, looping, time, seconds: dt * speed, alpha };
+            let own = travel.blend(rig, under, stride);
+            let length = if index == 0 { 0.0 } else { entry.mix };
+            travel.step = travel::fade(travel.step, own, entry.faded, length, dt);
+        }
+    }
+
+    /// Takes a step as the reference does.
     pub fn advance(&mut self, dt: f64, cx: &mut Context<'_>) {
         let Some(before) = self.entries.last().map(|entry| entry.playhead.time) else { return };
         self.entries.iter_mut().for_each(|entry| entry.advance(dt));
@@ -147,23 +165,32 @@ impl Track {
                 self.queue.pop_front();
                 self.start(next, cx);
             }
-        } else if !self.is_playing() {
-            self.end(0..self.entries.len(), cx);
         }
+    }
+
+    /// Fires the events and sounds that the current entry has just passed.
+    #[inline]
+    pub fn pass_keys(&self, cx: &mut Context<'_>) {
+        let Some(Entry { animation: Some(id), playback, playhead, .. }) = self.entries.last()
+        else {
+            return;
+        };
+        let (playing, track) = ((&cx.rig.animations[*id], playback.looping), Some(self.number));
+        playhead.pass_keys(cx.rig, playing, cx.voices, cx.outbox, |outbox, _, event| {
+            outbox.events.push(Event { track, ..event.clone() })
+        });
     }
 
     /// Fires what the current entry passed since the time `before`, and tells whether it has reached its end.
     fn play_step(&mut self, before: f64, dt: f64, cx: &mut Context<'_>) -> bool {
-        let [.., current] = &mut *self.entries else { return true };
-        let Some(id) = current.animation else { return !self.is_fading() };
-        let Context { rig, outbox, voices, .. } = cx;
-        let (animation, track) = (&rig.animations[id], Some(self.number));
-        let (playhead, looping) = (current.playhead, current.playback.looping);
         if dt > 0.0 {
-            playhead.pass_keys(rig, (animation, looping), voices, outbox, |outbox, _, event| {
-                outbox.events.push(Event { track, ..event.clone() })
-            });
+            self.pass_keys(cx);
         }
+        let [.., current] = &mut *self.entries else { return true };
+        let Some(id) = current.animation else { return true };
+        let Context { rig, outbox, voices, .. } = cx;
+        let animation = &rig.animations[id];
+        let (playhead, looping) = (current.playhead, current.playback.looping);
         let has_length = animation.duration > 0.0;
         let is_through = playhead.time >= animation.duration;
         rule!("audio.owner.track", if is_through && !has_length && voices.owns(playhead.owner));

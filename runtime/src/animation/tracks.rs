@@ -5,11 +5,10 @@ use std::sync::Arc;
 use super::changes::Changes;
 use super::entry::{Entry, TrackMut, TrackStatus};
 use super::mix_table::{MixTable, USUAL_MIX};
-use super::playback::Playback;
 use super::smooth::{MAX_ENTRIES, Scratch, Smooth};
 use super::track::{Context, Request, Track};
 use super::track_list::TrackList;
-use super::travel::{self, Stride, Travel};
+use super::travel::Travel;
 use crate::audio::voices::Voices;
 use crate::outbox::Outbox;
 use crate::pose::Pose;
@@ -22,17 +21,29 @@ pub(crate) struct Tracks {
     voices: Voices,
     /// None until the host asks for something that the reference's mixing cannot do.
     smooth: Option<Smooth>,
+    /// Whether the host has asked that it stay None.
+    is_held: bool,
     pub changes: Changes,
     scratch: Scratch,
 }
 
 state! {
     Tracks, (rig) {
-        saved: tracks, voices, smooth;
+        saved: tracks, voices, smooth, is_held;
         queued: changes;
         cached: scratch = Scratch::default();
         valid: |it| it.fit(rig);
     }
+}
+
+/// How an instance mixes its tracks. See [`Instance::set_mixing`](crate::Instance::set_mixing).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mixing {
+    /// As the reference does, bit for bit. An empty track starts at full weight, an interrupted fade jumps, and tracks
+    /// rest while a state machine runs.
+    Reference,
+    /// Ours, outside the spec. Every fade goes on from the pose as it is, and tracks play over a state machine.
+    Smooth,
 }
 
 /// What a smooth track fades in from, if it is empty.
@@ -40,8 +51,10 @@ state! {
 pub(crate) enum Ground {
     /// The pose beneath it, whatever that is.
     Always,
-    /// The lower tracks. If none of them plays, it starts at full weight.
+    /// The lower tracks, or the pose that it has faded out to. With neither, it starts at full weight.
     LowerTracks,
+    /// Nothing: it starts at full weight.
+    Never,
 }
 
 impl Tracks {
@@ -49,7 +62,10 @@ impl Tracks {
         self.smooth.is_some()
     }
 
-    /// Leaves the reference's mixing for good.
+    pub fn is_held(&self) -> bool {
+        self.is_held
+    }
+
     pub fn make_smooth(&mut self) {
         if !self.is_smooth() {
             self.set_mix_times(Arc::default());
@@ -57,13 +73,34 @@ impl Tracks {
     }
 
     pub fn set_mix_times(&mut self, times: Arc<MixTable>) {
+        self.is_held = false;
         if self.smooth.replace(Smooth::new(times)).is_none() {
-            // The reference has been showing an old entry with the weight of the new one.
             for track in &mut *self.tracks {
+                // The reference has been showing an old entry with the weight of the new one.
                 if let [old, new] = &mut *track.entries {
                     old.playback.alpha = new.playback.alpha;
                 }
+                track.entries.iter_mut().for_each(|entry| entry.played = entry.playhead.time);
             }
+        }
+    }
+
+    /// Holds them to the reference's mixing, which could not go on with what smooth tracks hold.
+    pub fn hold_to_reference(&mut self, rig: &RigData, outbox: &mut Outbox) {
+        if self.is_smooth() {
+            self.clear_all(rig, outbox);
+        }
+        (self.smooth, self.is_held) = (None, true);
+    }
+
+    /// Whether a track has neither an animation nor a fade. It may have a queue, which waits.
+    pub fn is_empty(&self, number: usize) -> bool {
+        self.tracks.find(number).ok().is_none_or(|index| self.tracks[index].entries.is_empty())
+    }
+
+    pub fn drop_queue(&mut self, number: usize) {
+        if let Ok(index) = self.tracks.find(number) {
+            self.tracks[index].queue.clear();
         }
     }
 
@@ -73,7 +110,8 @@ impl Tracks {
         let cost = |entry: &Entry| rig.bones.info.len() + entry.animation.map_or(0, |id| costs[id]);
         let entries = self.tracks.iter().flat_map(|track| &track.entries);
         let most = if self.is_smooth() { MAX_ENTRIES } else { 2 };
-        entries.map(cost).fold(0, usize::saturating_add) <= rig.limits.frame_work
+        !(self.is_held && self.is_smooth())
+            && entries.map(cost).fold(0, usize::saturating_add) <= rig.limits.frame_work
             && self.tracks.iter().all(|track| track.entries.len() <= most)
     }
 
@@ -153,12 +191,19 @@ impl Tracks {
         let track = &self.tracks[self.tracks.find(number).ok()?];
         let entry = track.entries.last()?;
         let animation = &rig.animations[entry.animation?];
+        let is_through = if self.is_smooth() {
+            entry.is_through(animation.duration)
+        } else {
+            entry.playhead.time >= animation.duration
+        };
         Some(TrackStatus {
             animation: &animation.name,
             time: entry.playhead.time,
             duration: animation.duration,
-            is_complete: !entry.playback.looping && entry.playhead.time >= animation.duration,
+            is_complete: !entry.playback.looping && is_through,
             fade: if track.is_fading() { entry.progress() } else { 1.0 },
+            speed: entry.playback.speed,
+            alpha: entry.playback.alpha,
         })
     }
 
@@ -167,36 +212,30 @@ impl Tracks {
         self.tracks[index].entries.last_mut().filter(|it| it.animation.is_some()).map(TrackMut)
     }
 
-    /// Blends in the root motion of a step that is yet to be taken.
-    pub fn travel(&self, rig: &RigData, dt: f64, travel: &mut Travel) {
-        for track in &*self.tracks {
-            let under = travel.step;
-            for (index, entry) in track.entries.iter().enumerate() {
-                let Playback { looping, speed, alpha, .. } = entry.playback;
-                let (animation, time) = (entry.animation, entry.playhead.time);
-                let own = travel.blend(
-                    rig,
-                    under,
-                    Stride { animation, looping, time, seconds: dt * speed, alpha },
-                );
-                let length = if index == 0 { 0.0 } else { entry.mix };
-                travel.step = travel::fade(travel.step, own, entry.faded, length, dt);
-            }
-        }
-    }
-
-    pub fn advance(&mut self, rig: &RigData, dt: f64, outbox: &mut Outbox) {
+    /// Takes a step, and blends its root motion into `travel`.
+    pub fn advance(&mut self, rig: &RigData, dt: f64, travel: &mut Travel, outbox: &mut Outbox) {
         self.voices.advance(dt);
         let (tracks, mut cx) = self.split(rig, outbox);
-        tracks.iter_mut().for_each(|track| track.advance(dt, &mut cx));
+        for track in tracks {
+            if let Some(smooth) = cx.smooth {
+                (smooth.advance)(track, dt, travel, &mut cx);
+                continue;
+            }
+            if travel.bone.is_some() {
+                track.travel(rig, dt, travel);
+            }
+            track.advance(dt, &mut cx);
+        }
     }
 
     pub fn apply(&mut self, pose: &mut Pose, rig: &RigData) {
         rule!("track.layers", if self.tracks.len() > 1 && self.tracks.iter().any(Track::is_playing));
         for track in &mut *self.tracks {
             match &self.smooth {
-                Some(smooth) => (smooth.apply)(track, pose, rig, &mut self.scratch),
-                None => track.apply(pose, rig),
+                Some(smooth) if track.is_smooth => {
+                    (smooth.apply)(track, pose, rig, &mut self.scratch)
+                }
+                _ => track.apply(pose, rig),
             }
         }
     }
@@ -205,7 +244,11 @@ impl Tracks {
 /// Starts `request` on the last of `tracks`.
 fn start(tracks: &mut [Track], ground: Ground, request: Request, cx: &mut Context<'_>) {
     let [lower @ .., track] = tracks else { return };
-    let has_ground = || ground == Ground::Always || lower.iter().any(Track::is_playing);
+    let has_ground = || match ground {
+        Ground::Always => true,
+        Ground::LowerTracks => track.has_faded_out || lower.iter().any(Track::is_playing),
+        Ground::Never => false,
+    };
     if cx.smooth.is_some() && track.entries.is_empty() && has_ground() {
         track.push(Request::nothing(0.0), 0.0, cx);
     }

@@ -112,10 +112,7 @@ impl State {
             rule!("frame.order");
             pose.reset(rig);
         }
-        if travel.bone.is_some() {
-            tracks.travel(rig, dt, travel);
-        }
-        tracks.advance(rig, dt, outbox);
+        tracks.advance(rig, dt, travel, outbox);
         tracks.apply(pose, rig);
     }
 

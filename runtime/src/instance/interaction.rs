@@ -102,7 +102,7 @@ impl<H: ScriptHost> Instance<H> {
     pub fn pointer(&mut self, event: Pointer, x: f64, y: f64) {
         rule!("machine.switch", if self.state.machine.is_none());
         if let Some(machine) = &mut self.state.machine {
-            machine.queue_pointer(event, self.state.pose.in_skeleton([x, y]));
+            machine.queue_pointer(event, [x, y], &self.state.pose);
         }
     }
 

@@ -36,6 +36,9 @@ impl<H: ScriptHost> Instance<H> {
         if transform != self.state.pose.transform {
             self.state.pose.transform = transform;
             self.state.is_drawn = false;
+            if let Some(machine) = &mut self.state.machine {
+                machine.displace_pointer();
+            }
         }
         Ok(())
     }
@@ -59,7 +62,7 @@ impl<H: ScriptHost> Instance<H> {
     /// its character by. Along those axes, the bone stays where it is in the setup pose.
     ///
     /// Each lap of a loop goes on from where the last one ended. Fades, weights and blend states mix the animations'
-    /// speeds, and a seek goes nowhere. A turn stays in the pose.
+    /// speeds, and a seek goes nowhere. A turn stays in the pose. One bone travels at a time, so this ends the last one's.
     pub fn set_root_motion(
         &mut self,
         bone: impl Lookup<BoneId>,

@@ -7,7 +7,7 @@ use crate::animation::changes::Change;
 use crate::animation::track::Request;
 use crate::animation::tracks::Ground;
 use crate::error::finite;
-use crate::{AnimationId, Error, Playback, ScriptHost, TrackChange, TrackMut, TrackStatus};
+use crate::{AnimationId, Error, Mixing, Playback, ScriptHost, TrackChange, TrackMut, TrackStatus};
 
 /// Something that happened to an animation on a track.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,11 +27,10 @@ pub struct TrackReport {
 ///
 /// A higher track goes over the lower ones in what it keys.
 ///
-/// A new instance mixes its tracks as the reference does, bit for bit: an empty track starts at full weight, an
-/// interrupted fade jumps, and tracks rest while a state machine runs. The first call of [`fade_in`](Self::fade_in),
-/// [`fade_out`](Self::fade_out), [`queue_fade_out`](Self::queue_fade_out) or [`set_mix_times`](Self::set_mix_times)
-/// turns on *smooth mixing* for good, which is ours and outside the spec. From then on every call here fades from the
-/// pose as it is, and tracks play over a state machine.
+/// A new instance mixes its tracks as the reference does, bit for bit, until it is asked for something that the reference
+/// cannot do: a track over a state machine, [`fade_in`](Self::fade_in), a [`fade_out`](Self::fade_out) of something that
+/// plays, or [`set_mix_times`](Self::set_mix_times). That turns on [smooth mixing](Mixing::Smooth) for all its tracks.
+/// [`mixing`](Self::mixing) tells which is on, and [`set_mixing`](Self::set_mixing) chooses.
 impl<H: ScriptHost> Instance<H> {
     /// Plays an animation on track 0, with a short cross-fade from the one before. A running state machine is left.
     pub fn play(
@@ -39,16 +38,18 @@ impl<H: ScriptHost> Instance<H> {
         animation: impl Lookup<AnimationId>,
         looping: bool,
     ) -> Result<(), Error> {
-        let animation = animation.look_up(self.rig())?;
+        let request = self.request(animation, Playback::new(looping))?;
+        let ground = if self.state.machine.is_some() { Ground::Never } else { Ground::LowerTracks };
         self.state.leave_machine(&mut self.scripts);
         rule!("track.set", if self.track(0).is_some());
-        self.set_animation(0, animation, Playback::new(looping))
+        self.set_track(0, ground, request);
+        Ok(())
     }
 
     /// Plays an animation on a track, and drops what was queued there.
     ///
-    /// An empty track starts at full weight, unless mixing is smooth and something plays beneath it. To play over a
-    /// state machine, use [`fade_in`](Self::fade_in).
+    /// An empty track starts at full weight, unless mixing is smooth and something plays beneath it or it was faded out.
+    /// While a state machine runs, the animation fades in over it, which turns on smooth mixing.
     ///
     /// ```
     /// # use openbone_runtime::{Instance, Playback, Rig};
@@ -68,12 +69,16 @@ impl<H: ScriptHost> Instance<H> {
     ) -> Result<(), Error> {
         let request = self.request(animation, playback)?;
         rule!("machine.switch", if self.state.machine.is_some());
+        self.layer_over_machine();
         self.set_track(track, self.ground(), request);
         Ok(())
     }
 
     /// Has an animation follow the one before it on a track, once that has played for `delay` seconds or, with a
     /// `delay` of 0, once it has played through. On an empty track it starts at once.
+    ///
+    /// In smooth mixing a loop has played through at the end of its present lap, and in the reference's from the end of
+    /// its first. Like [`set_animation`](Self::set_animation), this plays over a state machine.
     pub fn queue_animation(
         &mut self,
         track: usize,
@@ -82,7 +87,9 @@ impl<H: ScriptHost> Instance<H> {
         playback: Playback,
     ) -> Result<(), Error> {
         let request = self.request(animation, playback)?;
-        self.queue_on_track(track, request, finite("a delay", delay)?);
+        let delay = finite("a delay", delay)?;
+        self.layer_over_machine();
+        self.queue_on_track(track, request, delay);
         Ok(())
     }
 
@@ -107,6 +114,7 @@ impl<H: ScriptHost> Instance<H> {
         playback: Playback,
     ) -> Result<(), Error> {
         let request = self.request(animation, playback)?;
+        self.check_not_held()?;
         self.state.tracks.make_smooth();
         self.set_track(track, Ground::Always, request);
         Ok(())
@@ -117,18 +125,26 @@ impl<H: ScriptHost> Instance<H> {
     /// A track that is empty, or that would be within `seconds`, is left to itself. So this can be called in every frame.
     pub fn fade_out(&mut self, track: usize, seconds: f64) -> Result<(), Error> {
         let request = Request::nothing(finite("a fade's length", seconds)?);
-        self.state.tracks.make_smooth();
-        self.set_track(track, Ground::Always, request);
+        self.check_not_held()?;
+        if self.state.tracks.is_empty(track) {
+            self.state.tracks.drop_queue(track);
+        } else {
+            self.state.tracks.make_smooth();
+            self.set_track(track, Ground::Always, request);
+        }
         Ok(())
     }
 
     /// Queues a [`fade_out`](Self::fade_out), with a `delay` like that of [`queue_animation`](Self::queue_animation).
-    /// Ours, outside the spec.
+    /// On an empty track it does nothing. Ours, outside the spec.
     pub fn queue_fade_out(&mut self, track: usize, delay: f64, seconds: f64) -> Result<(), Error> {
         let request = Request::nothing(finite("a fade's length", seconds)?);
         let delay = finite("a delay", delay)?;
-        self.state.tracks.make_smooth();
-        self.queue_on_track(track, request, delay);
+        self.check_not_held()?;
+        if !self.state.tracks.is_empty(track) {
+            self.state.tracks.make_smooth();
+            self.queue_on_track(track, request, delay);
+        }
         Ok(())
     }
 
@@ -136,8 +152,39 @@ impl<H: ScriptHost> Instance<H> {
     ///
     /// Instances share the table as it is now, and do not see later changes to it.
     pub fn set_mix_times(&mut self, times: &MixTimes) -> Result<(), Error> {
+        self.check_not_held()?;
         self.state.tracks.set_mix_times(times.table_for(self.rig())?);
         Ok(())
+    }
+
+    /// The way in which its tracks are mixed just now.
+    pub fn mixing(&self) -> Mixing {
+        if self.state.tracks.is_smooth() { Mixing::Smooth } else { Mixing::Reference }
+    }
+
+    /// Holds it to one way of mixing, until this is called again.
+    ///
+    /// [`Mixing::Reference`] is for a host that needs the reference's bits whatever it calls. Tracks then rest while a
+    /// state machine runs, and the calls that only smooth mixing has return [`Error::ReferenceMixing`]. If mixing was
+    /// smooth, this clears the tracks and forgets the mix times.
+    ///
+    /// ```
+    /// # use openbone_runtime::{Instance, Mixing, Playback, Rig};
+    /// # let rig = Rig::from_bytes(include_bytes!("../../examples/lamp.obone"))?;
+    /// # let mut lamp = Instance::without_scripts(&rig);
+    /// lamp.set_mixing(Mixing::Reference);
+    /// lamp.use_state_machine("main")?;
+    /// lamp.set_animation(1, "nod", Playback::new(false))?;
+    /// lamp.advance(0.2)?;
+    /// assert_eq!(lamp.track(1).unwrap().time, 0.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn set_mixing(&mut self, mixing: Mixing) {
+        let state = &mut self.state;
+        match mixing {
+            Mixing::Reference => state.tracks.hold_to_reference(&state.rig.0, &mut state.outbox),
+            Mixing::Smooth => state.tracks.make_smooth(),
+        }
     }
 
     /// Stops a track's animation and its looping sounds at once.
@@ -195,6 +242,17 @@ impl<H: ScriptHost> Instance<H> {
     ) -> Result<Request, Error> {
         let animation = Some(animation.look_up(self.rig())?.id);
         Ok(Request { animation, playback: playback.checked()? })
+    }
+
+    fn check_not_held(&self) -> Result<(), Error> {
+        if self.state.tracks.is_held() { Err(Error::ReferenceMixing) } else { Ok(()) }
+    }
+
+    /// Starting a machine clears the tracks, so this wakes none that rested.
+    fn layer_over_machine(&mut self) {
+        if self.state.machine.is_some() && !self.state.tracks.is_held() {
+            self.state.tracks.make_smooth();
+        }
     }
 
     fn ground(&self) -> Ground {

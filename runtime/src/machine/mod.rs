@@ -76,12 +76,14 @@ impl Machine {
             && self.pointer.fits(definition)
     }
 
-    pub fn has_started(&self) -> bool {
-        self.has_started
+    pub fn queue_pointer(&mut self, event: Pointer, in_world: [f64; 2], pose: &Pose) {
+        self.pointer.queue.push((event, pose.in_skeleton(in_world)));
+        (self.pointer.in_world, self.pointer.is_displaced) = (Some(in_world), false);
     }
 
-    pub fn queue_pointer(&mut self, event: Pointer, position: Option<[f64; 2]>) {
-        self.pointer.queue.push((event, position));
+    /// Has the next step look again at what the pointer is over.
+    pub fn displace_pointer(&mut self) {
+        self.pointer.is_displaced = true;
     }
 
     pub fn stop_sounds(&mut self, outbox: &mut Outbox) {

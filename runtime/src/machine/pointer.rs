@@ -3,7 +3,7 @@
 use super::scripts::Engine;
 use super::{Run, ob};
 use crate::draw::hit;
-use crate::rig::machine::{Area, Gesture, StateMachine};
+use crate::rig::machine::{Area, Gesture, Listener, StateMachine};
 use crate::save::{saved, saved_enum, state};
 
 /// What a mouse or a finger did.
@@ -37,6 +37,10 @@ pub(super) struct PointerState {
     pub queue: Vec<(Pointer, Option<[f64; 2]>)>,
     pub position: [f64; 2],
     pub is_down: bool,
+    /// Where the last event was in the host's world.
+    pub in_world: Option<[f64; 2]>,
+    /// Whether the transform has changed since then, or since the last step.
+    pub is_displaced: bool,
     /// By [cell](crate::rig::machine::Listener::cell).
     contacts: Vec<Contact>,
     hit_area: Vec<[f32; 2]>,
@@ -44,7 +48,7 @@ pub(super) struct PointerState {
 
 state! {
     PointerState, (rig) {
-        saved: queue, position, is_down, contacts;
+        saved: queue, position, is_down, in_world, is_displaced, contacts;
         cached: hit_area = Vec::new();
         valid: |it| it.queue.len() <= rig.limits.events_per_step;
     }
@@ -99,7 +103,7 @@ impl Contact {
     }
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     /// Works through the events since the last step, against that step's pose.
     pub(super) fn handle_pointer(&mut self, engine: &mut dyn Engine) {
         for index in 0..self.machine.pointer.queue.len() {
@@ -113,22 +117,48 @@ impl Run<'_> {
             self.call_machine_scripts(engine, "onPointer", || ob::pointer_event(event, position));
 
             for listener in &self.definition.listeners {
-                let pointer = &mut self.machine.pointer;
-                let is_hit = match listener.area {
-                    Area::Everywhere => true,
-                    Area::Slot(slot) => {
-                        given.is_some()
-                            && hit::test(self.rig, self.pose, slot, position, &mut pointer.hit_area)
-                    }
-                    Area::Nowhere => false,
-                };
-                if pointer.contacts[listener.cell].completes(listener.gesture, event, is_hit) {
-                    rule!("listener.pointer", if matches!(listener.area, Area::Everywhere));
-                    probed!(super::marks::listener(&listener.actions));
-                    self.perform(engine, &listener.actions, None);
-                }
+                self.offer(engine, listener, event, given);
             }
         }
         self.machine.pointer.queue.clear();
+        if std::mem::take(&mut self.machine.pointer.is_displaced) {
+            self.follow_transform(engine);
+        }
+    }
+
+    /// The skeleton has moved under a pointer that rests. That is no event, but it can begin or end a hover.
+    #[cold]
+    fn follow_transform(&mut self, engine: &mut dyn Engine) {
+        let pointer = &mut self.machine.pointer;
+        let Some(in_world) = pointer.in_world else { return };
+        let position = self.pose.in_skeleton(in_world);
+        pointer.position = position.unwrap_or(pointer.position);
+        for listener in &self.definition.listeners {
+            if matches!(listener.gesture, Gesture::Enter | Gesture::Exit) {
+                self.offer(engine, listener, Pointer::Move, position);
+            }
+        }
+    }
+
+    /// Performs a listener's actions if the event completes its gesture.
+    fn offer(
+        &mut self,
+        engine: &mut dyn Engine,
+        listener: &'a Listener,
+        event: Pointer,
+        position: Option<[f64; 2]>,
+    ) {
+        let pointer = &mut self.machine.pointer;
+        let is_hit = match listener.area {
+            Area::Everywhere => true,
+            Area::Slot(slot) => position
+                .is_some_and(|at| hit::test(self.rig, self.pose, slot, at, &mut pointer.hit_area)),
+            Area::Nowhere => false,
+        };
+        if pointer.contacts[listener.cell].completes(listener.gesture, event, is_hit) {
+            rule!("listener.pointer", if matches!(listener.area, Area::Everywhere));
+            probed!(super::marks::listener(&listener.actions));
+            self.perform(engine, &listener.actions, None);
+        }
     }
 }

@@ -5,6 +5,7 @@ mod engine;
 mod imports;
 mod saving;
 mod steer;
+mod timing;
 mod tracks;
 mod transform;
 mod travel;

@@ -2,7 +2,7 @@
 
 use openbone_runtime::TrackChange::{Complete, End, Interrupt, Loop, Start};
 use openbone_runtime::{
-    Document, Error, Instance, Limits, MixTimes, Playback, Report, Rig, TrackChange,
+    Document, Error, Instance, Limits, MixTimes, Mixing, Playback, Report, Rig, TrackChange,
 };
 use serde_json::{Value, json};
 
@@ -57,22 +57,22 @@ fn document() -> Document {
     Document::from_value(&document).unwrap()
 }
 
-fn puppet() -> Instance {
+pub fn puppet() -> Instance {
     Instance::new(&Rig::new(&document()).unwrap())
 }
 
-fn over(seconds: f64) -> Playback {
+pub fn over(seconds: f64) -> Playback {
     Playback::new(true).mix(seconds)
 }
 
 /// Where the hand is after a step.
-fn hand(puppet: &mut Instance, dt: f64) -> [f64; 2] {
+pub fn hand(puppet: &mut Instance, dt: f64) -> [f64; 2] {
     puppet.advance(dt).unwrap();
     puppet.bone("hand").unwrap().world.origin()
 }
 
 #[track_caller]
-fn assert_reports(puppet: &mut Instance, expected: &[(&str, TrackChange)]) {
+pub fn assert_reports(puppet: &mut Instance, expected: &[(&str, TrackChange)]) {
     let reports = Vec::from_iter(puppet.drain_track_reports());
     assert_eq!(Vec::from_iter(reports.iter().map(|it| (&*it.animation, it.change))), expected);
 }
@@ -186,15 +186,16 @@ fn what_can_be_blended_fades_and_the_rest_switches_halfway() {
 }
 
 #[test]
-fn tracks_play_over_a_state_machine_once_mixing_is_smooth() {
+fn tracks_play_over_a_state_machine() {
     let mut puppet = puppet();
     puppet.use_state_machine("main").unwrap();
-    puppet.set_animation(2, "up", over(0.0)).unwrap();
-    assert_eq!(hand(&mut puppet, 0.0), [100.0, 0.0], "in the reference, tracks rest");
-    puppet.clear_tracks();
+    let mut queued = puppet.clone();
+    queued.queue_animation(1, "up", 0.0, over(0.5)).unwrap();
+    assert_eq!(hand(&mut queued, 0.25), [100.0, 50.0]);
 
-    puppet.fade_in(3, "left", over(1.0)).unwrap();
+    puppet.set_animation(3, "left", over(1.0)).unwrap();
     puppet.set_animation(2, "up", over(0.5)).unwrap();
+    assert_eq!(puppet.mixing(), Mixing::Smooth);
     assert_eq!(hand(&mut puppet, 0.25), [50.0, 50.0]);
     let tracks = Vec::from_iter(puppet.drain_events().map(|event| event.track));
     assert_eq!(tracks, [Some(2), Some(3), None]);
@@ -307,6 +308,95 @@ fn a_refused_call_does_not_turn_on_smooth_mixing() {
     assert!(puppet.queue_fade_out(0, f64::NAN, 1.0).is_err());
     assert!(MixTimes::new(puppet.rig()).set_default(f64::NAN).is_err());
     assert_eq!(puppet.set_mix_times(&MixTimes::new(other.rig())), Err(Error::ForeignId));
-    puppet.set_animation(0, "up", over(0.0)).unwrap();
-    assert_eq!(hand(&mut puppet, 1.0), [100.0, 0.0]);
+    assert!(puppet.set_animation(0, "nobody", over(0.0)).is_err());
+    assert!(puppet.queue_animation(0, "up", f64::NAN, over(0.0)).is_err());
+    assert_eq!(puppet.mixing(), Mixing::Reference);
+}
+
+#[test]
+fn an_instance_can_be_held_to_the_mixing_of_the_reference() {
+    let mut held = puppet();
+    held.fade_in(0, "left", over(0.0)).unwrap();
+    held.set_mixing(Mixing::Reference);
+    assert_eq!(held.track(0), None);
+    let mut puppet = puppet();
+    puppet.restore(&held.save()).unwrap();
+
+    puppet.use_state_machine("main").unwrap();
+    puppet.set_animation(1, "up", over(0.0)).unwrap();
+    puppet.queue_animation(2, "up", 0.0, over(0.0)).unwrap();
+    let refusals = [
+        puppet.fade_in(3, "up", over(0.0)),
+        puppet.fade_out(1, 0.2),
+        puppet.queue_fade_out(1, 0.0, 0.2),
+        puppet.set_mix_times(&MixTimes::new(puppet.rig())),
+    ];
+    assert!(refusals.iter().all(|it| *it == Err(Error::ReferenceMixing)));
+    assert_eq!((hand(&mut puppet, 0.5), puppet.mixing()), ([100.0, 0.0], Mixing::Reference));
+    puppet.set_mixing(Mixing::Smooth);
+    assert_eq!(hand(&mut puppet, 0.0), [100.0, 100.0]);
+}
+
+#[test]
+fn fading_out_an_empty_track_changes_nothing() {
+    for mixing in [None, Some(Mixing::Smooth)] {
+        let mut puppet = puppet();
+        mixing.into_iter().for_each(|it| puppet.set_mixing(it));
+        puppet.play("right", true).unwrap();
+        puppet.queue_animation(0, "up", 0.0, over(0.0)).unwrap();
+        puppet.clear_track(0);
+        let before = puppet.save();
+        puppet.fade_out(5, 0.2).unwrap();
+        puppet.queue_fade_out(0, 0.0, 0.2).unwrap();
+        assert!(puppet.save() == before);
+    }
+}
+
+#[test]
+fn a_fade_that_is_under_way_does_not_jump_when_mixing_turns_smooth() {
+    let mut plain = puppet();
+    plain.play("right", true).unwrap();
+    plain.set_animation(0, "left", over(1.0).alpha(0.5)).unwrap();
+    plain.advance(0.5).unwrap();
+    let mut turned = plain.clone();
+    turned.fade_in(1, "plain", over(1.0)).unwrap();
+    for dt in [0.0, 0.25, 0.5] {
+        assert_eq!(hand(&mut turned, dt), hand(&mut plain, dt));
+    }
+}
+
+#[test]
+fn a_track_that_has_faded_out_fades_in_again() {
+    let mut puppet = puppet();
+    puppet.play("right", true).unwrap();
+    puppet.fade_out(0, 0.25).unwrap();
+    assert_eq!([1.0; 2].map(|dt| hand(&mut puppet, dt)[0]), [0.0; 2]);
+    let mut cleared = puppet.clone();
+    puppet.play("right", true).unwrap();
+    assert_eq!([0.0, 0.1, 0.1].map(|dt| hand(&mut puppet, dt)[0]), [0.0, 50.0, 100.0]);
+
+    cleared.clear_track(0);
+    cleared.play("right", true).unwrap();
+    assert_eq!(hand(&mut cleared, 0.0)[0], 100.0);
+}
+
+#[test]
+fn switched_values_do_not_blink_for_a_fade_that_was_interrupted() {
+    for (between, back) in [(None, 0.25), (None, 2.0), (Some("plain"), 0.25)] {
+        let mut puppet = puppet();
+        puppet.fade_in(1, "fancy", over(0.0)).unwrap();
+        match between {
+            Some(other) => puppet.fade_in(1, other, over(0.25)).unwrap(),
+            None => puppet.fade_out(1, 0.25).unwrap(),
+        }
+        puppet.advance(0.05).unwrap();
+        puppet.fade_in(1, "fancy", over(back)).unwrap();
+        for _ in 0..250 {
+            puppet.advance(0.01).unwrap();
+            assert_eq!(puppet.slot("hat").unwrap().attachment, Some("crown"));
+        }
+        puppet.fade_out(1, 0.25).unwrap();
+        puppet.advance(0.125).unwrap();
+        assert_eq!(puppet.slot("hat").unwrap().attachment, Some("cloth"));
+    }
 }

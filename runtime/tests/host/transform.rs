@@ -147,3 +147,20 @@ fn one_skeleton_goes_in_anothers_hand() {
     let side = 2.0 * 90.0 * 0.5_f64.sqrt();
     assert_near(&origin(&doll, "hip"), &[140.0 + side, 220.0 + side]);
 }
+
+#[test]
+fn hover_follows_the_transform_under_a_pointer_that_rests() {
+    let listener = |event: &str, value: bool| serde_json::json!({ "id": event, "slot": "s_weapon", "event": event, "actions": [{ "type": "setInput", "input": "i_hit", "value": value }] });
+    let mut document = crate::hero_document();
+    document["stateMachines"][0]["listeners"] =
+        vec![listener("enter", true), listener("exit", false), listener("move", true)].into();
+    let mut hero = openbone_runtime::Instance::new(&crate::rig(&document));
+    hero.use_state_machine("main").unwrap();
+    let [x, y] = origin(&hero, "hand");
+    hero.pointer(Pointer::Move, x, y);
+    for (shift, is_over) in [(0.0, true), (900.0, false), (3.0, true), (-900.0, false)] {
+        hero.set_transform(Affine::from_translation(shift, 0.0)).unwrap();
+        run(&mut hero, 1);
+        assert_eq!(hero.input("hit"), Some(&is_over.into()), "{shift}");
+    }
+}

@@ -83,6 +83,17 @@ fn an_animation_that_ends_goes_its_whole_way_once_though_another_follows() {
 }
 
 #[test]
+fn a_smooth_chain_travels_through_its_joints() {
+    let (mut walker, once) = (walker(), Playback::new(false).mix(0.0));
+    walker.play("walk", true).unwrap();
+    walker.fade_in(1, "run", once).unwrap();
+    (0..2).for_each(|_| walker.queue_animation(1, "run", 0.0, once).unwrap());
+    walker.queue_fade_out(1, 0.0, 0.0).unwrap();
+    goes(&mut walker, 1.2, 360.0);
+    goes(&mut walker, 0.8, 90.0 + 50.0);
+}
+
+#[test]
 fn fades_and_weights_mix_speeds() {
     let mut walker = walker();
     walker.play("walk", true).unwrap();

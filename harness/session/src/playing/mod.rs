@@ -7,7 +7,8 @@ use std::hint::black_box;
 #[cfg(feature = "scripting")]
 use openbone_runtime::Rig;
 use openbone_runtime::{
-    BoundingBoxes, Error, InputValue, Instance, Mute, Placement, Playback, Pointer, ScriptHost,
+    BoundingBoxes, Error, InputValue, Instance, Mixing, Mute, Placement, Playback, Pointer,
+    ScriptHost,
 };
 use openbone_session::{Call, CallError, Muted, Play, PointerKind, Queries};
 use serde_json::Value;
@@ -50,12 +51,13 @@ pub struct Session<H: ScriptHost> {
 }
 
 impl<H: ScriptHost> Session<H> {
-    /// `detail` and `queries` are those of the protocol's `load`.
+    /// `detail` and `queries` are those of the protocol's `load`. The instance is held to the reference's mixing.
     pub fn new(
-        instance: Instance<H>,
+        mut instance: Instance<H>,
         detail: bool,
         queries: Option<Queries>,
     ) -> Result<Self, Error> {
+        instance.set_mixing(Mixing::Reference);
         let boxes_at = |&[x, y]: &[f64; 2]| {
             let mut other = Instance::new(instance.rig());
             other.set_placement(Placement { x, y, scale_x: 1.0, scale_y: 1.0 });
