@@ -9,7 +9,7 @@
 
 use std::error::Error;
 
-use openbone_runtime::scene::{self, Masks, Scene, Step};
+use openbone_runtime::scene::{self, Masks, Scene, Step, Tint};
 use openbone_runtime::{
     Affine, AnimationId, BoneProperty, Color, ConstraintProperty, InputId, Instance, MixTimes,
     NameKind, Playback, Pointer, RestoreError, Rig, RootMotion, TrackChange,
@@ -288,14 +288,15 @@ fn save_and_roll_back(rig: &Rig, hero: &mut Fighter) -> Result {
 
 fn draw(rig: &Rig, hero: &mut Fighter, rival: &mut Fighter) -> Result {
     let mut scene = Scene::new(Masks::Clip);
-    for fighter in [hero, rival] {
+    // The rival has just been hit, and flashes.
+    for (fighter, hurt) in [(hero, 0.0), (rival, 0.8)] {
         fighter.body.draw_list();
         // From here on the list and the bones can be read side by side.
         let fighter = &*fighter;
         let list = fighter.body.built_draw_list().ok_or("it was built above")?;
         let (bounds, [x, y]) = (list.bounds().ok_or("nothing is drawn")?, fighter.at("head")?);
         assert!(bounds.contains(x, y) && bounds.max_y < 240.0 * SIZE);
-        scene.add(&list)?;
+        scene.add_tinted(&list, Tint::new(Color::WHITE).flash(Color::WHITE, hurt))?;
     }
 
     // A renderer would upload these once, and `scene.vertex_bytes()` and `scene.index_bytes()` in each frame.
