@@ -174,7 +174,7 @@ function checkInput(command, kind) {
     if (kind && kind !== "trigger") throw new Error(`${what}, not a trigger; use setInput`);
   } else if (typeof command.value === "string") {
     const text = command.value;
-    const isWrong = kind === "number" ? !Number.isFinite(Number(text)) : kind === "bool" && text !== "true" && text !== "false";
+    const isWrong = kind === "number" ? !text.trim() || !Number.isFinite(Number(text)) : (kind === "bool" || kind === "trigger") && text !== "true" && text !== "false";
     if (isWrong) throw new Error(`${what}, and ${JSON.stringify(text)} is not a ${kind}`);
   }
 }

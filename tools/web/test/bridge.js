@@ -71,6 +71,8 @@ test("commands", async (t) => {
       [{ type: "play", animation: "hop", loop: "no" }, /`loop` must be a boolean/],
       [{ type: "fire", name: "wave" }, /^fire: "wave" is a bool input, not a trigger; use setInput$/],
       [{ type: "setInput", name: "glow", value: "abc" }, /"glow" is a number input, and "abc" is not a number$/],
+      [{ type: "setInput", name: "glow", value: "" }, /"" is not a number$/],
+      [{ type: "setInput", name: "hop", value: "banana" }, /"hop" is a trigger input/],
       [{ type: "setInput", name: "wave", value: "yes" }, /"wave" is a bool input, and "yes" is not a bool$/],
       [{ type: "fire" }, /`name` must be a string/],
       [{ type: "play", animation: "nobody" }, /nobody.*idle/],

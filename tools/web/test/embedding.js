@@ -41,6 +41,36 @@ test("each element has its own player, keeps early commands and tells late liste
   assert.deepEqual((await got(2)).map(([index, { type }]) => [index, type]), [[0, "ready"], [0, "inputs"]]);
 });
 
+test("a bad early command is its caller's error, and a late listener hears what plays now", async (t) => {
+  const script = `<script src="${helper}"></script><body><script>
+    window.player = document.body.appendChild(document.createElement("openbone-player"));
+    player.src = "${basename(pageOf(demo))}";
+    window.got = [];
+    player.on("ready", ({ playing }) => got.push(["early", playing.skin]));
+    try { player.play(window); } catch (error) { got.push(error.name); }
+    player.setSkin("rose");
+  </script>`;
+  const page = await open(t, write("html", script));
+  await until(page, () => window.got.length > 1);
+  await page.evaluate(() => void window.player.on("ready", ({ playing }) => window.got.push(["late", playing.skin])));
+  await until(page, () => window.got.length > 2);
+  assert.deepEqual(await page.evaluate(() => window.got), ["DataCloneError", ["early", null], ["late", "rose"]]);
+});
+
+test("a host hears of a page without its player, and of one that is no package", async (t) => {
+  const template = readFileSync(new URL("../../export/src/webview/files/index.html", import.meta.url), "utf8");
+  const pages = [template.replace("openbone-player.js", basename(write("js", "// Cut short."))).replace("{{options}}", ""), "Not found"];
+  const players = pages.map((text) => `<openbone-player src="${basename(write("html", text))}"></openbone-player>`).join("");
+  const script = `<script>window.got = []; document.querySelectorAll("openbone-player").forEach((it) => it.on("error", (error) => got.push(error)))</script>`;
+  const page = await open(t, write("html", `<script src="${helper}"></script>${players}${script}`));
+  await until(page, () => window.got.length > 0);
+  await page.evaluate(() => window.endWaits());
+  await until(page, () => window.got.length > 1);
+  const [damaged, silent] = await page.evaluate(() => window.got);
+  assert(damaged.fatal && silent.fatal);
+  assert.match(`${damaged.message} ${silent.message}`, /missing or damaged .* has not answered/);
+});
+
 test("a swipe scrolls the page, unless the animation may answer it", async (t) => {
   const page = await open(t, write("html", `<body style="margin: 0; height: 9000px">${element(demo)}`), { hasTouch: true });
   const player = page.frames()[1];

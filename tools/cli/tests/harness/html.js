@@ -271,12 +271,15 @@ test("of 5,000 failures only so many have pictures or rows, and each cause's fir
     const one = recording.cases[1];
     // A rounded recording is never ill-conditioned, so no failure is played with other maths libraries.
     delete recording.precision;
-    recording.cases = Array.from({ length: 5000 }, (_, i) => ({ ...structuredClone(one), name: `case ${i}` }));
+    const copies = (it, length) => Array.from({ length }, (_, i) => ({ ...structuredClone(it), name: `${it === one ? "case" : "rest"} ${i}` }));
+    // The cases that pass clear the rules that could account for both kinds of failure.
+    recording.cases = [...copies(one, 5000), ...copies(recording.cases[0], 20)];
+    recording.cases[4999].rules = ["region.quad"];
   };
   // The last case has a cause of its own, and would be the first to lose its picture.
   const spoil = ({ cases }) => cases.forEach(({ samples: [, sample] }, i) => {
     if (i < 4999) sample.bones[1][4] += 5;
-    else sample.draw[0].vertices[0] += 5;
+    else if (i === 4999) sample.draw[0].vertices[0] += 5;
   });
   const page = await open(t, diff(lamp(), { widen, spoil }).url);
   assert.equal(await count(page, ".cause"), 2);

@@ -31,9 +31,11 @@ interface OpenBoneMessages {
 
 /** `<openbone-player src="NAME/index.html">`. A command waits until the player is ready. */
 interface OpenBoneElement extends HTMLElement {
+  /** The package's `index.html`. Setting another starts afresh. */
+  src: string;
   /**
    * Calls `listener` with each message of this type, and returns a function that ends that. A listener that comes after
-   * `ready`, or after a fatal error, still hears of it.
+   * `ready`, gets one of its own with what plays now, and one that comes after a fatal error still hears of it.
    */
   on<Type extends keyof OpenBoneMessages>(type: Type, listener: (message: OpenBoneMessages[Type]) => void): () => void;
   setInput(name: string, value: OpenBoneValue): void;
@@ -45,6 +47,8 @@ interface OpenBoneElement extends HTMLElement {
   setSkin(name: string | null): void;
   /** Starts a state machine afresh, by default the first. */
   useStateMachine(name?: string): void;
+  /** The answer is a `ready` message. */
+  getReady(): void;
   /** The answer is an `inputs` message. */
   getInputs(): void;
   setMuted(muted: boolean): void;

@@ -2,8 +2,12 @@
 // A page may load this file more than once, as when each of its packages brings a copy.
 
 if (!customElements.get("openbone-player")) {
-  /** @typedef {{ type: string, fatal?: true }} Message */
+  /** @typedef {{ type: string, message?: string, fatal?: true }} Message */
   /** @typedef {{ type: string, listener: (message: any) => void }} Subscription */
+
+  /** How long a page that has loaded may stay silent, before it is taken for none of ours. */
+  const PATIENCE_MS = 15000;
+  const TYPES = ["ready", "event", "stateChange", "inputs", "error"];
 
   /** @implements {OpenBoneElement} */
   class PlayerElement extends HTMLElement {
@@ -17,12 +21,24 @@ if (!customElements.get("openbone-player")) {
     #waiting = [];
     /** @type {Set<Subscription>} */
     #subscriptions = new Set();
+    /** @type {(Subscription | undefined)[]} Whom each `getReady` under way is for, if not for all. */
+    #askers = [];
+    /** @type {ReturnType<typeof setTimeout> | undefined} */
+    #silence;
 
     constructor() {
       super();
       // A frame's own size, which the page's styles override.
       const textContent = ":host { display: inline-block; width: 300px; height: 150px } :host([hidden]) { display: none }";
       this.#root.append(Object.assign(document.createElement("style"), { textContent }));
+    }
+
+    get src() {
+      return this.getAttribute("src") ?? "";
+    }
+
+    set src(value) {
+      this.setAttribute("src", value);
     }
 
     connectedCallback() {
@@ -44,9 +60,12 @@ if (!customElements.get("openbone-player")) {
      * @param {(message: any) => void} listener
      */
     on(type, listener) {
-      const [subscription, outcome] = [{ type, listener }, this.#outcome];
+      if (!TYPES.includes(type)) throw new TypeError(`there is no message ${JSON.stringify(type)}; there are ${TYPES.join(", ")}`);
+      const subscription = { type, listener };
       this.#subscriptions.add(subscription);
-      if (outcome) this.#tell(subscription, outcome);
+      // What plays may have changed since the first `ready`.
+      if (type === "ready") this.#askReady(subscription);
+      if (this.#outcome?.fatal) this.#tell(subscription, this.#outcome);
       return () => void this.#subscriptions.delete(subscription);
     }
 
@@ -61,6 +80,7 @@ if (!customElements.get("openbone-player")) {
     setSkin = (name) => this.#send({ type: "setSkin", name });
     /** @type {OpenBoneElement["useStateMachine"]} */
     useStateMachine = (name) => this.#send({ type: "useStateMachine", name });
+    getReady = () => this.#askReady(undefined);
     getInputs = () => this.#send({ type: "getInputs" });
     /** @type {OpenBoneElement["setMuted"]} */
     setMuted = (muted) => this.#send({ type: "setMuted", muted });
@@ -75,6 +95,10 @@ if (!customElements.get("openbone-player")) {
         this.#frame = Object.assign(document.createElement("iframe"), { src, allow: "autoplay" });
         // A browser paints a frame opaque unless it has the colour scheme of its page.
         this.#frame.style.cssText = "display: block; width: 100%; height: 100%; border: 0; color-scheme: light dark";
+        this.#frame.onload = () => {
+          const message = `${src} has not answered: is it the index.html of an OpenBone package?`;
+          if (!this.#outcome) this.#silence = setTimeout(() => this.#hear({ type: "error", message, fatal: true }), PATIENCE_MS);
+        };
         this.#root.append(this.#frame);
       }
       if (this.#frame) this.#frame.title = this.title || "Animation";
@@ -83,23 +107,39 @@ if (!customElements.get("openbone-player")) {
     #close() {
       this.#frame?.remove();
       this.#frame = this.#outcome = undefined;
+      this.#askers = [];
+      clearTimeout(this.#silence);
     }
 
-    /** @param {object} command */
+    /** @param {object} command It is copied, so what cannot be sent is an error of this call. */
     #send(command) {
-      if (this.#outcome) this.#frame?.contentWindow?.postMessage({ openbone: command }, "*");
-      else this.#waiting.push(command);
+      const openbone = structuredClone(command);
+      if (this.#outcome) this.#frame?.contentWindow?.postMessage({ openbone }, "*");
+      else this.#waiting.push(openbone);
+    }
+
+    /** @param {Subscription | undefined} asker Before the first `ready`, that one is the answer. */
+    #askReady(asker) {
+      if (this.#outcome?.type !== "ready") return;
+      this.#askers.push(asker);
+      this.#send({ type: "getReady" });
     }
 
     /** @param {MessageEvent} event */
     #receive = ({ source, data }) => {
-      if (!source || source !== this.#frame?.contentWindow || data?.source !== "openbone") return;
-      if (data.type === "ready" || data.fatal) {
-        this.#outcome = data;
-        for (const command of this.#waiting.splice(0)) if (!data.fatal) this.#send(command);
-      }
-      for (const subscription of this.#subscriptions) this.#tell(subscription, data);
+      if (source && source === this.#frame?.contentWindow && data?.source === "openbone") this.#hear(data);
     };
+
+    /** @param {Message} message */
+    #hear(message) {
+      const asker = message.type === "ready" ? this.#askers.shift() : undefined;
+      if (message.type === "ready" || message.fatal) {
+        this.#outcome = message;
+        clearTimeout(this.#silence);
+      }
+      if (message.type === "ready") for (const command of this.#waiting.splice(0)) this.#send(command);
+      for (const subscription of asker ? [asker] : this.#subscriptions) this.#tell(subscription, message);
+    }
 
     /**
      * In a microtask of its own, so that `on` has returned, and a listener that throws stops no other.
