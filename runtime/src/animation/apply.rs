@@ -248,7 +248,6 @@ fn next_key<T>(keys: &[T], sample: Sample) -> usize {
 /// It leaves as many offsets as the keys have, or `kept` if that is more.
 fn write_deform(deform: &mut Deform, keys: &[Vec<f64>], sample: Sample, alpha: f64, kept: usize) {
     let (from, to) = (&keys[sample.key], &keys[next_key(keys, sample)]);
-    let padded = |offsets: &[f64], index: usize| offsets.get(index).copied().unwrap_or(0.0);
     let len = if sample.t.is_some() { from.len().max(to.len()) } else { from.len() };
     rule!("mesh.deform", if sample.t.is_some());
     rule!("mesh.deform", if sample.t.is_some() && from.len() != to.len());
@@ -258,17 +257,39 @@ fn write_deform(deform: &mut Deform, keys: &[Vec<f64>], sample: Sample, alpha: f
     rule!("mesh.deform.mix", if alpha < 1.0 && deform.is_keyed && deform.offsets.len() != len);
     rule!("mesh.deform.mix", if alpha >= 1.0 && deform.is_keyed);
     deform.offsets.resize(len.max(kept), 0.0);
-    for (index, offset) in deform.offsets.iter_mut().enumerate() {
-        let keyed = sample
-            .t
-            .map_or(padded(from, index), |t| lerp(padded(from, index), padded(to, index), t));
-        *offset = match (alpha < 1.0, deform.is_keyed) {
-            (false, _) => keyed,
-            (true, true) => lerp(*offset, keyed, alpha),
-            (true, false) => keyed * alpha,
-        };
+    let (offsets, keys) = (&mut *deform.offsets, [&**from, to]);
+    // The choices are made outside the loop, which leaves it plain enough to vectorise.
+    match (alpha < 1.0, deform.is_keyed) {
+        (false, _) => mix_offsets(offsets, keys, sample.t, |_, keyed| keyed),
+        (true, true) => mix_offsets(offsets, keys, sample.t, |old, keyed| lerp(old, keyed, alpha)),
+        (true, false) => mix_offsets(offsets, keys, sample.t, |_, keyed| keyed * alpha),
     }
     deform.is_keyed = true;
+}
+
+/// Sets each offset to `mix` of itself and its keyed value. What a key lacks is 0.
+#[inline(always)]
+fn mix_offsets(
+    offsets: &mut [f64],
+    [from, to]: [&[f64]; 2],
+    t: Option<f64>,
+    mix: impl Fn(f64, f64) -> f64,
+) {
+    let to = if t.is_some() { to } else { from };
+    let write = |offset: &mut f64, from: f64, to: f64| {
+        *offset = mix(*offset, t.map_or(from, |t| lerp(from, to, t)));
+    };
+    let shared = from.len().min(to.len());
+    let (head, tail) = offsets.split_at_mut(shared);
+    for (offset, (&from, &to)) in head.iter_mut().zip(from.iter().zip(to)) {
+        write(offset, from, to);
+    }
+    // At most one of the keys goes on from here.
+    let (from, to) = (&from[shared..], &to[shared..]);
+    let (middle, rest) = tail.split_at_mut(from.len() + to.len());
+    middle.iter_mut().zip(from).for_each(|(offset, &from)| write(offset, from, 0.0));
+    middle.iter_mut().zip(to).for_each(|(offset, &to)| write(offset, 0.0, to));
+    rest.iter_mut().for_each(|offset| write(offset, 0.0, 0.0));
 }
 
 fn write_switched(pose: &mut Pose, effect: &Switched, Sample { key, number, .. }: Sample) {
