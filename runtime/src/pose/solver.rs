@@ -27,12 +27,17 @@ enum Source {
     EditOfApplied,
 }
 
-/// What the solver knows of one bone.
-#[derive(Clone, Debug)]
-struct Node {
+/// Where one bone stands. These are read and reset all the time, so they are kept close together.
+#[derive(Clone, Copy, Debug)]
+struct Status {
     /// A stale bone's active descendants are all stale too.
     is_stale: bool,
     source: Source,
+}
+
+/// What constraints have made of one bone.
+#[derive(Clone, Debug)]
+struct Node {
     applied: Transform,
     /// The parent's world matrix and the bone's own, as they were at its last [sync](Solver::sync).
     edit_parent: Affine,
@@ -42,6 +47,7 @@ struct Node {
 /// What the solver keeps besides the pose. It means nothing between frames.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Workspace {
+    statuses: Vec<Status>,
     nodes: Vec<Node>,
     stack: Vec<BoneId>,
 }
@@ -56,6 +62,7 @@ pub(crate) struct Solver<'a> {
     axes: &'a [Axes],
     inherit: &'a [Inherit],
     world: &'a mut [Affine],
+    statuses: &'a mut [Status],
     nodes: &'a mut [Node],
     stack: &'a mut Vec<BoneId>,
 }
@@ -72,21 +79,25 @@ impl<'a> Solver<'a> {
         poses.turn_all_axes();
         poses.compose_each(&rig.bones, &root, outfit.free_bones.iter().copied());
         let BonePoses {
-            local, axes, inherit, world, workspace: Workspace { nodes, stack }, ..
+            local,
+            axes,
+            inherit,
+            world,
+            workspace: Workspace { statuses, nodes, stack },
+            ..
         } = poses;
         if nodes.is_empty() {
             nodes.extend(local.iter().map(|&applied| Node {
-                is_stale: false,
-                source: Source::Pose,
                 applied,
                 edit_parent: Affine::IDENTITY,
                 edit_world: Affine::IDENTITY,
             }));
         }
         let count = local.len();
-        let nodes = &mut nodes[..count];
-        nodes.iter_mut().for_each(|node| node.source = Source::Pose);
-        outfit.constrained_bones.iter().for_each(|&bone| nodes[bone].is_stale = true);
+        statuses.clear();
+        statuses.resize(count, Status { is_stale: false, source: Source::Pose });
+        let statuses = &mut statuses[..count];
+        outfit.constrained_bones.iter().for_each(|&bone| statuses[bone].is_stale = true);
         Self {
             bones: &rig.bones,
             root,
@@ -96,7 +107,8 @@ impl<'a> Solver<'a> {
             axes: &axes[..count],
             inherit: &inherit[..count],
             world: &mut world[..count],
-            nodes,
+            statuses,
+            nodes: &mut nodes[..count],
             stack,
         }
     }
@@ -105,7 +117,7 @@ impl<'a> Solver<'a> {
     #[inline(always)]
     pub fn finish(mut self) {
         for &bone in &self.outfit.constrained_bones {
-            if self.nodes[bone].is_stale {
+            if self.statuses[bone].is_stale {
                 self.rebuild(bone);
             }
         }
@@ -113,7 +125,7 @@ impl<'a> Solver<'a> {
 
     #[inline(always)]
     pub fn world(&mut self, bone: BoneId) -> Affine {
-        if self.nodes[bone].is_stale {
+        if self.statuses[bone].is_stale {
             self.refresh(bone);
         }
         self.world[bone]
@@ -122,7 +134,7 @@ impl<'a> Solver<'a> {
     /// [`Self::world`] for a loop that goes down a chain, where most bones are stale and their parents are not.
     #[inline(always)]
     pub fn next_world(&mut self, bone: BoneId) -> Affine {
-        if self.nodes[bone].is_stale {
+        if self.statuses[bone].is_stale {
             self.parent_world(bone);
             return self.rebuild(bone);
         }
@@ -156,7 +168,7 @@ impl<'a> Solver<'a> {
     /// [invalidate](Self::invalidate) the bone.
     #[inline(always)]
     pub fn applied(&mut self, bone: BoneId) -> &mut Transform {
-        if self.nodes[bone].source != Source::Applied {
+        if self.statuses[bone].source != Source::Applied {
             self.work_out_applied(bone);
         }
         &mut self.nodes[bone].applied
@@ -164,8 +176,8 @@ impl<'a> Solver<'a> {
 
     #[inline(never)]
     fn work_out_applied(&mut self, bone: BoneId) {
-        let Node { source, applied, edit_parent, edit_world, .. } = &mut self.nodes[bone];
-        let source = std::mem::replace(source, Source::Applied);
+        let Node { applied, edit_parent, edit_world } = &mut self.nodes[bone];
+        let source = std::mem::replace(&mut self.statuses[bone].source, Source::Applied);
         if matches!(source, Source::Pose | Source::EditOfPose) {
             *applied = self.local[bone];
         }
@@ -179,12 +191,12 @@ impl<'a> Solver<'a> {
     /// Computes a bone's world matrix now, and leaves its descendants as they are. Its parent must not be stale.
     #[inline(always)]
     pub fn rebuild(&mut self, bone: BoneId) -> Affine {
-        let local = match self.nodes[bone].source {
+        let local = match self.statuses[bone].source {
             Source::Pose => self.local[bone].matrix(&self.axes[bone]),
             _ => self.applied_matrix(bone),
         };
         let world = compose(self.world, self.parents[bone], &self.root, self.inherit[bone], local);
-        (self.world[bone], self.nodes[bone].is_stale) = (world, false);
+        (self.world[bone], self.statuses[bone].is_stale) = (world, false);
         world
     }
 
@@ -218,7 +230,8 @@ impl<'a> Solver<'a> {
         let node = &mut self.nodes[bone];
         node.edit_parent = *parent.map_or(&self.root, |parent| &self.world[parent]);
         node.edit_world = world;
-        node.source = match node.source {
+        let status = &mut self.statuses[bone];
+        status.source = match status.source {
             Source::Pose | Source::EditOfPose => Source::EditOfPose,
             Source::Applied | Source::EditOfApplied => Source::EditOfApplied,
         };
@@ -242,7 +255,7 @@ impl<'a> Solver<'a> {
     /// Has a bone and its descendants computed again from their local values.
     #[inline(always)]
     pub fn invalidate(&mut self, bone: BoneId) {
-        if !self.nodes[bone].is_stale {
+        if !self.statuses[bone].is_stale {
             self.invalidate_tree(bone);
         }
     }
@@ -251,10 +264,10 @@ impl<'a> Solver<'a> {
     fn invalidate_tree(&mut self, top: BoneId) {
         let mut next = Some(top);
         while let Some(bone) = next {
-            let (info, node) = (&self.bones.info[bone], &mut self.nodes[bone]);
-            let is_new = self.outfit.active_bones[bone] && !node.is_stale;
-            rule!("constraint.order", if is_new && node.source != Source::Pose);
-            node.is_stale |= is_new;
+            let (info, status) = (&self.bones.info[bone], &mut self.statuses[bone]);
+            let is_new = self.outfit.active_bones[bone] && !status.is_stale;
+            rule!("constraint.order", if is_new && status.source != Source::Pose);
+            status.is_stale |= is_new;
             if let Some(sibling) = info.next_sibling.filter(|_| bone != top) {
                 self.stack.push(sibling);
             }
@@ -265,7 +278,8 @@ impl<'a> Solver<'a> {
     /// Computes a stale bone, after its stale ancestors.
     #[inline(never)]
     fn refresh(&mut self, mut bone: BoneId) {
-        while let Some(parent) = self.parents[bone].filter(|&parent| self.nodes[parent].is_stale) {
+        while let Some(parent) = self.parents[bone].filter(|&parent| self.statuses[parent].is_stale)
+        {
             self.stack.push(bone);
             bone = parent;
         }
