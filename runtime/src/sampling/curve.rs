@@ -63,8 +63,11 @@ impl Batch {
                 1..=4 => self.solve_lanes::<4>(count),
                 5..=8 => self.solve_lanes::<8>(count),
                 9..=16 => self.solve_lanes::<16>(count),
-                17..=32 => self.solve_lanes::<32>(count),
-                33..=48 => self.solve_lanes::<48>(count),
+                17..=24 => self.solve_lanes::<24>(count),
+                25..=32 => self.solve_lanes::<32>(count),
+                33..=40 => self.solve_lanes::<40>(count),
+                41..=48 => self.solve_lanes::<48>(count),
+                49..=56 => self.solve_lanes::<56>(count),
                 _ => self.solve_lanes::<{ Self::LANES }>(count),
             },
         );
