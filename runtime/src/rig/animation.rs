@@ -30,6 +30,8 @@ pub(crate) struct Animation {
     pub keys: Vec<Key>,
     /// What the timelines key, sorted.
     pub properties: Vec<u32>,
+    /// A bit for each of the rig's first properties, which are all that a character has: whether it is among them.
+    first_properties: [u64; 16],
     /// Bones that have an inherit timeline without keys. An additive slider gives them their setup mode.
     pub unkeyed_inherits: Vec<BoneId>,
     /// Each with its key's time in it.
@@ -57,8 +59,12 @@ impl Animation {
         }
     }
 
+    #[inline]
     pub fn keys_property(&self, property: u32) -> bool {
-        self.properties.binary_search(&property).is_ok()
+        match self.first_properties.get(property as usize / 64) {
+            Some(bits) => bits >> (property % 64) & 1 != 0,
+            None => self.properties.binary_search(&property).is_ok(),
+        }
     }
 }
 
@@ -87,6 +93,7 @@ impl<'a> AnimationReader<'a, '_> {
             ranges: Vec::new(),
             keys: Vec::new(),
             properties: Vec::new(),
+            first_properties: [0; _],
             unkeyed_inherits: Vec::new(),
             events: node.get("events").filter_objects(|key| self.event_key(key, &name))?,
             sounds: self.sound_keys(node, &name)?,
@@ -102,6 +109,11 @@ impl<'a> AnimationReader<'a, '_> {
             timeline.is_last = later.insert(timeline.name);
         }
         animation.properties.sort_unstable();
+        for &property in &animation.properties {
+            if let Some(bits) = animation.first_properties.get_mut(property as usize / 64) {
+                *bits |= 1 << (property % 64);
+            }
+        }
         Ok(animation)
     }
 
