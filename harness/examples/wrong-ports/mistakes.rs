@@ -162,9 +162,9 @@ pub const MISTAKES: &[Mistake] = &[
         rules: &["mesh.deform"],
         patches: &[Function {
             file: "pose/mesh.rs",
-            signature: "fn pose(",
+            signature: "fn write(",
             code: "if matches!(self.binding, Binding::Weighted(_)) && !offsets.is_empty() {
-                    return self.pose(worlds, bone, &[], out);
+                    return self.write(worlds, bone, &[], out);
                 }",
         }],
     },

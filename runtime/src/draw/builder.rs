@@ -78,6 +78,11 @@ struct Drawn {
     extra: u32,
 }
 
+#[inline(always)]
+fn visible(color: Color) -> Option<Color> {
+    (!color.is_clear()).then_some(color)
+}
+
 impl Buffers {
     pub fn build(&mut self, scene: Scene<'_>) {
         self.clear(scene.rig);
@@ -104,18 +109,17 @@ impl Buffers {
         transform.apply_each(&mut self.vertices[start..]);
     }
 
-    /// Leaves room for the largest frame, so that none allocates.
+    /// Leaves room for the largest frame, so that none allocates. The vertices stay, to be written over.
     fn clear(&mut self, rig: &RigData) {
         let Self { items, masks, vertices, colors, uvs, texts, text, cut_texts: _ } = self;
         items.clear();
         masks.clear();
-        vertices.clear();
         colors.clear();
         uvs.clear();
         texts.clear();
         text.clear();
         items.reserve(rig.slots.info.len());
-        vertices.reserve(rig.wardrobe.most_vertices);
+        vertices.reserve(rig.wardrobe.most_vertices.saturating_sub(vertices.len()));
         colors.reserve(rig.wardrobe.most_particle_vertices);
         uvs.reserve(rig.wardrobe.most_particle_vertices);
     }
@@ -126,33 +130,51 @@ impl Buffers {
         let (slots, attachments) = (&*rig.slots.info, &*rig.wardrobe.attachments);
         let (outfit, worlds) = (&*pose.outfit, &*pose.bones.world);
         let mut mask = None::<OpenMask<'_>>;
+        // The vertices up to here are this frame's. Writing over those of the last spares clearing room for a mesh.
+        let mut end = 0;
         for &slot in &pose.slots.order {
-            let (info, look) = (&slots[slot], pose.slots.look(slot));
+            let (info, look, start) = (&slots[slot], pose.slots.look(slot), end);
             let attachment =
                 outfit.attachment(look.shown).filter(|_| outfit.active_bones[info.bone]);
-            match attachment.map(|attachment| (attachment, &attachments[attachment].kind)) {
-                // Most of any rig is whole images outside a mask, so they get a short cut.
-                Some((attachment, Kind::Region(region @ Region { crop: None, .. })))
-                    if mask.is_none() =>
-                {
-                    let (color, start) = (look.color * region.color, self.vertices.len() as u32);
-                    if !color.is_clear() {
-                        self.vertices.extend(vertices::corners(&worlds[info.bone], &region.quad));
-                        let (face, vertices) = (region.face, start..start + 4);
-                        self.items.push(Item {
-                            color,
-                            slot,
-                            attachment,
-                            face,
-                            vertices,
-                            mask: None,
-                            extra: 0,
-                        });
+            // Most of any rig is whole images and meshes outside a mask, so they get a short cut.
+            let (attachment, color, face) = match attachment.map(|id| (id, &attachments[id].kind)) {
+                Some((id, Kind::Region(region @ Region { crop: None, .. }))) if mask.is_none() => {
+                    let Some(color) = visible(look.color * region.color) else { continue };
+                    let corners = vertices::corners(&worlds[info.bone], &region.quad);
+                    end += corners.len();
+                    if let Some(room) = self.vertices.get_mut(start..end) {
+                        room.copy_from_slice(&corners);
+                    } else {
+                        self.vertices.truncate(start);
+                        self.vertices.extend(corners);
                     }
+                    (id, color, region.face)
                 }
-                _ => self.draw_slot(scene, slot, attachment, &mut mask),
-            }
+                Some((id, Kind::Mesh(textured))) if mask.is_none() => {
+                    let Some(color) = visible(look.color * textured.color) else { continue };
+                    let mesh = &textured.mesh;
+                    end += mesh.len();
+                    if self.vertices.len() < end {
+                        self.vertices.resize(end, [0.0; 2]);
+                    }
+                    let offsets = pose.slots.offsets(rig, slot, mesh);
+                    mesh.write(worlds, info.bone.id, offsets, &mut self.vertices[start..end]);
+                    (id, color, textured.face)
+                }
+                None | Some((_, Kind::Path { .. } | Kind::BoundingBox(_))) if mask.is_none() => {
+                    continue;
+                }
+                _ => {
+                    self.vertices.truncate(start);
+                    self.draw_slot(scene, slot, attachment, &mut mask);
+                    end = self.vertices.len();
+                    continue;
+                }
+            };
+            let vertices = start as u32..end as u32;
+            self.items.push(Item { color, slot, attachment, face, vertices, mask: None, extra: 0 });
         }
+        self.vertices.truncate(end);
     }
 
     #[inline(never)]
@@ -220,7 +242,7 @@ impl Buffers {
     ) -> Option<Drawn> {
         let Scene { rig, pose, .. } = scene;
         let tint = pose.slots.look(slot).color;
-        let tinted = |color: Color| Some(tint * color).filter(|color| !color.is_clear());
+        let tinted = |color: Color| visible(tint * color);
         let out = &mut self.vertices;
         match &rig.wardrobe.attachments[attachment].kind {
             Kind::Region(region) => {

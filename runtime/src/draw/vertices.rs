@@ -2,7 +2,7 @@
 
 use crate::Affine;
 use crate::ids::SlotId;
-use crate::math::{between, narrow, widen};
+use crate::math::{between, narrow, narrow_lanes, widen};
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::atlas::Crop;
@@ -18,15 +18,7 @@ pub(super) fn rigid(world: &Affine, points: &[[f64; 2]], out: &mut Vec<[f32; 2]>
 #[inline(always)]
 pub(super) fn corners(world: &Affine, quad: &Quad) -> [[f32; 2]; 4] {
     rule!("region.quad");
-    let (mut xs, mut ys) = ([0.0; 4], [0.0; 4]);
-    for corner in 0..4 {
-        [xs[corner], ys[corner]] = narrow(world.apply([quad.x[corner], quad.y[corner]]));
-    }
-    // Each point is put together as an integer. Given floats, the compiler interleaves all of the above, with a
-    // shuffle at every step.
-    let (low, high) = if cfg!(target_endian = "little") { (xs, ys) } else { (ys, xs) };
-    let point = |at: usize| u64::from(low[at].to_bits()) | u64::from(high[at].to_bits()) << 32;
-    bytemuck::must_cast([point(0), point(1), point(2), point(3)])
+    narrow_lanes(|corner| world.apply([quad.x[corner], quad.y[corner]]))
 }
 
 /// Appends a quad's corners, or the points of `crop` on it.

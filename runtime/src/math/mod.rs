@@ -89,6 +89,20 @@ pub(crate) fn narrow([x, y]: [f64; 2]) -> [f32; 2] {
     [x as f32, y as f32]
 }
 
+/// [`narrow`] of four points, in a form that lets their xs be computed in one vector and their ys in another.
+#[inline(always)]
+pub(crate) fn narrow_lanes(point: impl Fn(usize) -> [f64; 2]) -> [[f32; 2]; 4] {
+    let (mut xs, mut ys) = ([0.0; 4], [0.0; 4]);
+    for lane in 0..4 {
+        [xs[lane], ys[lane]] = narrow(point(lane));
+    }
+    // Each point is put together as an integer. Given floats, the compiler interleaves all of the above, with a
+    // shuffle at every step.
+    let (low, high) = if cfg!(target_endian = "little") { (xs, ys) } else { (ys, xs) };
+    let point = |at: usize| u64::from(low[at].to_bits()) | u64::from(high[at].to_bits()) << 32;
+    bytemuck::must_cast([point(0), point(1), point(2), point(3)])
+}
+
 #[inline]
 pub(crate) fn widen(point: [f32; 2]) -> [f64; 2] {
     rule!("draw.float32");

@@ -2,7 +2,7 @@
 
 use crate::Affine;
 use crate::ids::BoneId;
-use crate::math::narrow;
+use crate::math::narrow_lanes;
 use crate::rig::weights::{LANES, Weights};
 
 /// Writes every vertex, first moved by its `offset` in each bone's space. It gives what `plain` in the tests
@@ -15,15 +15,18 @@ pub(super) fn skin(
     offset: impl Fn(usize) -> [f64; 2],
     out: &mut [[f32; 2]],
 ) {
-    let mut rest = &*weights.pulls;
+    let (pulls, mut next) = (&*weights.pulls, 0);
+    let movers = &weights.movers[..pulls.len()];
     for group in &weights.groups {
         let (mut shift_x, mut shift_y) = ([0.0; LANES], [0.0; LANES]);
         for lane in 0..LANES {
             [shift_x[lane], shift_y[lane]] = offset(group.vertices[lane].into());
         }
         let (mut xs, mut ys) = ([0.0; LANES], [0.0; LANES]);
-        for pull in rest.split_off(..group.pulls as usize).unwrap_or_default() {
-            let world = &worlds[pull.bone.unwrap_or(slot_bone)];
+        while next < pulls.len().min(group.end as usize) {
+            let (pull, bone) = (&pulls[next], movers[next].index());
+            let world = worlds.get(bone).unwrap_or_else(|| stand_in(worlds, slot_bone));
+            next += 1;
             for lane in 0..LANES {
                 let [x, y] =
                     world.apply([pull.x[lane] + shift_x[lane], pull.y[lane] + shift_y[lane]]);
@@ -31,14 +34,18 @@ pub(super) fn skin(
                 ys[lane] += y * pull.weight[lane];
             }
         }
-        let mut points = [[0.0; 2]; LANES];
-        for lane in 0..LANES {
-            points[lane] = narrow([xs[lane], ys[lane]]);
-        }
+        let points = narrow_lanes(|lane| [xs[lane], ys[lane]]);
         for (vertex, point) in group.vertices.into_iter().zip(points) {
             out[usize::from(vertex)] = point;
         }
     }
+}
+
+/// What pulls in the place of a missing bone.
+#[cold]
+#[inline(always)]
+fn stand_in(worlds: &[Affine], slot_bone: BoneId) -> &Affine {
+    &worlds[slot_bone]
 }
 
 #[cfg(test)]
@@ -48,6 +55,7 @@ mod tests {
 
     use super::*;
     use crate::ids::Id;
+    use crate::math::narrow;
     use crate::rig::weights::Influence;
     use crate::simd::{self, InstructionSet};
 

@@ -97,6 +97,7 @@ impl SlotPoses {
     }
 
     /// The deform offsets of a mesh that `slot` shows.
+    #[inline(always)]
     pub fn offsets(&self, rig: &RigData, slot: SlotId, mesh: &Mesh) -> &[f64] {
         let keyed = |entry: EntryId| {
             let deform = &self.deforms[rig.entries.list[entry].deform?];

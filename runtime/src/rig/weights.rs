@@ -1,6 +1,6 @@
 //! The bones' weights on a mesh, laid out so that several vertices are skinned at once.
 
-use crate::ids::BoneId;
+use crate::ids::{BoneId, Id};
 
 /// How many vertices share a vector.
 pub(crate) const LANES: usize = 4;
@@ -20,6 +20,8 @@ pub(crate) struct Weights {
     pub groups: Vec<Group>,
     /// Group by group.
     pub pulls: Vec<Pull>,
+    /// The bone of each pull. Where it is missing, this is past the end of any table of bones.
+    pub movers: Vec<BoneId>,
     /// Every bone that an influence names, once.
     pub bones: Vec<BoneId>,
     pub vertex_count: usize,
@@ -30,16 +32,17 @@ pub(crate) struct Weights {
 #[derive(Debug)]
 pub(crate) struct Group {
     pub vertices: [u16; LANES],
-    pub pulls: u32,
+    /// Where its pulls end, and those of the next group start.
+    pub end: u32,
 }
 
 /// One bone's [`Influence`] on each vertex of a group.
 #[derive(Debug)]
+#[repr(align(32))]
 pub(crate) struct Pull {
     pub x: [f64; LANES],
     pub y: [f64; LANES],
     pub weight: [f64; LANES],
-    pub bone: Option<BoneId>,
 }
 
 impl Weights {
@@ -50,25 +53,26 @@ impl Weights {
         let mut order: Vec<u16> = (0..=u16::MAX).take(vertices.len()).collect();
         order.sort_by(|&a, &b| bones_of(a).cmp(bones_of(b)));
 
-        let (mut groups, mut pulls) = (Vec::new(), Vec::new());
+        let (mut groups, mut pulls, mut movers) = (Vec::new(), Vec::new(), Vec::new());
+        let missing = BoneId::at(u32::MAX as usize);
         let alike = order.chunk_by(|&a, &b| bones_of(a).eq(bones_of(b)));
         for members in alike.flat_map(|alike| alike.chunks(LANES)) {
             let vertices = std::array::from_fn(|lane| members[lane.min(members.len() - 1)]);
-            groups.push(Group { vertices, pulls: bones_of(members[0]).len() as u32 });
-            pulls.extend(bones_of(members[0]).enumerate().map(|(index, bone)| {
+            movers.extend(bones_of(members[0]).map(|bone| bone.unwrap_or(missing)));
+            groups.push(Group { vertices, end: movers.len() as u32 });
+            pulls.extend((0..influences(members[0]).len()).map(|index| {
                 let lanes = vertices.map(|vertex| &influences(vertex)[index]);
                 Pull {
                     x: lanes.map(|influence| influence.position[0]),
                     y: lanes.map(|influence| influence.position[1]),
                     weight: lanes.map(|influence| influence.weight),
-                    bone,
                 }
             }));
         }
-        let mut bones: Vec<_> = pulls.iter().filter_map(|pull| pull.bone).collect();
+        let mut bones: Vec<_> = movers.iter().copied().filter(|&bone| bone != missing).collect();
         bones.sort_unstable();
         bones.dedup();
         let influence_count = vertices.iter().map(|influences| influences.len()).sum();
-        Self { groups, pulls, bones, vertex_count: vertices.len(), influence_count }
+        Self { groups, pulls, movers, bones, vertex_count: vertices.len(), influence_count }
     }
 }
