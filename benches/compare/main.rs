@@ -16,13 +16,15 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use openbone_harness::port::{PortSpec, ProcessSpec};
 
-use crate::measure::Bench;
+use crate::measure::{Bench, Twin};
 use crate::report::{Measured, Results};
 use crate::spine::SpineC;
-use crate::subject::Subject;
+use crate::subject::{Character, Subject};
 
-/// What stands between these in a page is replaced.
-const MARKS: [&str; 2] = ["<!-- results -->\n", "<!-- end of results -->"];
+/// What stands between such a pair of lines in a page is replaced.
+type Marks = [&'static str; 2];
+const CHARACTERS: Marks = ["<!-- characters -->\n", "<!-- end of characters -->"];
+const RESULTS: Marks = ["<!-- results -->\n", "<!-- end of results -->"];
 
 /// What `--examples` stands for.
 const EXAMPLES: [&str; 4] =
@@ -34,6 +36,12 @@ struct Args {
     /// More documents to measure. Without an animation, the first state machine plays, or else the first animation
     #[arg(value_name = "FILE[:ANIMATION]")]
     documents: Vec<String>,
+    /// Also measure the characters in this folder, each a NAME.obone beside a NAME.spine.json
+    #[arg(long, value_name = "DIR")]
+    characters: Option<PathBuf>,
+    /// Measure nothing but the characters
+    #[arg(long, requires = "characters", conflicts_with_all = ["documents", "examples", "swarm"])]
+    only_characters: bool,
     /// Also measure knight, rocket, tail and windswept from upstream's `examples` folder
     #[arg(long, value_name = "DIR")]
     examples: Option<PathBuf>,
@@ -67,10 +75,13 @@ fn main() -> ExitCode {
 fn run(args: &Args) -> Result<()> {
     ensure!(!cfg!(debug_assertions), "times mean nothing without optimisation: add `--release`");
     // Everything that can be wrong with the arguments is found before the first measurement.
-    args.page
-        .as_deref()
-        .map(|page| around_results(page).with_context(|| page.display().to_string()))
-        .transpose()?;
+    if let Some(page) = &args.page {
+        let parts = [(CHARACTERS, args.characters.is_some()), (RESULTS, !args.only_characters)];
+        for (marks, _) in parts.into_iter().filter(|&(_, is_measured)| is_measured) {
+            around(marks, page).with_context(|| page.display().to_string())?;
+        }
+    }
+    let characters = args.characters.as_deref().map(Character::all_in).transpose()?;
     let swarm = args.swarm.as_deref().map_or_else(|| Subject::swarm(1_000), Subject::open)?;
     let examples = args
         .examples
@@ -91,14 +102,30 @@ fn run(args: &Args) -> Result<()> {
         time: Duration::from_millis(args.time),
     };
 
-    let results = measure(&bench, &swarm, &others)?;
-    let tables = results.to_markdown();
-    if let Some(page) = &args.page {
-        let [before, after] = around_results(page)?;
-        std::fs::write(page, [&before, MARKS[0], &tables, MARKS[1], &after].concat())?;
-        std::fs::write(page.with_extension("svg"), plot::plot(&results.scaling))?;
+    let publish = |marks: Marks, tables: String| -> Result<()> {
+        if let Some(page) = &args.page {
+            let [before, after] = around(marks, page)?;
+            std::fs::write(page, [&before, marks[0], &tables, marks[1], &after].concat())?;
+        }
+        Ok(writeln!(std::io::stdout(), "{tables}")?)
+    };
+    if let Some(characters) = &characters {
+        let rows = characters.iter().map(|character| {
+            let Character { subject, .. } = character;
+            eprintln!("Measuring {}", subject.name);
+            let frames = bench.frames(&[subject], Twin::Of(character));
+            Ok((subject, frames.with_context(|| subject.name.clone())?.remove(0)))
+        });
+        publish(CHARACTERS, report::characters(&rows.collect::<Result<Vec<_>>>()?))?;
     }
-    Ok(std::io::stdout().write_all(tables.as_bytes())?)
+    if !args.only_characters {
+        let results = measure(&bench, &swarm, &others)?;
+        publish(RESULTS, results.to_markdown())?;
+        if let Some(page) = &args.page {
+            std::fs::write(page.with_extension("svg"), plot::plot(&results.scaling))?;
+        }
+    }
+    Ok(())
 }
 
 fn measure(bench: &Bench, swarm: &Subject, others: &[Subject]) -> Result<Results> {
@@ -106,8 +133,8 @@ fn measure(bench: &Bench, swarm: &Subject, others: &[Subject]) -> Result<Results
     for subject in [swarm].into_iter().chain(others) {
         let name = subject.name.clone();
         eprintln!("Measuring {name}");
-        let frames =
-            bench.frames(&[subject], documents.is_empty()).with_context(|| name.clone())?.remove(0);
+        let twin = if documents.is_empty() { Twin::Swarm } else { Twin::None };
+        let frames = bench.frames(&[subject], twin).with_context(|| name.clone())?.remove(0);
         documents.push(Measured {
             name,
             playing: subject.playing(),
@@ -121,13 +148,13 @@ fn measure(bench: &Bench, swarm: &Subject, others: &[Subject]) -> Result<Results
     Ok(Results { documents, scaling: bench.scaling()?, batch })
 }
 
-/// The text of a page before and after its results.
-fn around_results(page: &Path) -> Result<[String; 2]> {
+/// The text of a page before and after a pair of marks.
+fn around(marks: Marks, page: &Path) -> Result<[String; 2]> {
     let text = std::fs::read_to_string(page)?;
     let parts = text
-        .split_once(MARKS[0])
-        .and_then(|(before, rest)| Some([before, rest.split_once(MARKS[1])?.1]));
+        .split_once(marks[0])
+        .and_then(|(before, rest)| Some([before, rest.split_once(marks[1])?.1]));
     Ok(parts
-        .with_context(|| format!("it lacks the lines `{}` and `{}`", MARKS[0].trim(), MARKS[1]))?
+        .with_context(|| format!("it lacks the lines `{}` and `{}`", marks[0].trim(), marks[1]))?
         .map(String::from))
 }

@@ -9,7 +9,7 @@ use openbone_runtime::{Document, Instance, Precision, Rig};
 
 use crate::race::{Runner, local, race};
 use crate::spine::SpineC;
-use crate::subject::Subject;
+use crate::subject::{Character, Subject};
 
 const SIZES: [usize; 7] = [100, 300, 1_000, 3_000, 10_000, 30_000, 100_000];
 /// Beyond this the peers take minutes to load a rig.
@@ -22,6 +22,15 @@ pub struct Bench {
     pub reference: Option<PortSpec>,
     /// For each figure.
     pub time: Duration,
+}
+
+/// What spine-c plays in the place of a subject.
+#[derive(Clone, Copy)]
+pub enum Twin<'a> {
+    None,
+    /// The subject, translated.
+    Swarm,
+    Of(&'a Character),
 }
 
 /// The time of a frame on each runtime.
@@ -44,8 +53,8 @@ pub struct SetUp {
 }
 
 impl Bench {
-    /// Races all of `subjects` at once. spine-c takes part only if they are swarms.
-    pub fn frames(&self, subjects: &[&Subject], are_swarms: bool) -> Result<Vec<Frames>> {
+    /// Races all of `subjects` at once.
+    pub fn frames(&self, subjects: &[&Subject], twin: Twin<'_>) -> Result<Vec<Frames>> {
         let mut runners: Vec<Runner<'_>> = Vec::new();
         let mut enter = |runner| {
             runners.push(runner);
@@ -54,9 +63,14 @@ impl Bench {
         let mut places = Vec::new();
         for subject in subjects {
             let bones = subject.rig.bones().len();
-            let spine_c = self.spine_c.as_ref().filter(|_| are_swarms && bones <= MOST_PEER_BONES);
+            let spine_c = self.spine_c.as_ref().filter(|_| bones <= MOST_PEER_BONES);
             let reference = self.reference.as_ref().filter(|_| bones <= MOST_PEER_BONES);
-            let spine_c = spine_c.map(|peer| peer.play(subject)).transpose()?.map(&mut enter);
+            let spine_c = spine_c.and_then(|peer| match twin {
+                Twin::None => None,
+                Twin::Swarm => Some(peer.play_swarm(subject)),
+                Twin::Of(character) => Some(peer.play_character(character)),
+            });
+            let spine_c = spine_c.transpose()?.map(&mut enter);
             let reference =
                 reference.map(|port| subject.on_port(port)).transpose()?.map(&mut enter);
             places.push((bones, enter(subject.on_ours()?), spine_c, reference));
@@ -74,7 +88,7 @@ impl Bench {
 
     pub fn scaling(&self) -> Result<Vec<Frames>> {
         let swarms = SIZES.into_iter().map(Subject::swarm).collect::<Result<Vec<_>>>()?;
-        self.frames(&swarms.iter().collect::<Vec<_>>(), true)
+        self.frames(&swarms.iter().collect::<Vec<_>>(), Twin::Swarm)
     }
 
     pub fn set_up(&self, subject: &Subject) -> Result<SetUp> {

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-/// A turn is long enough for refilling the caches after the last one not to count.
-const TURN: Duration = Duration::from_millis(10);
+/// Long enough to go through a character's whole animation, and short enough that some turns are not interrupted.
+const TURN: Duration = Duration::from_millis(2);
 const MIN_ROUNDS: usize = 9;
 
 /// Does its work a given number of times, and tells how long that took.
@@ -23,18 +23,21 @@ pub fn local<'a, T>(mut work: impl FnMut() -> T + 'a) -> Runner<'a> {
     })
 }
 
-/// The median seconds that each runner takes for its work, after running each for about `time`.
+/// The seconds that each runner takes for its work in its best turn, after running each for about `time`.
+///
+/// Whatever else the machine does can only make a turn longer.
 pub fn race(runners: &mut [Runner<'_>], time: Duration) -> Result<Vec<f64>> {
     let counts =
         runners.iter_mut().map(|runner| warm_up(runner, time / 3)).collect::<Result<Vec<_>>>()?;
-    let mut turns = vec![Vec::new(); runners.len()];
+    let (mut best, mut rounds) = (vec![f64::INFINITY; runners.len()], 0);
     let end = Instant::now() + time * runners.len() as u32;
-    while Instant::now() < end || turns[0].len() < MIN_ROUNDS {
-        for ((runner, &count), turns) in runners.iter_mut().zip(&counts).zip(&mut turns) {
-            turns.push(runner(count)?.as_secs_f64() / count as f64);
+    while Instant::now() < end || rounds < MIN_ROUNDS {
+        for ((runner, &count), best) in runners.iter_mut().zip(&counts).zip(&mut best) {
+            *best = best.min(runner(count)?.as_secs_f64() / count as f64);
         }
+        rounds += 1;
     }
-    Ok(turns.into_iter().map(median).collect())
+    Ok(best)
 }
 
 /// Lets buffers grow and a just-in-time compiler finish, and finds the count that fills a turn.
@@ -49,9 +52,4 @@ fn warm_up(runner: &mut Runner<'_>, time: Duration) -> Result<usize> {
         }
         count = filling.min(4 * count);
     }
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
 }

@@ -3,6 +3,7 @@
 use openbone_runtime::InstructionSet;
 
 use crate::measure::{BATCH_BONES, BATCH_INSTANCES, Frames, SetUp};
+use crate::subject::Subject;
 
 /// An instance is held to its targets only for a rig of a character's size.
 const CHARACTER_BONES: usize = 25;
@@ -89,11 +90,7 @@ impl Results {
     }
 
     fn frames(&self) -> String {
-        let rows = self.documents.iter().map(|Measured { name, playing, frames, .. }| {
-            let [ours, spine_c, reference] = frame_cells(frames);
-            [format!("{name}, {playing}"), frames.bones.to_string(), ours, spine_c, reference]
-        });
-        table(["One frame of", "Bones", "This runtime", "spine-c", "Reference"], rows)
+        frame_table(self.documents.iter().map(|row| (&*row.name, row.playing.clone(), &row.frames)))
     }
 
     fn set_up(&self) -> String {
@@ -144,6 +141,33 @@ impl Results {
             rows,
         )
     }
+}
+
+/// The frames of characters, and how they stand against the target.
+pub fn characters(rows: &[(&Subject, Frames)]) -> String {
+    const MEAN: f64 = 2.0;
+    const LEAST: f64 = 1.3;
+    let frames = rows.iter().map(|(subject, frames)| (&*subject.name, subject.playing(), frames));
+    let mut parts = vec![machine(), frame_table(frames)];
+    let ratios: Vec<f64> = rows.iter().filter_map(|(_, it)| Some(it.spine_c? / it.ours)).collect();
+    if let Some(least) = ratios.iter().copied().reduce(f64::min) {
+        let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+        let verdict = if mean >= MEAN && least >= LEAST { "met" } else { "**not met**" };
+        parts.push(format!(
+            "Against spine-c that is {mean:.2}× in the geometric mean, and {least:.2}× at the least.\n\
+             The target of {MEAN:.1}× and {LEAST:.1}× is {verdict}.\n"
+        ));
+    }
+    parts.join("\n")
+}
+
+/// Each row is a name, what is played, and its times.
+fn frame_table<'a>(rows: impl Iterator<Item = (&'a str, String, &'a Frames)>) -> String {
+    let rows = rows.map(|(name, playing, frames)| {
+        let [ours, spine_c, reference] = frame_cells(frames);
+        [format!("{name}, {playing}"), frames.bones.to_string(), ours, spine_c, reference]
+    });
+    table(["One frame of", "Bones", "This runtime", "spine-c", "Reference"], rows)
 }
 
 fn frame_cells(frames: &Frames) -> [String; 3] {

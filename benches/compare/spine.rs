@@ -1,4 +1,4 @@
-//! Plays a swarm on spine-c, in a process of its own.
+//! Plays a swarm or a character on spine-c, in a process of its own.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Write};
@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use openbone_benches::frame;
 use openbone_runtime::{Document, Instance};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
 use crate::race::Runner;
-use crate::subject::Subject;
+use crate::subject::{Character, Subject};
+
+type Point = [f32; 2];
 
 /// The peer program.
 pub struct SpineC(PathBuf);
@@ -36,22 +38,52 @@ impl SpineC {
     }
 
     /// Plays frames of `swarm`, once it is clear that spine-c gives it the same pose as we do.
-    pub fn play(&self, swarm: &Subject) -> Result<Runner<'static>> {
+    pub fn play_swarm(&self, swarm: &Subject) -> Result<Runner<'static>> {
         let skeleton = translate(&Document::from_bytes(&swarm.bytes)?.to_value());
         let file = NamedTempFile::new()?;
         std::fs::write(
             &file,
             skeleton.with_context(|| format!("{} is not a swarm", swarm.name))?.to_string(),
         )?;
+        self.play(swarm, file.path(), "move", check_regions)
+    }
+
+    /// Plays frames of a character's Spine JSON, once it is clear that spine-c draws much the same as we do.
+    pub fn play_character(&self, character: &Character) -> Result<Runner<'static>> {
+        self.play(&character.subject, &character.twin, &character.animation, check_mean)
+    }
+
+    fn play(
+        &self,
+        subject: &Subject,
+        skeleton: &Path,
+        animation: &str,
+        check: fn(&[Point], &[Point]) -> Result<()>,
+    ) -> Result<Runner<'static>> {
+        const FRAMES: usize = 45;
         let mut child = Command::new(&self.0)
-            .arg(file.path())
+            .arg(skeleton)
+            .arg(animation)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()?;
         let (requests, replies) =
             (child.stdin.take().context("no pipe")?, child.stdout.take().context("no pipe")?);
         let mut peer = Peer { child, requests, replies: BufReader::new(replies) };
-        peer.check_pose(swarm)?;
+
+        let mut instance = subject.start(Instance::without_scripts(&subject.rig))?;
+        (0..FRAMES).for_each(|_| frame(&mut instance));
+        peer.ask(FRAMES)?;
+        let theirs: Vec<Point> = serde_json::from_str(&peer.ask("vertices")?)?;
+        let ours: Vec<Point> =
+            instance.draw_list().iter().flat_map(|item| item.vertices()).copied().collect();
+        ensure!(
+            ours.len() == theirs.len(),
+            "spine-c draws {} vertices, and we {}",
+            theirs.len(),
+            ours.len()
+        );
+        check(&ours, &theirs)?;
         Ok(Box::new(move |frames| Ok(Duration::from_nanos(peer.ask(frames)?.trim().parse()?))))
     }
 }
@@ -63,35 +95,37 @@ impl Peer {
         ensure!(self.replies.read_line(&mut reply)? > 0, "spine-c has stopped");
         Ok(reply)
     }
+}
 
-    fn check_pose(&mut self, swarm: &Subject) -> Result<()> {
-        const FRAMES: usize = 45;
-        /// Spine's curves have ten straight segments, which moves the ends of a swarm by a unit or so.
-        const TOLERANCE: f32 = 4.0;
-        let mut instance = swarm.start(Instance::without_scripts(&swarm.rig))?;
-        (0..FRAMES).for_each(|_| frame(&mut instance));
-        self.ask(FRAMES)?;
-        let theirs: Vec<[f32; 2]> = serde_json::from_str(&self.ask("centres")?)?;
-        let ours = instance.draw_list();
-        ensure!(
-            ours.len() == theirs.len(),
-            "spine-c draws {} regions, and we {}",
-            theirs.len(),
-            ours.len()
-        );
-        for (item, [x, y]) in ours.iter().zip(theirs) {
-            let &[a, _, b, _] = item.vertices() else {
-                bail!("slot {} has no region", item.slot_name())
-            };
-            let distance = ((a[0] + b[0]) / 2.0 - x).hypot((a[1] + b[1]) / 2.0 - y);
-            ensure!(
-                distance < TOLERANCE,
-                "spine-c draws slot {} {distance} units from ours",
-                item.slot_name()
-            );
-        }
-        Ok(())
+fn check_regions(ours: &[Point], theirs: &[Point]) -> Result<()> {
+    /// Spine's curves have ten straight segments, which moves the ends of a swarm by a unit or so.
+    const TOLERANCE: f32 = 4.0;
+    for (index, (ours, theirs)) in ours.chunks(4).zip(theirs.chunks(4)).enumerate() {
+        let distance = distance(mean(ours), mean(theirs));
+        ensure!(distance < TOLERANCE, "spine-c draws region {index} {distance} units from ours");
     }
+    Ok(())
+}
+
+fn check_mean(ours: &[Point], theirs: &[Point]) -> Result<()> {
+    /// Of the distance from the mean to the farthest vertex. The formats' constraints and curves differ a little.
+    const TOLERANCE: f32 = 0.02;
+    let middle = mean(ours);
+    let radius = ours.iter().map(|&point| distance(point, middle)).fold(0.0, f32::max);
+    let distance = distance(middle, mean(theirs));
+    ensure!(
+        distance <= TOLERANCE * radius,
+        "the mean of spine-c's vertices is {distance} units from ours, in a figure of radius {radius}"
+    );
+    Ok(())
+}
+
+fn mean(points: &[Point]) -> Point {
+    [0, 1].map(|axis| points.iter().map(|point| point[axis]).sum::<f32>() / points.len() as f32)
+}
+
+fn distance(a: Point, b: Point) -> f32 {
+    (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
 impl Drop for Peer {

@@ -1,8 +1,8 @@
 //! A document and what to play in it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use openbone_benches::{DT, frame, load, rigs};
 use openbone_harness::port::{Load, PortSpec};
 use openbone_harness::recording::Call;
@@ -22,6 +22,41 @@ enum Play {
     StateMachine(String),
 }
 
+/// A document that has a twin in Spine's JSON. Both loop the document's first animation.
+pub struct Character {
+    pub subject: Subject,
+    pub twin: PathBuf,
+    pub animation: String,
+}
+
+impl Character {
+    /// Each `NAME.obone` of a folder with its `NAME.spine.json`, by name.
+    pub fn all_in(folder: &Path) -> Result<Vec<Self>> {
+        let place = || folder.display().to_string();
+        let entries = std::fs::read_dir(folder).with_context(place)?;
+        let mut files = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "obone"));
+        ensure!(!files.is_empty(), "{} has no .obone file", place());
+        files.sort();
+        let open = |file: &PathBuf| Self::open(file).with_context(|| file.display().to_string());
+        files.iter().map(open).collect()
+    }
+
+    fn open(file: &Path) -> Result<Self> {
+        let twin = file.with_extension("spine.json");
+        ensure!(twin.is_file(), "its twin {} is missing", twin.display());
+        let mut subject = Subject::new(stem(file), std::fs::read(file)?, None)?;
+        let first = subject.rig.animations().next().context("it has no animation")?;
+        let animation = first.name.to_owned();
+        subject.play = Play::Animation(animation.clone());
+        Ok(Self { subject, twin, animation })
+    }
+}
+
+fn stem(file: &Path) -> String {
+    file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 impl Subject {
     pub fn swarm(bones: usize) -> Result<Self> {
         Self::new(format!("swarm-{bones} (generated)"), rigs::swarm(bones), None)
@@ -33,9 +68,8 @@ impl Subject {
             Some((file, animation)) if Path::new(file).is_file() => (file, Some(animation)),
             _ => (argument, None),
         };
-        let name = Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let bytes = std::fs::read(file).with_context(|| file.to_owned())?;
-        Self::new(name, bytes, animation).with_context(|| file.to_owned())
+        Self::new(stem(Path::new(file)), bytes, animation).with_context(|| file.to_owned())
     }
 
     fn new(name: String, bytes: Vec<u8>, animation: Option<&str>) -> Result<Self> {
