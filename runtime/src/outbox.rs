@@ -83,6 +83,9 @@ impl Outbox {
     /// Takes the reports, beginning with those of what was dropped.
     pub fn drain_reports(&mut self, rig: &RigData) -> std::vec::Drain<'_, Report> {
         let Dropped { events, audio, reports, texts } = std::mem::take(&mut self.dropped);
+        if events | audio | reports | texts == 0 {
+            return self.reports.drain(..);
+        }
         let backlog = Limit::Backlog.exceeded(rig.limits.backlog);
         let kinds = [
             (crate::Dropped::Texts, texts, Template::LIMIT),
