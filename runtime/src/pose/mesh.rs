@@ -68,3 +68,32 @@ fn padded<const N: usize>(offsets: &[f64], start: usize) -> [f64; N] {
         },
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::InstructionSet;
+
+    #[test]
+    fn rigid_points_are_placed_one_by_one_however_many_have_offsets() {
+        let world = Affine { a: 0.3, b: -1.7, c: 2.1, d: 0.9, x: 11.0, y: -5.5 };
+        let numbers: Vec<f64> = (1..=24).map(|number| f64::from(number).sqrt()).collect();
+        for (count, given) in (0..=10).flat_map(|count| (0..=22).map(move |given| (count, given))) {
+            let (points, offsets) = (&numbers[4..].as_chunks::<2>().0[..count], &numbers[..given]);
+            let offset = |index: usize| offsets.get(index).copied().unwrap_or(0.0);
+            let plain = points.iter().enumerate().map(|(at, [x, y])| {
+                narrow(world.apply([x + offset(2 * at), y + offset(2 * at + 1)]))
+            });
+            let expected: Vec<_> = plain.collect();
+            for set in InstructionSet::supported() {
+                set.force();
+                let mut out = vec![[f32::NAN; 2]; count];
+                simd::dispatch(
+                    #[inline(always)]
+                    || rigid(world, points, offsets, &mut out),
+                );
+                assert_eq!(out, expected, "{count} points and {given} offsets on {set:?}");
+            }
+        }
+    }
+}
