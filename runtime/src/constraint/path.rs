@@ -35,10 +35,7 @@ pub(super) fn solve(
         return;
     }
 
-    lengths.clear();
-    for &bone in &constraint.bones {
-        lengths.push(solver.length(bone));
-    }
+    solver.lengths(&constraint.bones, lengths);
     let chain = lengths.iter().fold(0.0, |sum, length| sum + length);
     let (position, spacing) = (settings[Setting::Position], settings[Setting::Spacing]);
     let gap = |length: f64| match rule.spacing {

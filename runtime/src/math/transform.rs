@@ -87,15 +87,15 @@ pub(crate) enum Inherit {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Axes {
     pub angles: [f64; 2],
-    pub sines: [f64; 2],
-    pub cosines: [f64; 2],
+    /// The cosine and the sine of each angle, which is the order of a matrix's columns.
+    pub directions: [[f64; 2]; 2],
 }
 
 impl Axes {
+    #[inline(always)]
     pub fn new(angles: [f64; 2]) -> Self {
-        let (mut sines, mut cosines) = ([0.0; 2], [0.0; 2]);
-        js::sin_cos_each(&angles, &mut sines, &mut cosines);
-        Self { angles, sines, cosines }
+        let (x, y) = (js::sin_cos(angles[0]), js::sin_cos(angles[1]));
+        Self { angles, directions: [[x.1, x.0], [y.1, y.0]] }
     }
 
     /// Whether these are the axes at `angles`. The sine of -0 is not that of 0, so bits are compared.
@@ -118,11 +118,12 @@ impl Transform {
     /// The local matrix. `axes` must be those at [`Self::angles`].
     #[inline]
     pub(crate) fn matrix(&self, axes: &Axes) -> Affine {
+        let [[a, c], [b, d]] = axes.directions;
         Affine {
-            a: axes.cosines[0] * self.scale_x,
-            c: axes.sines[0] * self.scale_x,
-            b: axes.cosines[1] * self.scale_y,
-            d: axes.sines[1] * self.scale_y,
+            a: a * self.scale_x,
+            c: c * self.scale_x,
+            b: b * self.scale_y,
+            d: d * self.scale_y,
             x: self.x,
             y: self.y,
         }

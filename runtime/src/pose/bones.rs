@@ -124,8 +124,7 @@ impl BonePoses {
             cosines.as_flattened_mut(),
         );
         for ((sines, cosines), index) in sines.iter().zip(&*cosines).zip(simd::set_bits(turned)) {
-            axes[index].sines = *sines;
-            axes[index].cosines = *cosines;
+            axes[index].directions = [[cosines[0], sines[0]], [cosines[1], sines[1]]];
         }
     }
 }

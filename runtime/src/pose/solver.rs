@@ -161,7 +161,23 @@ impl<'a> Solver<'a> {
     /// The bone's length as its world matrix scales it.
     #[inline(always)]
     pub fn length(&mut self, bone: BoneId) -> f64 {
-        self.bones.info[bone].length * self.next_world(bone).scale_x()
+        let world = self.next_world(bone);
+        self.scaled_length(bone, &world)
+    }
+
+    /// The [length](Self::length) of each bone. The roots are taken in a loop of their own, where none waits for another.
+    #[inline(always)]
+    pub fn lengths(&mut self, bones: &[BoneId], lengths: &mut Vec<f64>) {
+        for &bone in bones {
+            self.next_world(bone);
+        }
+        lengths.clear();
+        lengths.extend(bones.iter().map(|&bone| self.scaled_length(bone, &self.world[bone])));
+    }
+
+    #[inline(always)]
+    fn scaled_length(&self, bone: BoneId, world: &Affine) -> f64 {
+        self.bones.info[bone].length * world.scale_x()
     }
 
     /// The local values from which the bone's world matrix is computed. After a change, [rebuild](Self::rebuild) or
