@@ -33,6 +33,8 @@ pub fn race(runners: &mut [Runner<'_>], time: Duration) -> Result<Vec<f64>> {
     let end = Instant::now() + time * runners.len() as u32;
     while Instant::now() < end || rounds < MIN_ROUNDS {
         for ((runner, &count), best) in runners.iter_mut().zip(&counts).zip(&mut best) {
+            // This refills the caches after the others.
+            runner(1)?;
             *best = best.min(runner(count)?.as_secs_f64() / count as f64);
         }
         rounds += 1;

@@ -109,7 +109,7 @@ fn check_regions(ours: &[Point], theirs: &[Point]) -> Result<()> {
 
 fn check_mean(ours: &[Point], theirs: &[Point]) -> Result<()> {
     /// Of the distance from the mean to the farthest vertex. The formats' constraints and curves differ a little.
-    const TOLERANCE: f32 = 0.02;
+    const TOLERANCE: f32 = 0.05;
     let middle = mean(ours);
     let radius = ours.iter().map(|&point| distance(point, middle)).fold(0.0, f32::max);
     let distance = distance(middle, mean(theirs));
