@@ -124,6 +124,18 @@ fn sharing_cannot_multiply_a_frame_without_bound() {
     slots["skeleton"]["slots"] = vec![slots["skeleton"]["slots"][1].clone(); 1_000].into();
     assert_over("frame_vertices", &slots);
 
+    // A key that repeats a slot draws it in the places of the others that it names.
+    let mut repeated = with_attachment(mesh("mesh", 10_000));
+    let ids = Vec::from_iter((0..1_000).map(|index| json!(format!("empty{index}"))));
+    let empty =
+        |id| json!({ "id": id, "name": id, "bone": repeated["skeleton"]["slots"][1]["bone"] });
+    let empty = Vec::from_iter(ids.iter().map(empty));
+    repeated["skeleton"]["slots"].as_array_mut().unwrap().extend(empty);
+    assert!(load(&repeated).is_ok());
+    let keys = [json!({ "time": 0, "value": ([vec![json!("s_bulb"); 1_000], ids].concat()) })];
+    repeated["animations"][0]["timelines"] = json!([{ "target": "drawOrder", "keys": keys }]);
+    assert_over("frame_vertices", &repeated);
+
     let mut layers = lamp();
     repeat(&mut layers["animations"][0]["timelines"], 3_000);
     repeat(&mut layers["stateMachines"][0]["layers"], 3_000);

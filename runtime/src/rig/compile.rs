@@ -153,6 +153,8 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
         scripts: document.get("scripts").map_objects(Script::read)?,
     };
     document.within(Limit::FrameWork, limits.frame_work, workload::of(&rig))?;
+    let reordered = workload::reordered_vertices(&rig);
+    document.get("animations").within(Limit::FrameVertices, limits.frame_vertices, reordered)?;
     let skins = skeleton.get("skins");
     skins.within(Limit::Particles, limits.particles, workload::live_particles(&rig))?;
     skins.within(Limit::ParticleWork, limits.particle_work, workload::of_particles(&rig))?;

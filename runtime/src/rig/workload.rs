@@ -66,6 +66,22 @@ fn invalidated_bones(rig: &RigData) -> usize {
     visits
 }
 
+/// The figure that [`Limits::frame_vertices`](crate::Limits::frame_vertices) caps, under the worst draw-order key. A key
+/// that repeats a slot draws it in the places of others.
+pub(super) fn reordered_vertices(rig: &RigData) -> usize {
+    let vertices = |slot: SlotId| rig.wardrobe.slot_vertices[rig.slots.info[slot].canonical];
+    let timelines = rig.animations.iter().flat_map(|animation| &animation.timelines);
+    let keys = timelines.flat_map(|timeline| match &timeline.effect {
+        Effect::Switch(Switched::DrawOrder(keys)) => keys.as_slice(),
+        _ => &[],
+    });
+    let drawn = keys.map(|moves| {
+        let left = rig.wardrobe.most_vertices - sum(moves.iter().map(|it| vertices(it.place)));
+        left.saturating_add(sum(moves.iter().map(|it| vertices(it.slot))))
+    });
+    drawn.max().unwrap_or(0)
+}
+
 /// The figure that [`Limits::particles`](crate::Limits::particles) caps.
 pub(super) fn live_particles(rig: &RigData) -> usize {
     of_emitters(rig, |settings| settings.max_particles.ceil() as usize)
