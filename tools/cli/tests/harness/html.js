@@ -286,7 +286,7 @@ test("of 5,000 failures only so many have pictures or rows, and each cause's fir
   assert.equal(await count(page, ".cause .columns .pose"), 2);
   assert((await count(page, "main *")) < 2000);
   const pictures = await page.evaluate(() =>
-    JSON.parse(document.getElementById("data").textContent).reports[0].cases.flatMap((it) => it.divergence.poses ?? []));
+    JSON.parse(document.getElementById("data").textContent).reports[0].cases.flatMap((it) => it.divergence?.poses ?? []));
   const numbers = pictures.reduce((sum, it) => sum + it.match(/[[,:]-?\d/g).length, 0);
   assert(numbers > 1e6 && numbers <= 2e6, `${numbers} numbers in ${pictures.length} pictures`);
   await page.fill("[type=search]", "case 4998");
