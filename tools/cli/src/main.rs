@@ -4,11 +4,12 @@ mod commands;
 mod io;
 mod port_args;
 mod report_args;
+#[cfg(feature = "media")]
 mod stage_args;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::*;
 
@@ -44,6 +45,7 @@ enum Command {
     Render(render::Args),
     Play(play::Args),
     Export(export::Args),
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -66,6 +68,7 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(args),
         Command::Play(args) => play::run(args),
         Command::Export(args) => export::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
     };
     result.unwrap_or_else(|error| {
         io::note(format_args!("error: {error:#}"));

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod check;
+mod completions;
 mod documents;
 mod dumps;
 mod html;
