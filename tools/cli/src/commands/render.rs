@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use openbone_render::{
     ApngWriter, Error, Frame, GifWriter, Settled, Soundtrack, View, draw_bones, frame_count,
 };
+use rayon::prelude::*;
 
 use crate::io;
 use crate::stage_args::{Stage, StageArgs, seconds};
@@ -176,8 +177,21 @@ impl Job<'_> {
         let (shots, inputs) = (self.shots(MAX_FPS)?, self.inputs.clone());
         (1..=shots.count)
             .try_for_each(|number| io::check_output(&numbering.path(number), &inputs))?;
-        let mut batch = io::Batch::default();
-        self.shoot(shots, |index, frame| batch.add(&numbering.path(index + 1), frame.to_png()?))?;
+        // Encoding takes longer than drawing, and only one thread for each frame, so several frames wait for it.
+        const WAITING_PIXELS: usize = 1 << 25;
+        let (mut batch, mut waiting) = (io::Batch::default(), Vec::new());
+        self.shoot(shots, |index, frame| {
+            let most =
+                (WAITING_PIXELS / frame.pixels().len()).min(2 * rayon::current_num_threads());
+            waiting.push((index + 1, frame));
+            if waiting.len() >= most || index + 1 == shots.count {
+                let files = waiting.par_drain(..).map(|(number, it)| (number, it.to_png()));
+                for (number, file) in files.collect::<Vec<_>>() {
+                    batch.add(&numbering.path(number), file?)?;
+                }
+            }
+            Ok(())
+        })?;
         batch.finish()?;
         // A video encoder reads on for as long as the numbers do.
         let next = numbering.path(shots.count + 1);
@@ -194,7 +208,7 @@ impl Job<'_> {
             self.args.stage.background(&self.stage.rig).is_some_and(|color| color.a >= 1.0);
         let start = if self.args.stage.no_loop { GifWriter::once } else { GifWriter::new };
         let mut writer = start(file.writer(), &shots.view, shots.fps, opaque)?;
-        self.shoot(shots, |_, frame| Ok(writer.push(frame)?))?;
+        self.shoot(shots, |_, frame| Ok(writer.push(&frame)?))?;
         writer.finish()?;
         self.write(file, shots.words())
     }
@@ -204,7 +218,7 @@ impl Job<'_> {
             (self.settled_shots(ApngWriter::<Vec<u8>>::MAX_FPS)?, self.spool()?);
         let start = if self.args.stage.no_loop { ApngWriter::once } else { ApngWriter::new };
         let mut writer = start(file.writer(), &shots.view, shots.count, shots.fps)?;
-        self.shoot(shots, |_, frame| Ok(writer.push(frame)?))?;
+        self.shoot(shots, |_, frame| Ok(writer.push(&frame)?))?;
         writer.finish()?;
         self.write(file, shots.words())
     }
@@ -282,7 +296,7 @@ impl Job<'_> {
     fn shoot(
         &mut self,
         shots: Shots,
-        mut take: impl FnMut(u32, &Frame) -> Result<()>,
+        mut take: impl FnMut(u32, Frame) -> Result<()>,
     ) -> Result<()> {
         let options = &self.args.stage;
         let (renderer, background) =
@@ -306,7 +320,7 @@ impl Job<'_> {
             let frame = draw(shots.start + f64::from(index) / shots.fps)
                 .map_err(|error| options.explain(error))?;
             bar.suspend(|| options.warn(renderer.take_warnings()));
-            take(index, &frame)?;
+            take(index, frame)?;
             bar.inc(1);
         }
         Ok(())
