@@ -48,7 +48,7 @@ pub use self::playing::Playing;
 use self::step::Stored;
 pub use self::step::{Batch, Step};
 use self::text::Texts;
-pub use self::text::{LINE_HEIGHT, TextLayer};
+pub use self::text::{FontsKey, LINE_HEIGHT, TextLayer};
 pub use self::textures::{Pixels, TextureKey, textures};
 pub use self::tint::Tint;
 pub use self::vertex::{Vertex, premultiplied};

@@ -4,10 +4,22 @@ use std::ops::Range;
 
 use super::Vertex;
 use super::clip::{self, Outline, Pieces, Room};
-use crate::{Affine, Align, Blend, Color, DrawItem, TextStyle};
+use crate::handle::RigKey;
+use crate::{Affine, Align, Blend, Color, DrawItem, Rig, TextStyle};
 
 /// From one line of a text to the next, in ems.
 pub const LINE_HEIGHT: f64 = 1.2;
+
+/// Stands for the [fonts](Rig::fonts) of one rig. A host that draws several rigs keeps its own fonts by this key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FontsKey(RigKey);
+
+impl FontsKey {
+    /// The one that this rig's texts have.
+    pub fn of(rig: &Rig) -> Self {
+        Self(rig.0.key)
+    }
+}
 
 /// A text's letters, or the outline that goes under them, for the host to set and draw.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +29,8 @@ pub struct TextLayer<'a> {
     pub content: &'a str,
     /// The font, its size, which is above 0, and its weight.
     pub style: &'a TextStyle,
+    /// Whose fonts the style names.
+    pub fonts: FontsKey,
     /// From the text's box, with the origin in its middle and y up, to world space.
     pub matrix: Affine,
     /// 0 for the letters. For the outline, how far it reaches beyond them, with round joins.
@@ -86,6 +100,7 @@ pub(super) struct Texts {
 struct Layer {
     content: Range<usize>,
     style: TextStyle,
+    fonts: FontsKey,
     matrix: Affine,
     is_outline: bool,
     tint: Color,
@@ -132,10 +147,20 @@ impl Texts {
         let content = self.contents.len()..self.contents.len() + text.content.len();
         self.contents.push_str(text.content);
         let (matrix, tint, blend) = (text.matrix, sane(item.color()), item.blend());
+        let fonts = FontsKey(item.slot().owner);
         for (is_outline, color) in [(true, style.outline), (false, Some(style.fill))] {
             if color.is_some_and(|color| color.a * tint.a > 0.0) {
                 let (content, style, pieces) = (content.clone(), style.clone(), pieces.clone());
-                self.layers.push(Layer { content, style, matrix, is_outline, tint, blend, pieces });
+                self.layers.push(Layer {
+                    content,
+                    style,
+                    fonts,
+                    matrix,
+                    is_outline,
+                    tint,
+                    blend,
+                    pieces,
+                });
             }
         }
         first..self.layers.len()
@@ -151,6 +176,7 @@ impl Texts {
         TextLayer {
             content: &self.contents[layer.content.clone()],
             style,
+            fonts: layer.fonts,
             matrix: layer.matrix,
             outline_width: outline.map_or(0.0, |_| style.outline_width),
             color: outline.unwrap_or(style.fill),

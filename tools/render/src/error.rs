@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use openbone_text::RefusedFont;
+
 use crate::{Area, AssetError, MAX_PIXELS, MAX_SIDE};
 
 /// Why a picture or a soundtrack could not be made.
@@ -60,6 +62,12 @@ pub enum Error {
     /// The viewer could not open or keep its window.
     #[error("cannot show a window: {0}")]
     Window(String),
+}
+
+impl From<RefusedFont> for Error {
+    fn from(RefusedFont { family, cause }: RefusedFont) -> Self {
+        Self::Refused { kind: "font", name: family, cause }
+    }
 }
 
 impl Error {

@@ -1,11 +1,12 @@
 //! Draws a draw list by way of its scene, with the images and fonts that it needs.
 
-use openbone_runtime::scene::{Batch, Masks, Scene, Step, TextLayer, premultiplied};
+use openbone_runtime::scene::{Batch, Masks, Scene, Step, premultiplied};
 use openbone_runtime::{Color, DrawList, Rig, Texture};
+use openbone_text::{Part, Typesetter};
 
 use crate::error::Warnings;
 use crate::layers::{Layers, part, runs};
-use crate::text::{Part, PointBudget, Typesetter, check_texts};
+use crate::text::{self, PointBudget, check_texts};
 use crate::textures::Textures;
 use crate::{Area, Assets, Error, Frame, View};
 
@@ -26,9 +27,9 @@ impl Renderer {
         Self {
             rig: rig.clone(),
             masks: Masks::Stencil,
+            typesetter: Typesetter::new(rig, assets.clone()),
             assets,
             textures: Textures::new(),
-            typesetter: Typesetter::new(rig),
             warnings: Warnings::default(),
         }
     }
@@ -86,8 +87,9 @@ impl Renderer {
                     layers.draw(&batch, image);
                 }
                 Step::Text(text) => {
-                    let block = self.typesetter.set(&text, &self.assets, &self.warnings)?;
-                    let path = block.visible(text_part(&text), &text.matrix, view, &mut points)?;
+                    let block = self.typesetter.set(&text)?;
+                    let path =
+                        text::visible(&block, Part::of(&text), &text.matrix, view, &mut points)?;
                     path.into_iter().for_each(|path| layers.text(&text, path));
                 }
             }
@@ -116,8 +118,8 @@ impl Renderer {
                     part(&scene, batch.indices).chunks(3).map(around).for_each(add)
                 }
                 Step::Text(text) => {
-                    let block = self.typesetter.set(&text, &self.assets, &self.warnings)?;
-                    add(block.bounds(text_part(&text), &text.matrix));
+                    let block = self.typesetter.set(&text)?;
+                    add(text::bounds(&block, Part::of(&text), &text.matrix));
                 }
             }
         }
@@ -126,6 +128,7 @@ impl Renderer {
 
     /// What had to be drawn with a stand-in since the last call. Each cause is told once.
     pub fn take_warnings(&self) -> Vec<String> {
+        self.typesetter.take_warnings().into_iter().for_each(|it| self.warnings.push(it));
         self.warnings.take()
     }
 
@@ -139,8 +142,4 @@ fn scene_of(list: &DrawList, masks: Masks) -> Result<Scene, Error> {
     let mut scene = Scene::new(masks);
     scene.add(list)?;
     Ok(scene)
-}
-
-fn text_part(text: &TextLayer) -> Part {
-    if text.outline_width > 0.0 { Part::Outline } else { Part::Fill }
 }

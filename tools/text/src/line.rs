@@ -7,15 +7,12 @@ use read_fonts::model::glyph::outline::{DrawMemory, DrawOptions, PathSink};
 use tiny_skia_path::{Path, PathBuilder, Transform};
 use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo, bidi_class};
 
-use super::block::{Block, Glyph, Shape};
-use super::fonts::{FaceId, Fonts, Request};
-use crate::Error;
-
-/// The size that lines are shaped at.
-pub(super) const EM: f32 = 1000.0;
+use crate::block::{Block, Glyph, Shape, ShapeId};
+use crate::fonts::{FaceId, Fonts, Request};
+use crate::{EM, RefusedFont};
 
 /// Fills a [`Block`] with lines.
-pub(super) struct Setter<'a> {
+pub(crate) struct Setter<'a> {
     fonts: &'a mut Fonts,
     request: &'a Request<'a>,
     block: Block,
@@ -34,7 +31,12 @@ impl<'a> Setter<'a> {
     }
 
     /// Adds a line, such that the point `anchor` of the way along its baseline lies at `[x, y]`.
-    pub fn line(&mut self, content: &str, [x, y]: [f64; 2], anchor: f64) -> Result<(), Error> {
+    pub fn line(
+        &mut self,
+        content: &str,
+        [x, y]: [f64; 2],
+        anchor: f64,
+    ) -> Result<(), RefusedFont> {
         // A canvas draws these as spaces.
         let content = content.trim_end_matches('\r').replace(['\t', '\r', '\x0b', '\x0c'], " ");
         if content.is_empty() {
@@ -63,7 +65,7 @@ impl<'a> Setter<'a> {
     }
 
     /// Cuts `run` where the face or the script changes, since a shaper applies one script's rules.
-    fn split(&mut self, run: &str) -> Result<Vec<(FaceId, String)>, Error> {
+    fn split(&mut self, run: &str) -> Result<Vec<(FaceId, String)>, RefusedFont> {
         let mut pieces: Vec<(FaceId, String)> = Vec::new();
         let (mut script, mut whole) = (None, None);
         for (at, character) in run.char_indices() {
@@ -90,7 +92,7 @@ impl<'a> Setter<'a> {
     }
 
     /// The face of a letter or else of one of its marks, if that can draw them all. Only the shaper knows: it may compose them.
-    fn face_for_all(&mut self, cluster: &str) -> Result<Option<FaceId>, Error> {
+    fn face_for_all(&mut self, cluster: &str) -> Result<Option<FaceId>, RefusedFont> {
         if let Some(&face) = self.clusters.get(cluster) {
             return Ok(face);
         }
@@ -119,7 +121,9 @@ impl<'a> Setter<'a> {
         let Block { shapes, glyphs, .. } = &mut self.block;
         for (glyph, position) in buffer.glyph_infos().iter().zip(buffer.glyph_positions()) {
             let shape = self.shapes.entry((face, glyph.glyph_id)).or_insert_with(|| {
-                shapes.push(Shape::new(draw(&font, glyph.glyph_id, scale)?));
+                let id =
+                    ShapeId { face, glyph: glyph.glyph_id, weight: self.request.weight.to_bits() };
+                shapes.push(Shape::new(id, draw(&font, glyph.glyph_id, scale)?));
                 Some(shapes.len() - 1)
             });
             let at = [self.advance + length(position.x_offset), length(position.y_offset)];

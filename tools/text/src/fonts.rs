@@ -10,12 +10,11 @@ use std::sync::{Arc, LazyLock};
 use fontdb::{Database, FaceInfo};
 use harfrust::font::Blob;
 use harfrust::{Font, Tag};
-use openbone_assets::font;
+use openbone_assets::{AssetError, Assets, font};
 use openbone_runtime::Rig;
 use read_fonts::FontRef;
 
-use crate::error::Warnings;
-use crate::{AssetError, Assets, Error};
+use crate::RefusedFont;
 
 const SANS_SERIF: &[&str] = &["Helvetica", "Arial", "DejaVu Sans", "Noto Sans", "Liberation Sans"];
 const SERIF: &[&str] =
@@ -29,8 +28,8 @@ static INSTALLED: LazyLock<Database> = LazyLock::new(|| {
     database
 });
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum FaceId {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum FaceId {
     /// An index into [`Rig::fonts`].
     Document(usize),
     Installed(fontdb::ID),
@@ -39,17 +38,17 @@ pub(super) enum FaceId {
     },
 }
 
-/// What a text asks for, and the means to load it.
-pub(super) struct Request<'a> {
+/// What a text asks for.
+pub(crate) struct Request<'a> {
     /// A CSS family list.
     pub families: &'a str,
     pub weight: f64,
-    pub assets: &'a Assets,
-    pub warnings: &'a Warnings,
 }
 
-pub(super) struct Fonts {
+pub(crate) struct Fonts {
     rig: Rig,
+    assets: Assets,
+    pub warnings: Vec<String>,
     use_installed: bool,
     /// `None` for a face that would not load.
     loaded: HashMap<FaceId, Option<Font>>,
@@ -61,10 +60,12 @@ pub(super) struct Fonts {
 }
 
 impl Fonts {
-    pub fn new(rig: &Rig) -> Self {
+    pub fn new(rig: &Rig, assets: Assets) -> Self {
         let (loaded, chosen, warned) = Default::default();
         Self {
             rig: rig.clone(),
+            assets,
+            warnings: Vec::new(),
             use_installed: true,
             loaded,
             chosen,
@@ -77,8 +78,12 @@ impl Fonts {
         self.use_installed = false;
     }
 
+    pub fn load_all(&mut self) -> Result<(), RefusedFont> {
+        (0..self.rig.fonts().len()).try_for_each(|it| self.load(FaceId::Document(it)).map(drop))
+    }
+
     /// How far the middle of the em square lies above the baseline in the text's first font, in ems.
-    pub fn middle(&mut self, request: &Request) -> Result<f32, Error> {
+    pub fn middle(&mut self, request: &Request) -> Result<f32, RefusedFont> {
         let face = self.face_for(' ', request)?;
         let font = self.at_weight(face, request.weight);
         let lines = [font.metrics().typo_line, font.metrics().hhea_line].into_iter().flatten();
@@ -93,7 +98,7 @@ impl Fonts {
         font.instance_builder().variations([("wght", weight as f32)]).build()
     }
 
-    pub fn face_for(&mut self, character: char, request: &Request) -> Result<FaceId, Error> {
+    pub fn face_for(&mut self, character: char, request: &Request) -> Result<FaceId, RefusedFont> {
         let key = (request.weight.to_bits(), character);
         if let Some(&face) = self.chosen.get(request.families).and_then(|faces| faces.get(&key)) {
             return Ok(face);
@@ -103,7 +108,7 @@ impl Fonts {
         Ok(face)
     }
 
-    fn search(&mut self, character: char, request: &Request) -> Result<FaceId, Error> {
+    fn search(&mut self, character: char, request: &Request) -> Result<FaceId, RefusedFont> {
         let (rig, weight, use_installed) = (self.rig.clone(), request.weight, self.use_installed);
         let installed =
             |family| if use_installed { installed_faces(family, weight) } else { Vec::new() };
@@ -122,10 +127,7 @@ impl Fonts {
             let has = |font: &Font| {
                 font.charmap().map_unicode(character).is_some_and(|glyph| glyph.to_u32() != 0)
             };
-            if self
-                .load(face, request)?
-                .is_some_and(|font| has(font) && !font.outline_glyphs().is_empty())
-            {
+            if self.load(face)?.is_some_and(|font| has(font) && !font.outline_glyphs().is_empty()) {
                 return Ok(face);
             }
         }
@@ -134,12 +136,12 @@ impl Fonts {
             let warning = format!(
                 "font {families:?}: no font has {character:?} (U+{code:04X}); drawing a box"
             );
-            request.warnings.push(warning);
+            self.warnings.push(warning);
         }
         Ok(built_in)
     }
 
-    fn load(&mut self, face: FaceId, request: &Request) -> Result<Option<&Font>, Error> {
+    fn load(&mut self, face: FaceId) -> Result<Option<&Font>, RefusedFont> {
         if !self.loaded.contains_key(&face) {
             let font = match face {
                 FaceId::BuiltIn { bold: false } => Font::new(dejavu::sans::regular(), 0),
@@ -147,11 +149,18 @@ impl Fonts {
                 FaceId::Installed(id) => installed_font(id),
                 FaceId::Document(index) => {
                     let font = &self.rig.fonts()[index];
-                    let loaded = document_font(&font.src, request.assets, &mut self.room);
-                    request
-                        .warnings
-                        .excuse(loaded, "font", &font.family, "using another font")?
-                        .flatten()
+                    let family = font.family.to_string();
+                    match document_font(&font.src, &self.assets, &mut self.room) {
+                        Ok(font) => font,
+                        Err(cause) if cause.is_refusal() => {
+                            return Err(RefusedFont { family, cause });
+                        }
+                        Err(cause) => {
+                            self.warnings
+                                .push(format!("font {family:?}: {cause}; using another font"));
+                            None
+                        }
+                    }
                 }
             };
             self.loaded.insert(face, font);
