@@ -25,9 +25,14 @@ pub const ANOTHER_SINE: Mistake = Mistake {
     patches: &[
         Function { file: "js/trig.rs", signature: "fn sin_cos(", code: "return x.sin_cos();" },
         Function {
-            file: "js/trig.rs",
+            file: "js/lanes.rs",
             signature: "fn sin_cos_each(",
-            code: "for (i, x) in angles.iter().enumerate() { (sines[i], cosines[i]) = x.sin_cos(); } return;",
+            code: "for i in 0..count { (sines[i], cosines[i]) = sin_cos(angles[i]); } return;",
+        },
+        Function {
+            file: "js/lanes.rs",
+            signature: "fn measure_row<",
+            code: "for i in 0..count { results[i] = measure_one::<IS_ANGLE>(x[i], y[i]); } return;",
         },
         Function { file: "js/tan.rs", signature: "fn tan(", code: "return x.tan();" },
         Function { file: "js/math.rs", signature: "fn atan2(", code: "return y.atan2(x);" },
@@ -135,11 +140,11 @@ pub const MISTAKES: &[Mistake] = &[
         rules: &["draw.float32", "atlas.trim"],
         patches: &[Function {
             file: "draw/vertices.rs",
-            signature: "fn quad(",
+            signature: "fn quad<",
             code: "if let Some(points) = crop {
                     let [o, r, d] = [0, 1, 3].map(|corner| world.apply([quad.x[corner], quad.y[corner]]));
                     let place = |&[u, v]: &[f64; 2]| [0, 1].map(|i| o[i] + (r[i] - o[i]) * u + (d[i] - o[i]) * v);
-                    return out.extend(points.iter().map(place).map(narrow));
+                    return out.iter_mut().zip(points.iter()).for_each(|(out, point)| *out = narrow(place(point)));
                 }",
         }],
     },
@@ -162,9 +167,9 @@ pub const MISTAKES: &[Mistake] = &[
         rules: &["mesh.deform"],
         patches: &[Function {
             file: "pose/mesh.rs",
-            signature: "fn write(",
-            code: "if matches!(self.binding, Binding::Weighted(_)) && !offsets.is_empty() {
-                    return self.write(worlds, bone, &[], out);
+            signature: "fn write<",
+            code: "if let Binding::Weighted(weights) = &self.binding {
+                    return skin(simd, weights, worlds, bone, None, out);
                 }",
         }],
     },

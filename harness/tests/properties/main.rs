@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use openbone_harness::compare::{Level, compare};
 use openbone_harness::generate::{Scenario, scenarios};
-use openbone_harness::port::Builtin;
+use openbone_harness::port::{Builtin, Probed};
 use openbone_harness::recording::{Call, Step};
 use openbone_runtime::{Document, DrawKind, Instance, Playback, Precision, Rig, Verbatim};
 use proptest::prelude::*;
@@ -165,6 +165,14 @@ proptest! {
             watched.bounding_boxes();
         }
         prop_assert_eq!(observe(&mut watched), observe(&mut unwatched));
+    }
+
+    /// The probed build takes no short cuts: it solves constraints in order and each curve by itself, and it lays every
+    /// draw list out afresh.
+    #[test]
+    fn the_short_cuts_change_no_bit(scenario in scenarios()) {
+        let (plain, quick) = (scenario.play(&mut Probed::new())?, scenario.play(&mut Builtin::new())?);
+        prop_assert_eq!(compare(&plain, &quick, Level::Exact).differences, []);
     }
 
     /// This also shows that the runtime refuses exactly the calls that name something missing.

@@ -1,10 +1,9 @@
 //! Writes an animation's values to a pose.
 
-use super::marks;
+use super::{deform, marks};
 use crate::ids::AnimationId;
 use crate::math::{lerp, lerp_degrees, wrap_degrees};
 use crate::pose::Pose;
-use crate::pose::slots::Deform;
 use crate::rig::RigData;
 use crate::rig::attachment::Kind;
 use crate::rig::timeline::{Blended, BoneTimeline, Effect, Switched, Timeline};
@@ -111,7 +110,7 @@ pub(super) fn share(
             let kept = if deform.is_keyed { deform.offsets.len() } else { 0 };
             let weight = weight_of(timeline.name);
             if weight > 0.0 {
-                write_deform(deform, keys, sample, weight, kept);
+                deform::write(deform, keys, sample, weight, kept);
             }
         }
         Effect::Blend(it) => write_blended(pose, rig, it, sample, weight_of(timeline.name)),
@@ -194,9 +193,9 @@ fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sampl
         return;
     }
     let blend_color = |under: Color, keys: &[Color]| {
-        let keyed = sample
-            .t
-            .map_or(keys[sample.key], |t| keys[sample.key].lerp(keys[next_key(keys, sample)], t));
+        let keyed = sample.t.map_or(keys[sample.key], |t| {
+            keys[sample.key].lerp(keys[sample.next_key(keys.len())], t)
+        });
         if alpha >= 1.0 { keyed } else { under.lerp(keyed, alpha) }
     };
     match *effect {
@@ -235,61 +234,9 @@ fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sampl
             *rate = Some(lerp(rate.unwrap_or(setup), sample.number, alpha));
         }
         Blended::Deform(deform, ref keys) => {
-            write_deform(&mut pose.slots.deforms[deform], keys, sample, alpha, 0)
+            deform::write(&mut pose.slots.deforms[deform], keys, sample, alpha, 0)
         }
     }
-}
-
-/// A time of NaN lies "between" a lone key and itself.
-fn next_key<T>(keys: &[T], sample: Sample) -> usize {
-    (sample.key + 1).min(keys.len() - 1)
-}
-
-/// It leaves as many offsets as the keys have, or `kept` if that is more.
-fn write_deform(deform: &mut Deform, keys: &[Vec<f64>], sample: Sample, alpha: f64, kept: usize) {
-    let (from, to) = (&keys[sample.key], &keys[next_key(keys, sample)]);
-    let len = if sample.t.is_some() { from.len().max(to.len()) } else { from.len() };
-    rule!("mesh.deform", if sample.t.is_some());
-    rule!("mesh.deform", if sample.t.is_some() && from.len() != to.len());
-    rule!("mesh.deform.mix", if alpha < 1.0);
-    rule!("mesh.deform.mix", if alpha < 1.0 && deform.is_keyed);
-    rule!("mesh.deform.mix", if alpha < 1.0 && !deform.is_keyed);
-    rule!("mesh.deform.mix", if alpha < 1.0 && deform.is_keyed && deform.offsets.len() != len);
-    rule!("mesh.deform.mix", if alpha >= 1.0 && deform.is_keyed);
-    deform.offsets.resize(len.max(kept), 0.0);
-    let (offsets, keys) = (&mut *deform.offsets, [&**from, to]);
-    // The choices are made outside the loop, which leaves it plain enough to vectorise.
-    match (alpha < 1.0, deform.is_keyed) {
-        (false, _) => mix_offsets(offsets, keys, sample.t, |_, keyed| keyed),
-        (true, true) => mix_offsets(offsets, keys, sample.t, |old, keyed| lerp(old, keyed, alpha)),
-        (true, false) => mix_offsets(offsets, keys, sample.t, |_, keyed| keyed * alpha),
-    }
-    deform.is_keyed = true;
-}
-
-/// Sets each offset to `mix` of itself and its keyed value. What a key lacks is 0.
-#[inline(always)]
-fn mix_offsets(
-    offsets: &mut [f64],
-    [from, to]: [&[f64]; 2],
-    t: Option<f64>,
-    mix: impl Fn(f64, f64) -> f64,
-) {
-    let to = if t.is_some() { to } else { from };
-    let write = |offset: &mut f64, from: f64, to: f64| {
-        *offset = mix(*offset, t.map_or(from, |t| lerp(from, to, t)));
-    };
-    let shared = from.len().min(to.len());
-    let (head, tail) = offsets.split_at_mut(shared);
-    for (offset, (&from, &to)) in head.iter_mut().zip(from.iter().zip(to)) {
-        write(offset, from, to);
-    }
-    // At most one of the keys goes on from here.
-    let (from, to) = (&from[shared..], &to[shared..]);
-    let (middle, rest) = tail.split_at_mut(from.len() + to.len());
-    middle.iter_mut().zip(from).for_each(|(offset, &from)| write(offset, from, 0.0));
-    middle.iter_mut().zip(to).for_each(|(offset, &to)| write(offset, 0.0, to));
-    rest.iter_mut().for_each(|offset| write(offset, 0.0, 0.0));
 }
 
 fn write_switched(pose: &mut Pose, effect: &Switched, Sample { key, number, .. }: Sample) {

@@ -2,6 +2,7 @@
 
 pub(crate) mod apply;
 pub(crate) mod changes;
+mod deform;
 pub(crate) mod entry;
 mod marks;
 pub(crate) mod mix_table;

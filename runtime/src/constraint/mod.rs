@@ -7,15 +7,17 @@ mod physics;
 pub(crate) mod pin;
 mod spline;
 mod transform;
+mod wave;
 
 use self::path::Route;
 use self::physics::Spring;
 use self::pin::Pins;
+use crate::hooks::PROBED;
 use crate::pose::Pose;
 use crate::pose::solver::Solver;
 use crate::rig::RigData;
-use crate::rig::attachment::Kind;
-use crate::rig::constraint::Rule;
+use crate::rig::constraint::{Constraint, Rule, Settings};
+use crate::rig::schedule::Job;
 use crate::save::state;
 use crate::{Affine, simd};
 
@@ -52,70 +54,68 @@ impl Memory {
     }
 }
 
+/// A task of an active constraint.
+#[derive(Clone, Copy)]
+struct Work<'a> {
+    constraint: &'a Constraint,
+    settings: &'a Settings,
+    /// See [`Task::link`](crate::rig::schedule::Task::link).
+    link: usize,
+}
+
 /// Works out the world matrices with the active constraints applied in order.
 pub(crate) fn solve(pose: &mut Pose, memory: &mut Memory, pins: &Pins, rig: &RigData, dt: f64) {
     simd::dispatch(
         #[inline(always)]
-        || solve_in_order(pose, memory, pins, rig, dt),
+        || solve_waves(pose, memory, pins, rig, dt),
     );
 }
 
 #[inline(always)]
-fn solve_in_order(pose: &mut Pose, memory: &mut Memory, pins: &Pins, rig: &RigData, dt: f64) {
+fn solve_waves(pose: &mut Pose, memory: &mut Memory, pins: &Pins, rig: &RigData, dt: f64) {
     let Pose { outfit, placement, transform, bones, slots, settings, .. } = pose;
     let unit =
         [placement.scale_x, placement.scale_y].map(|scale| rig.constraints.reference_scale * scale);
     let mut solver = Solver::new(rig, outfit, placement.matrix(), bones);
-    for constraint in rig
-        .constraints
-        .in_order
-        .iter()
-        .filter(|constraint| outfit.active_constraints[constraint.id])
-    {
-        if !pins.is_empty() {
-            pin::hold(pins, &mut solver, &outfit.active_bones, transform);
+    let (constraints, active, settings) =
+        (&*rig.constraints.in_order, &*outfit.active_constraints, &**settings);
+    // Pins are put back between any two constraints, so those cannot trade places.
+    for wave in rig.schedule.waves(!pins.is_empty() || PROBED) {
+        let job = wave[0].job;
+        let wave = wave.iter().filter_map(
+            #[inline(always)]
+            |task| {
+                let constraint = &constraints[task.constraint as usize];
+                let settings = &settings[constraint.id];
+                active[constraint.id].then_some(Work {
+                    constraint,
+                    settings,
+                    link: task.link as usize,
+                })
+            },
+        );
+        if (!pins.is_empty() || PROBED) && job != Job::Follow {
+            for Work { constraint, settings, .. } in wave.clone() {
+                pin::hold(pins, &mut solver, &outfit.active_bones, transform);
+                probed!(marks::constraint(&solver, constraint, settings));
+            }
         }
-        let settings = &settings[constraint.id];
-        probed!(marks::constraint(&solver, constraint, settings));
-        match &constraint.kind {
-            Rule::Ik(width) => ik::solve(&mut solver, constraint, *width, settings, unit[0]),
-            Rule::Transform(rule) => transform::solve(&mut solver, constraint, rule, settings),
-            Rule::Path(rule) => {
-                let shown = outfit
-                    .attachment(slots.look(rule.slot).shown)
-                    .map(|id| &rig.wardrobe.attachments[id].kind);
-                rule!("path.target", if !matches!(shown, Some(Kind::Path { .. })));
-                rule!("path.target", if path::is_off(settings));
-                if let Some(Kind::Path { knots, is_closed }) = shown
-                    && !path::is_off(settings)
-                {
-                    let movers = knots.bones().iter().copied();
-                    rule!("path.target");
-                    rule!("path.target", if !knots.bones().is_empty());
-                    rule!("path.target", if !slots.offsets(rig, rule.slot, knots).is_empty());
-                    rule!("path.target", degenerate if knots.len() < 6 || knots.len() % 3 != 0);
-                    let worlds = solver.worlds(movers.chain([constraint.target]));
-                    let route = &mut memory.routes[rule.index];
-                    route.spline.set(*is_closed, |points| {
-                        knots.pose(
-                            worlds,
-                            constraint.target,
-                            slots.offsets(rig, rule.slot, knots),
-                            points,
-                        );
-                    });
-                    path::solve(&mut solver, constraint, rule, settings, route);
+        match job {
+            Job::Aim => ik::aim(&mut solver, wave),
+            Job::Bend => ik::bend(&mut solver, wave, unit[0]),
+            Job::Transform => {
+                for Work { constraint, settings, .. } in wave {
+                    let Rule::Transform(rule) = &constraint.kind else { continue };
+                    transform::solve(&mut solver, constraint, rule, settings);
                 }
             }
-            Rule::Physics(rule) => {
-                let step = physics::Step { rule, settings, unit, dt };
-                physics::solve(
-                    &mut solver,
-                    constraint.target,
-                    &mut memory.springs[constraint.id],
-                    &step,
-                );
+            Job::Route => {
+                for work in wave {
+                    path::route(&mut solver, work, (rig, outfit, slots), &mut memory.routes);
+                }
             }
+            Job::Follow => path::follow(&mut solver, wave, &memory.routes),
+            Job::Physics => physics::solve(&mut solver, wave, &mut memory.springs, unit, dt),
         }
     }
     if !pins.is_empty() {

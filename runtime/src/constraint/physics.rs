@@ -1,10 +1,11 @@
 //! Physics constraints: a bone's origin and tip as two masses on springs, which lag behind the animation.
 
-use super::marks;
+use super::wave::{Wave, rotate_each};
+use super::{Work, marks};
 use crate::ids::BoneId;
 use crate::math::{TO_DEGREES, between, is_longer, lerp, whole_steps, wrap_degrees};
 use crate::pose::solver::Solver;
-use crate::rig::constraint::{PhysicsRule, Setting, Settings};
+use crate::rig::constraint::{PhysicsRule, Rule, Setting, Settings};
 use crate::save::saved;
 use crate::{Affine, js};
 
@@ -33,21 +34,68 @@ pub(super) struct Spring {
 saved!(Spring { position, previous, velocity, anchor, time, steps, decay, decay_exponent });
 
 /// What one frame of one constraint is given.
-pub(super) struct Step<'a> {
-    pub rule: &'a PhysicsRule,
-    pub settings: &'a Settings,
+struct Step<'a> {
+    rule: &'a PhysicsRule,
+    settings: &'a Settings,
     /// The factors on wind and on gravity.
-    pub unit: [f64; 2],
-    pub dt: f64,
+    unit: [f64; 2],
+    dt: f64,
 }
 
+/// A bone whose tip was at `rest` from its origin, and which is turned and stretched towards a tip at `swung`.
+struct Swing<'a> {
+    bone: BoneId,
+    world: Affine,
+    rule: &'a PhysicsRule,
+    rest: [f64; 2],
+    swung: [f64; 2],
+    length: Option<f64>,
+    mix: f64,
+    degrees: f64,
+}
+
+/// `springs` go by constraint id.
 #[inline(always)]
-pub(super) fn solve(
+pub(super) fn solve<'a>(
+    solver: &mut Solver<'_>,
+    tasks: impl Iterator<Item = Work<'a>>,
+    springs: &mut [Option<Spring>],
+    unit: [f64; 2],
+    dt: f64,
+) {
+    let mut wave = Wave::new();
+    for Work { constraint, settings, .. } in tasks {
+        let Rule::Physics(rule) = &constraint.kind else { continue };
+        let step = Step { rule, settings, unit, dt };
+        if let Some(swing) =
+            translate(solver, constraint.target, &mut springs[constraint.id], &step)
+        {
+            wave.push(swing);
+        }
+    }
+    let swung = js::angles(wave.iter().map(|swing| swing.swung));
+    let rest = js::angles(wave.iter().map(|swing| swing.rest));
+    for (lane, Swing { rule, mix, degrees, .. }) in (0..js::LANES).zip(&mut wave) {
+        let angle = swung[lane] - rest[lane];
+        rule!("physics.rotate", if angle != 0.0 && rule.rotate != 0.0);
+        rule!("physics.rotate", if angle != 0.0 && rule.rotate.fract() != 0.0);
+        *degrees = wrap_degrees(angle * TO_DEGREES) * rule.rotate * *mix;
+    }
+    rotate_each(&mut wave, |swing| (&mut swing.world, swing.degrees));
+    for swing in &mut wave {
+        stretch(swing);
+        solver.place(swing.bone, swing.world);
+    }
+}
+
+/// Moves the spring on, and the bone's origin with it. The bone is put in place, unless it has yet to swing.
+#[inline(always)]
+fn translate<'a>(
     solver: &mut Solver<'_>,
     bone: BoneId,
     spring: &mut Option<Spring>,
-    step: &Step<'_>,
-) {
+    step: &Step<'a>,
+) -> Option<Swing<'a>> {
     let mut world = solver.next_world(bone);
     let length = Some(solver.bones.info[bone].length).filter(|&length| length > 1e-6);
     let (origin, tip) = (world.origin(), world.apply([length.unwrap_or(1.0), 0.0]));
@@ -67,7 +115,7 @@ pub(super) fn solve(
     rule!("physics.mix", if mix == 0.0);
     rule!("physics.mix", if mix != step.settings[Setting::Mix]);
     if mix <= 0.0 {
-        return;
+        return None;
     }
 
     rule!("physics.translate", if [x, y] != origin && rule.translate != [0.0; 2]);
@@ -77,42 +125,32 @@ pub(super) fn solve(
     world.x += (x - world.x) * rule.translate[0] * mix;
     world.y += (y - world.y) * rule.translate[1] * mix;
     if rule.rotate > 0.0 || rule.scale > 0.0 {
-        let swung = between(world.origin(), [tip_x, tip_y]);
-        swing(&mut world, rule, [between(origin, tip), swung], length, mix);
+        let (rest, swung) = (between(origin, tip), between(world.origin(), [tip_x, tip_y]));
+        rule!("physics.rotate", if !is_longer(swung, 1e-9));
+        rule!("physics.state", if swung != rest && length.is_some());
+        if is_longer(swung, 1e-9) {
+            return Some(Swing { bone, world, rule, rest, swung, length, mix, degrees: 0.0 });
+        }
     }
     solver.place(bone, world);
+    None
 }
 
-/// Turns and stretches a bone, whose tip was at `rest` from its origin, towards a tip at `swung`.
 #[inline(always)]
-fn swing(
-    world: &mut Affine,
-    rule: &PhysicsRule,
-    [rest, swung]: [[f64; 2]; 2],
-    length: Option<f64>,
-    mix: f64,
-) {
-    rule!("physics.rotate", if !is_longer(swung, 1e-9));
-    rule!("physics.state", if swung != rest && length.is_some());
-    if is_longer(swung, 1e-9) {
-        let angle = js::atan2(swung[1], swung[0]) - js::atan2(rest[1], rest[0]);
-        rule!("physics.rotate", if angle != 0.0 && rule.rotate != 0.0);
-        rule!("physics.rotate", if angle != 0.0 && rule.rotate.fract() != 0.0);
-        rule!("physics.scale", if rule.scale > 0.0 && length.is_none());
-        world.rotate(wrap_degrees(angle * TO_DEGREES) * rule.rotate * mix);
-        rule!("physics.scale", degenerate if js::hypot(rest[0], rest[1]).is_subnormal());
-        if let Some(length) = length.filter(|_| rule.scale > 0.0) {
-            let ratio = js::hypot(swung[0], swung[1]) / js::or(js::hypot(rest[0], rest[1]), length);
-            let factor = 1.0 + (ratio - 1.0) * rule.scale * mix;
-            rule!("physics.scale", if factor != 1.0);
-            rule!("physics.scale", if factor != 1.0 && rule.scale != 1.0);
-            rule!("physics.scale", if factor != 1.0 && rule.keeps_volume);
-            rule!("physics.scale", if factor <= 1e-6);
-            world.stretch_x(factor);
-            if rule.keeps_volume && factor > 1e-6 {
-                world.b /= factor;
-                world.d /= factor;
-            }
+fn stretch(&mut Swing { ref mut world, rule, rest, swung, length, mix, .. }: &mut Swing<'_>) {
+    rule!("physics.scale", if rule.scale > 0.0 && length.is_none());
+    rule!("physics.scale", degenerate if js::hypot(rest[0], rest[1]).is_subnormal());
+    if let Some(length) = length.filter(|_| rule.scale > 0.0) {
+        let ratio = js::hypot(swung[0], swung[1]) / js::or(js::hypot(rest[0], rest[1]), length);
+        let factor = 1.0 + (ratio - 1.0) * rule.scale * mix;
+        rule!("physics.scale", if factor != 1.0);
+        rule!("physics.scale", if factor != 1.0 && rule.scale != 1.0);
+        rule!("physics.scale", if factor != 1.0 && rule.keeps_volume);
+        rule!("physics.scale", if factor <= 1e-6);
+        world.stretch_x(factor);
+        if rule.keeps_volume && factor > 1e-6 {
+            world.b /= factor;
+            world.d /= factor;
         }
     }
 }

@@ -1,7 +1,11 @@
 //! Cubic Bézier splines, measured by their length.
 
+use fearless_simd::{Simd, SimdBase, f64x8};
+
+use crate::hooks::PROBED;
+use crate::js;
 use crate::math::{between, cycle, widen};
-use crate::{js, simd};
+use crate::simd::{Number, Vector, vectorize};
 
 /// A segment's length is that of this many chords.
 const CHORDS: usize = 32;
@@ -53,19 +57,23 @@ impl Spline {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn segment(&self, index: usize) -> Segment {
         let knots = self.points.as_chunks::<3>().0;
         let (from, to) = (knots[index], knots.get(index + 1).unwrap_or(&knots[0]));
-        [from[1], from[2], to[0], to[1]].map(widen)
+        [widen(from[1]), widen(from[2]), widen(to[0]), widen(to[1])]
     }
 
     fn measure(&mut self) {
         self.distances.resize(self.segments() * CHORDS, 0.0);
-        let mut total = 0.0;
-        for index in 0..self.segments() {
+        vectorize!(simd => for index in 0..self.segments() {
             let segment = self.segment(index);
-            total = measure(&segment, total, &mut self.distances.as_chunks_mut().0[index]);
+            measure(simd, &segment, &mut self.distances.as_chunks_mut().0[index]);
+        });
+        let mut total = 0.0;
+        for distance in &mut self.distances {
+            total += *distance;
+            *distance = total;
         }
     }
 
@@ -123,22 +131,27 @@ impl Spline {
     fn beyond(&self, segment: usize, t: f64, distance: f64) -> Station {
         let [x, y] = point(&self.segment(segment), t);
         let end = Station { segment, t, ..Station::default() };
-        let (sin, cos) = js::sin_cos(self.angle(&end));
+        // Most chains start or end right on the end. Adding a zero to such numbers changes nothing.
+        if distance == 0.0 && x.is_normal() && y.is_normal() && !PROBED {
+            return Station { position: [x, y], ..end };
+        }
+        let way = self.direction(&end);
+        let (sin, cos) = js::sin_cos(js::atan2(way[1], way[0]));
         Station { position: [x + cos * distance, y + sin * distance], ..end }
     }
 
-    /// The direction of the spline at a station, in radians.
+    /// The direction of the spline at a station.
     #[inline(never)]
-    pub fn angle(&self, station: &Station) -> f64 {
+    pub fn direction(&self, station: &Station) -> [f64; 2] {
         rule!("path.length");
         rule!("path.length", if station.t > 0.0 && station.t < 1.0);
-        let [x, y] = direction(&self.segment(station.segment), station.t);
-        js::atan2(y, x)
+        direction(&self.segment(station.segment), station.t)
     }
 }
 
-/// Writes the length up to the end of each of a segment's chords, counting on from `start`, and returns the last.
-fn measure(segment: &Segment, start: f64, distances: &mut [f64; CHORDS]) -> f64 {
+/// Writes the length of each of a segment's chords.
+#[inline(always)]
+fn measure<S: Simd>(simd: S, segment: &Segment, lengths: &mut [f64; CHORDS]) {
     /// The [`weights`] at the end of each chord, by control point.
     const ENDS: [[f64; CHORDS]; 4] = {
         let (mut ends, mut chord) = ([[0.0; CHORDS]; 4], 0);
@@ -149,25 +162,16 @@ fn measure(segment: &Segment, start: f64, distances: &mut [f64; CHORDS]) -> f64 
         }
         ends
     };
-    simd::dispatch(
-        #[inline(always)]
-        move || {
-            let (mut xs, mut ys) = ([segment[0][0]; CHORDS + 1], [segment[0][1]; CHORDS + 1]);
-            for chord in 0..CHORDS {
-                let weights = [ENDS[0][chord], ENDS[1][chord], ENDS[2][chord], ENDS[3][chord]];
-                [xs[chord + 1], ys[chord + 1]] = blend(segment, weights);
-            }
-            for (chord, length) in distances.iter_mut().enumerate() {
-                *length = js::hypot(xs[chord + 1] - xs[chord], ys[chord + 1] - ys[chord]);
-            }
-            let mut total = start;
-            for distance in distances {
-                total += *distance;
-                *distance = total;
-            }
-            total
-        },
-    )
+    let mut before = [f64x8::splat(simd, segment[0][0]), f64x8::splat(simd, segment[0][1])];
+    for (row, lengths) in lengths.as_chunks_mut().0.iter_mut().enumerate() {
+        let mut weights = [before[0]; 4];
+        for (weights, ends) in weights.iter_mut().zip(&ENDS) {
+            *weights = f64x8::load(simd, &ends[row * js::LANES..]);
+        }
+        let [x, y] = blend(segment, weights);
+        js::lengths_of([x - before[0].slide::<7>(x), y - before[1].slide::<7>(y)], lengths);
+        before = [x, y];
+    }
 }
 
 /// How much each control point counts at `t`.
@@ -178,14 +182,15 @@ const fn weights(t: f64) -> [f64; 4] {
 }
 
 #[inline(always)]
-fn blend([start, first, second, end]: &Segment, weights: [f64; 4]) -> [f64; 2] {
-    let along = |axis: usize| {
-        weights[0] * start[axis]
+fn blend<T: Number>([start, first, second, end]: &Segment, weights: [T; 4]) -> [T; 2] {
+    let mut point = [weights[0]; 2];
+    for axis in 0..2 {
+        point[axis] = weights[0] * start[axis]
             + weights[1] * first[axis]
             + weights[2] * second[axis]
-            + weights[3] * end[axis]
-    };
-    [along(0), along(1)]
+            + weights[3] * end[axis];
+    }
+    point
 }
 
 #[inline(always)]

@@ -4,6 +4,7 @@ pub(crate) mod bounds;
 pub(crate) mod builder;
 mod extent;
 pub(crate) mod hit;
+mod layout;
 pub(crate) mod list;
 mod marks;
 mod sequence;

@@ -1,5 +1,7 @@
 //! The world vertices of attachments, rounded to float32.
 
+use fearless_simd::{Simd, f64x4};
+
 use crate::Affine;
 use crate::ids::SlotId;
 use crate::math::{between, narrow, narrow_lanes, widen};
@@ -8,32 +10,49 @@ use crate::rig::RigData;
 use crate::rig::atlas::Crop;
 use crate::rig::mesh::Mesh;
 use crate::rig::outline::Quad;
+use crate::simd::{Vector, vectorize};
 
 /// Appends points that are fixed to one bone.
-#[inline(always)]
 pub(super) fn rigid(world: &Affine, points: &[[f64; 2]], out: &mut Vec<[f32; 2]>) {
-    out.extend(points.iter().map(|&point| narrow(world.apply(point))));
+    let start = out.len();
+    out.resize(start + points.len(), [0.0; 2]);
+    outline(world, points, &mut out[start..]);
 }
 
+/// [`rigid`] where there is room for just these vertices.
+pub(super) fn outline(world: &Affine, points: &[[f64; 2]], out: &mut [[f32; 2]]) {
+    crate::simd::dispatch(
+        #[inline(always)]
+        || out.iter_mut().zip(points).for_each(|(out, &point)| *out = narrow(world.apply(point))),
+    );
+}
+
+pub(super) fn corners(world: &Affine, rectangle: &Quad) -> [[f32; 2]; 4] {
+    let mut corners = [[0.0; 2]; 4];
+    vectorize!(simd => quad(simd, world, rectangle, &None, &mut corners));
+    corners
+}
+
+/// Writes a quad's corners, or the points of `crop` on it.
 #[inline(always)]
-pub(super) fn corners(world: &Affine, quad: &Quad) -> [[f32; 2]; 4] {
+pub(super) fn quad<S: Simd>(
+    simd: S,
+    world: &Affine,
+    quad: &Quad,
+    crop: &Crop,
+    out: &mut [[f32; 2]],
+) {
     rule!("region.quad");
-    narrow_lanes(|corner| world.apply([quad.x[corner], quad.y[corner]]))
-}
-
-/// Appends a quad's corners, or the points of `crop` on it.
-pub(super) fn quad(world: &Affine, quad: &Quad, crop: &Crop, out: &mut Vec<[f32; 2]>) {
-    let corners = corners(world, quad);
-    let Some(points) = crop else { return out.extend(corners) };
+    let corners =
+        narrow_lanes(world.apply_to([f64x4::load(simd, &quad.x), f64x4::load(simd, &quad.y)]));
+    let Some(points) = crop else { return out.copy_from_slice(&corners) };
     // The points are placed between the corners as they were rounded.
     rule!("atlas.trim");
     let origin = widen(corners[0]);
     let (right, down) = (between(origin, widen(corners[1])), between(origin, widen(corners[3])));
-    out.extend(
-        points.iter().map(|&[u, v]| {
-            narrow([0, 1].map(|axis| origin[axis] + right[axis] * u + down[axis] * v))
-        }),
-    );
+    for (out, &[u, v]) in out.iter_mut().zip(points.iter()) {
+        *out = narrow([0, 1].map(|axis| origin[axis] + right[axis] * u + down[axis] * v));
+    }
 }
 
 /// Appends the vertices of a mesh that `slot` shows.

@@ -3,6 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
 use super::reduce::from_high_word;
+use crate::simd::Number;
 
 /// The minimax coefficients of -x³ to -x²³.
 const SERIES: [f64; 11] = [
@@ -19,53 +20,54 @@ const SERIES: [f64; 11] = [
     f64::from_bits(0x3F90_AD3A_E322_DA11),
 ];
 
-/// The arc tangents of 0.5, 1, 1.5 and infinity, each with what rounding it lost.
-const PIVOTS: [(f64, f64); 4] = [
-    (f64::from_bits(0x3FDD_AC67_0561_BB4F), f64::from_bits(0x3C7A_2B7F_222F_65E2)),
-    (FRAC_PI_4, f64::from_bits(0x3C81_A626_3314_5C07)),
-    (f64::from_bits(0x3FEF_730B_D281_F69B), f64::from_bits(0x3C70_0788_7AF0_CBBD)),
-    (FRAC_PI_2, f64::from_bits(0x3C91_A626_3314_5C07)),
+/// The slope below which the one before applies, a slope to measure from, its arc tangent, and what rounding that lost.
+const PIVOTS: [[f64; 4]; 3] = [
+    [0.4375, 0.5, f64::from_bits(0x3FDD_AC67_0561_BB4F), f64::from_bits(0x3C7A_2B7F_222F_65E2)],
+    [0.6875, 1.0, FRAC_PI_4, f64::from_bits(0x3C81_A626_3314_5C07)],
+    [1.1875, 1.5, f64::from_bits(0x3FEF_730B_D281_F69B), f64::from_bits(0x3C70_0788_7AF0_CBBD)],
 ];
-const PI_TAIL: f64 = 2.0 * PIVOTS[3].1;
+/// From here on, a slope is measured from the vertical.
+const STEEP: f64 = 2.4375;
+/// What rounding π lost.
+const PI_TAIL: f64 = f64::from_bits(0x3CA1_A626_3314_5C07);
 
-/// What `libm::atan2` gives, for a slope from 2⁻²⁷ up to 2⁶⁰. That leaves out every special case.
+/// What `libm::atan2` gives, and whether that holds: for a slope below 2⁶⁰, which leaves out every special case.
 #[inline(always)]
-pub(super) fn ordinary(y: f64, x: f64) -> Option<f64> {
-    let slope = (y / x).abs();
-    if !(from_high_word(0x3E40_0000)..from_high_word(0x43B0_0000)).contains(&slope) {
-        return None;
-    }
+pub(super) fn ordinary<T: Number>(y: T, x: T) -> (T, T::Mask) {
+    let slope = (y / x).magnitude();
     let acute = atan(slope);
-    Some(if x < 0.0 { PI - (acute - PI_TAIL) } else { acute }.copysign(y))
+    let angle = T::pick(x.is_under(0.0), x.constant(PI) - (acute - PI_TAIL), acute);
+    (angle.flip_sign(y), slope.is_under(from_high_word(0x43B0_0000)))
 }
 
-/// A steeper slope is measured from the nearest pivot.
+/// A slope is measured from the nearest pivot.
 #[inline(always)]
-fn atan(x: f64) -> f64 {
-    if x < 0.4375 {
-        return x - shortfall(x);
+fn atan<T: Number>(x: T) -> T {
+    let [mut pivot, mut head, mut tail] = [x.constant(0.0); 3];
+    for [start, slope, its_head, its_tail] in PIVOTS {
+        let is_before = x.is_under(start);
+        pivot = T::pick(is_before, pivot, x.constant(slope));
+        head = T::pick(is_before, head, x.constant(its_head));
+        tail = T::pick(is_before, tail, x.constant(its_tail));
     }
-    let ((head, tail), rest) = if x < 0.6875 {
-        (PIVOTS[0], (2.0 * x - 1.0) / (2.0 + x))
-    } else if x < 1.1875 {
-        (PIVOTS[1], (x - 1.0) / (x + 1.0))
-    } else if x < 2.4375 {
-        (PIVOTS[2], (x - 1.5) / (1.0 + 1.5 * x))
-    } else {
-        (PIVOTS[3], -1.0 / x)
-    };
+    let is_gentle = x.is_under(STEEP);
+    let head = T::pick(is_gentle, head, x.constant(FRAC_PI_2));
+    let tail = T::pick(is_gentle, tail, x.constant(PI_TAIL / 2.0));
+    let rest =
+        T::pick(is_gentle, x - pivot, x.constant(-1.0)) / T::pick(is_gentle, pivot * x + 1.0, x);
     head - (shortfall(rest) - tail - rest)
 }
 
 /// `x - atan(x)` near zero. The odd and the even terms are summed apart.
 #[inline(always)]
-fn shortfall(x: f64) -> f64 {
+fn shortfall<T: Number>(x: T) -> T {
     let square = x * x;
     let fourth = square * square;
-    let horner = |terms: &[usize], last| {
-        terms.iter().rfold(SERIES[last], |sum, &term| SERIES[term] + fourth * sum)
-    };
-    x * (square * horner(&[0, 2, 4, 6, 8], 10) + fourth * horner(&[1, 3, 5, 7], 9))
+    let (mut even, mut odd) = (fourth * SERIES[10] + SERIES[8], x.constant(SERIES[9]));
+    for term in [6, 4, 2, 0] {
+        (even, odd) = (fourth * even + SERIES[term], fourth * odd + SERIES[term + 1]);
+    }
+    x * (square * even + fourth * odd)
 }
 
 #[cfg(test)]
@@ -76,12 +78,12 @@ mod tests {
     fn it_agrees_with_libm_at_every_slope_and_at_the_edges_of_its_ranges() {
         let edges = [0.4375, 0.6875, 1.0, 1.1875, 2.4375, (-27_f64).exp2(), 60_f64.exp2()];
         let edges = edges.into_iter().flat_map(|edge| [edge.next_down(), edge, edge.next_up()]);
-        let sweep = (-3_000..6_200).map(|step| (f64::from(step) / 100.0).exp2());
+        let sweep = (-7_000..6_200).map(|step| (f64::from(step) / 100.0).exp2());
         let mut compared = 0;
-        for slope in edges.chain(sweep).chain([0.0, f64::INFINITY, f64::NAN]) {
+        for slope in edges.chain(sweep).chain([0.0, 5e-324, 1e-200, f64::INFINITY, f64::NAN]) {
             for x in [1.0, -1.0, 0.37, -41.3, 3e-310, -1e290] {
                 for y in [slope * x, -slope * x] {
-                    let Some(angle) = ordinary(y, x) else { continue };
+                    let (angle, true) = ordinary(y, x) else { continue };
                     assert_eq!(angle.to_bits(), libm::atan2(y, x).to_bits(), "{y:e}, {x:e}");
                     compared += 1;
                 }

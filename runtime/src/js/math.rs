@@ -5,13 +5,15 @@ use std::f64::consts::{E, FRAC_PI_2};
 use super::atan;
 use super::reduce::high_word;
 use crate::hooks::last_bit;
+use crate::simd::Number;
 
 /// `Math.atan2`.
 #[inline(always)]
 pub fn atan2(y: f64, x: f64) -> f64 {
     rule!("number.functions", if y != 0.0);
     rule!("number.functions", if y == 0.0 && x.is_sign_negative());
-    last_bit("atan2", &[y, x], atan::ordinary(y, x).unwrap_or_else(|| any_atan2(y, x)))
+    let (angle, holds) = atan::ordinary(y, x);
+    last_bit("atan2", &[y, x], if holds { angle } else { any_atan2(y, x) })
 }
 
 #[inline(never)]
@@ -41,14 +43,24 @@ pub fn exp(x: f64) -> f64 {
 pub fn hypot(a: f64, b: f64) -> f64 {
     rule!("number.hypot", if a.abs().min(b.abs()) > 1e-8 * a.abs().max(b.abs()));
     rule!("number.non-finite", degenerate if !a.is_finite() || !b.is_finite());
-    // Selections and no branches, so that a loop over this vectorises.
     let (a, b) = (a.abs(), b.abs());
-    let (small, large) = if a < b { (a, b) } else { (b, a) };
-    let ratio = small / large;
-    let length = (1.0 + ratio * ratio).sqrt() * large;
-    let length = if a + b == 0.0 { 0.0 } else { length };
-    let length = if (a == f64::INFINITY) | (b == f64::INFINITY) { f64::INFINITY } else { length };
+    let length = match ordinary_hypot(a, b) {
+        (length, true) => length,
+        _ if a == f64::INFINITY || b == f64::INFINITY => f64::INFINITY,
+        // Zero or NaN.
+        _ => a + b,
+    };
     last_bit("hypot", &[a, b], length)
+}
+
+/// [`hypot`] without branches, and whether the result holds. It does not for two zeros, and perhaps not unless both
+/// numbers are finite.
+#[inline(always)]
+pub(super) fn ordinary_hypot<T: Number>(a: T, b: T) -> (T, T::Mask) {
+    let (a, b) = (a.magnitude(), b.magnitude());
+    let (small, large) = (T::pick(a.is_below(b), a, b), T::pick(a.is_below(b), b, a));
+    let ratio = small / large;
+    ((ratio * ratio + 1.0).root() * large, ratio.is_under(2.0))
 }
 
 /// `Math.min`: NaN if either is, and -0 is less than 0.

@@ -18,6 +18,7 @@
 mod atan;
 mod float32;
 mod format;
+mod lanes;
 mod math;
 mod parse;
 mod reduce;
@@ -27,8 +28,8 @@ mod trig;
 pub(crate) use float32::seven_digits;
 pub use format::{MAX_DIGITS, number_to_string, to_fixed, to_precision, write_number};
 pub(crate) use format::{with_fixed, with_number};
+pub(crate) use lanes::{LANES, angles, lengths, lengths_of, sin_cos_each};
 pub use math::{acos, atan2, exp, hypot, max, min, or, round, to_uint32};
 pub use parse::{parse_hex_prefix, string_to_number, trim};
 pub use tan::tan;
-pub(crate) use trig::sin_cos_each;
 pub use trig::{cos, sin, sin_cos};

@@ -5,6 +5,8 @@
 
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 
+use crate::simd::Number;
+
 /// π/2 in three pieces of 33 bits, each with what is left after it.
 pub(super) const HALF_PI: [(f64, f64); 3] = [
     (f64::from_bits(0x3FF9_21FB_5440_0000), f64::from_bits(0x3DD0_B461_1A62_6331)),
@@ -53,10 +55,17 @@ pub(super) struct Reduced {
 impl Reduced {
     /// With a remainder of `rest - correction`.
     #[inline(always)]
-    pub(super) fn new(quarter_turns: u64, rest: f64, correction: f64) -> Self {
-        let head = rest - correction;
-        Self { quarter_turns, head, tail: (rest - head) - correction }
+    fn new(quarter_turns: u64, rest: f64, correction: f64) -> Self {
+        let [head, tail] = subtract(rest, correction);
+        Self { quarter_turns, head, tail }
     }
+}
+
+/// A difference, and what rounding it lost.
+#[inline(always)]
+pub(super) fn subtract<T: Number>(from: T, amount: T) -> [T; 2] {
+    let head = from - amount;
+    [head, (from - head) - amount]
 }
 
 /// The smallest double whose upper 32 bits are `word`.
@@ -67,8 +76,8 @@ pub(super) const fn from_high_word(word: u32) -> f64 {
 
 /// `x` with its lower 32 bits cleared, which makes products with it exact.
 #[inline(always)]
-pub(super) fn upper_half(x: f64) -> f64 {
-    f64::from_bits(x.to_bits() & 0xFFFF_FFFF_0000_0000)
+pub(super) fn upper_half<T: Number>(x: T) -> T {
+    x.keep_bits(0xFFFF_FFFF_0000_0000)
 }
 
 #[inline]

@@ -3,7 +3,8 @@
 use std::ops::Mul;
 
 use super::{TO_DEGREES, TO_RADIANS, between, wrap_degrees};
-use crate::{js, simd};
+use crate::js;
+use crate::simd::{self, Number};
 
 /// A 2D affine transform. It maps `(u, v)` to `(a·u + b·v + x, c·u + d·v + y)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +60,12 @@ impl Affine {
     /// Transforms a point.
     #[inline]
     pub fn apply(&self, point: [f64; 2]) -> [f64; 2] {
+        self.apply_to(point)
+    }
+
+    /// [`Self::apply`] on one point or on a vector of them.
+    #[inline(always)]
+    pub(crate) fn apply_to<T: Number>(&self, point: [T; 2]) -> [T; 2] {
         let [x, y] = self.apply_linear(point);
         [x + self.x, y + self.y]
     }
@@ -126,9 +133,9 @@ impl Affine {
     }
 
     /// Transforms a direction.
-    #[inline]
-    pub(crate) fn apply_linear(&self, [u, v]: [f64; 2]) -> [f64; 2] {
-        [self.a * u + self.b * v, self.c * u + self.d * v]
+    #[inline(always)]
+    pub(crate) fn apply_linear<T: Number>(&self, [u, v]: [T; 2]) -> [T; 2] {
+        [u * self.a + v * self.b, u * self.c + v * self.d]
     }
 
     #[inline]
@@ -154,11 +161,20 @@ impl Affine {
     pub(crate) fn rotate(&mut self, degrees: f64) {
         let radians = degrees * TO_RADIANS;
         if radians != 0.0 {
-            let (sin, cos) = js::sin_cos(radians);
-            let turn = |x: f64, y: f64| (cos * x - sin * y, sin * x + cos * y);
-            (self.a, self.c) = turn(self.a, self.c);
-            (self.b, self.d) = turn(self.b, self.d);
+            self.rotate_by(js::sin_cos(radians));
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn rotate_by(&mut self, (sin, cos): (f64, f64)) {
+        let turn = |x: f64, y: f64| (cos * x - sin * y, sin * x + cos * y);
+        (self.a, self.c) = turn(self.a, self.c);
+        (self.b, self.d) = turn(self.b, self.d);
+    }
+
+    #[inline(always)]
+    pub(crate) fn x_axis(&self) -> [f64; 2] {
+        [self.a, self.c]
     }
 
     #[inline]

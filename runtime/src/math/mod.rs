@@ -8,6 +8,11 @@ pub(crate) mod marks;
 pub(crate) mod polygon;
 mod transform;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x4, f64x8};
+
+use crate::simd::Number;
+
 pub use affine::Affine;
 pub use color::Color;
 pub(crate) use transform::{Axes, Inherit};
@@ -37,8 +42,8 @@ pub(crate) fn wrap_degrees(degrees: f64) -> f64 {
     }
 }
 
-#[inline]
-pub(crate) fn lerp(from: f64, to: f64, t: f64) -> f64 {
+#[inline(always)]
+pub(crate) fn lerp<T: Number>(from: T, to: T, t: f64) -> T {
     from + (to - from) * t
 }
 
@@ -89,18 +94,20 @@ pub(crate) fn narrow([x, y]: [f64; 2]) -> [f32; 2] {
     [x as f32, y as f32]
 }
 
-/// [`narrow`] of four points, in a form that lets their xs be computed in one vector and their ys in another.
+/// [`narrow`] of four points, from their xs and their ys.
 #[inline(always)]
-pub(crate) fn narrow_lanes(point: impl Fn(usize) -> [f64; 2]) -> [[f32; 2]; 4] {
-    let (mut xs, mut ys) = ([0.0; 4], [0.0; 4]);
-    for lane in 0..4 {
-        [xs[lane], ys[lane]] = narrow(point(lane));
-    }
-    // Each point is put together as an integer. Given floats, the compiler interleaves all of the above, with a
-    // shuffle at every step.
-    let (low, high) = if cfg!(target_endian = "little") { (xs, ys) } else { (ys, xs) };
-    let point = |at: usize| u64::from(low[at].to_bits()) | u64::from(high[at].to_bits()) << 32;
-    bytemuck::must_cast([point(0), point(1), point(2), point(3)])
+pub(crate) fn narrow_lanes<S: Simd>([xs, ys]: [f64x4<S>; 2]) -> [[f32; 2]; 4] {
+    probed!((0..4).for_each(|lane| _ = narrow([xs[lane], ys[lane]])));
+    let (xs, ys) = xs.narrow(ys).split();
+    bytemuck::must_cast([xs.zip_low(ys).to_array(), xs.zip_high(ys).to_array()])
+}
+
+/// [`narrow`] of four points, with x and y in turn.
+#[inline(always)]
+pub(crate) fn narrow_row<S: Simd>(row: f64x8<S>) -> [[f32; 2]; 4] {
+    probed!(row.as_chunks().0.iter().for_each(|&point| _ = narrow(point)));
+    let (first, second) = row.split();
+    bytemuck::must_cast(first.narrow(second).to_array())
 }
 
 #[inline]

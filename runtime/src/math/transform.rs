@@ -95,7 +95,12 @@ impl Axes {
     #[inline(always)]
     pub fn new(angles: [f64; 2]) -> Self {
         let (x, y) = (js::sin_cos(angles[0]), js::sin_cos(angles[1]));
-        Self { angles, directions: [[x.1, x.0], [y.1, y.0]] }
+        Self::of(angles, [x.0, y.0], [x.1, y.1])
+    }
+
+    #[inline(always)]
+    pub fn of(angles: [f64; 2], sines: [f64; 2], cosines: [f64; 2]) -> Self {
+        Self { angles, directions: [[cosines[0], sines[0]], [cosines[1], sines[1]]] }
     }
 
     /// Whether these are the axes at `angles`. The sine of -0 is not that of 0, so bits are compared.

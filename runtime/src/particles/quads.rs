@@ -149,7 +149,7 @@ impl Sprites {
     fn write(&self, vertices: &mut Vec<[f32; 2]>) {
         let count = self.count.min(BLOCK);
         let (mut sines, mut cosines) = ([0.0; BLOCK], [0.0; BLOCK]);
-        js::sin_cos_each(&self.angle[..count], &mut sines[..count], &mut cosines[..count]);
+        js::sin_cos_each(count, &self.angle, &mut sines, &mut cosines);
         let mut quads = [[[0.0; 2]; 4]; BLOCK];
         simd::dispatch(
             #[inline(always)]

@@ -23,14 +23,23 @@ pub(crate) struct BonePoses {
     /// Kept from frame to frame, so that a bone that did not turn needs no trigonometry.
     pub(super) axes: Vec<Axes>,
     pub(super) workspace: Workspace,
-    /// Room for the angles, sines and cosines of one block.
-    lanes: Box<[[[f64; 2]; BLOCK]; 3]>,
+    turns: Box<Turns>,
+}
+
+/// Room for the bones of one block that have turned.
+#[derive(Clone, Debug, Default)]
+#[repr(C, align(64))]
+struct Turns {
+    angles: [[f64; 2]; BLOCK],
+    sines: [[f64; 2]; BLOCK],
+    cosines: [[f64; 2]; BLOCK],
+    bones: [u8; BLOCK],
 }
 
 state! {
     BonePoses, (rig) {
         saved: local[rig.bones.info.len()], inherit[rig.bones.info.len()], world[rig.bones.info.len()];
-        cached: axes = rig.bones.setup_axes.clone(), workspace = Workspace::default(), lanes = Box::default();
+        cached: axes = rig.bones.setup_axes.clone(), workspace = Workspace::default(), turns = Box::default();
     }
 }
 
@@ -43,7 +52,7 @@ impl BonePoses {
             world: vec![Affine::IDENTITY; count],
             axes: rig.bones.setup_axes.clone(),
             workspace: Workspace::default(),
-            lanes: Box::default(),
+            turns: Box::default(),
         }
     }
 
@@ -96,36 +105,28 @@ impl BonePoses {
 
     /// For each bone whose angles changed, this does what [`Axes::new`] does.
     fn turn_axes(&mut self, block: Range<usize>) {
+        let (local, axes) = (&self.local[block.clone()], &mut self.axes[block]);
+        let Turns { angles, sines, cosines, bones } = &mut *self.turns;
         simd::dispatch(
             #[inline(always)]
-            move || self.turn_changed_axes(block),
+            move || {
+                // Every bone is written down, and one that did not turn is written over. That takes no branch.
+                let mut count = 0;
+                for (index, (local, axes)) in local.iter().zip(&*axes).enumerate() {
+                    (angles[count % BLOCK], bones[count % BLOCK]) = (local.angles(), index as u8);
+                    count += usize::from(!axes.are_at(local.angles()));
+                }
+                js::sin_cos_each(
+                    2 * count,
+                    angles.as_flattened(),
+                    sines.as_flattened_mut(),
+                    cosines.as_flattened_mut(),
+                );
+                for at in 0..count.min(BLOCK) {
+                    axes[usize::from(bones[at])] = Axes::of(angles[at], sines[at], cosines[at]);
+                }
+            },
         );
-    }
-
-    #[inline(always)]
-    fn turn_changed_axes(&mut self, block: Range<usize>) {
-        let (local, axes) = (&self.local[block.clone()], &mut self.axes[block]);
-        // A bit for each bone of the block.
-        let mut turned = 0;
-        for (index, (local, axes)) in local.iter().zip(&mut *axes).enumerate() {
-            let angles = local.angles();
-            turned |= u64::from(!axes.are_at(angles)) << index;
-            axes.angles = angles;
-        }
-        let [angles, sines, cosines] = &mut *self.lanes;
-        let mut count = 0;
-        for (angles, index) in angles.iter_mut().zip(simd::set_bits(turned)) {
-            *angles = axes[index].angles;
-            count += 1;
-        }
-        js::sin_cos_each(
-            angles[..count].as_flattened(),
-            sines.as_flattened_mut(),
-            cosines.as_flattened_mut(),
-        );
-        for ((sines, cosines), index) in sines.iter().zip(&*cosines).zip(simd::set_bits(turned)) {
-            axes[index].directions = [[cosines[0], sines[0]], [cosines[1], sines[1]]];
-        }
     }
 }
 

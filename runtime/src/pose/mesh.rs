@@ -1,77 +1,80 @@
 //! The world vertices of meshes, paths and bounding boxes.
 
+use fearless_simd::{Simd, SimdBase, f64x2, f64x8};
+
 use super::skin::skin;
+use crate::Affine;
 use crate::ids::BoneId;
-use crate::math::{narrow, narrow_lanes};
+use crate::math::narrow_row;
+use crate::rig::coordinates::{Coordinates, Row};
 use crate::rig::mesh::{Binding, Mesh};
-use crate::{Affine, simd};
+use crate::simd::{Vector, vectorize};
 
 impl Mesh {
     /// Appends the vertices, moved by the deform `offsets` and then by their bones. `bone` is that of the slot.
-    pub fn pose(&self, worlds: &[Affine], bone: BoneId, offsets: &[f64], out: &mut Vec<[f32; 2]>) {
+    pub fn pose(
+        &self,
+        worlds: &[Affine],
+        bone: BoneId,
+        offsets: &Coordinates,
+        out: &mut Vec<[f32; 2]>,
+    ) {
         let start = out.len();
         out.resize(start + self.len(), [0.0; 2]);
-        simd::dispatch(
-            #[inline(always)]
-            || self.write(worlds, bone, offsets, &mut out[start..]),
-        );
+        vectorize!(simd => self.write(simd, worlds, bone, offsets, &mut out[start..]));
     }
 
     /// [`Self::pose`] for a kernel that has room for just these vertices.
     #[inline(always)]
-    pub fn write(&self, worlds: &[Affine], bone: BoneId, offsets: &[f64], out: &mut [[f32; 2]]) {
-        probed!(super::marks::mesh(self, offsets));
+    pub fn write<S: Simd>(
+        &self,
+        simd: S,
+        worlds: &[Affine],
+        bone: BoneId,
+        offsets: &Coordinates,
+        out: &mut [[f32; 2]],
+    ) {
+        probed!(super::marks::mesh(self, offsets.numbers()));
         match &self.binding {
-            Binding::Rigid(points) if offsets.is_empty() => rigid(worlds[bone], points, &[], out),
-            Binding::Rigid(points) => rigid(worlds[bone], points, offsets, out),
-            // Adding -0 changes no number, so it compiles to nothing. The sign of a zero is lost in the sum anyway.
-            Binding::Weighted(weights) if offsets.is_empty() => {
-                skin(weights, worlds, bone, |_| [-0.0; 2], out)
+            Binding::Rigid(points) => rigid(simd, &worlds[bone], points, offsets, out),
+            Binding::Weighted(weights) if offsets.len() == 0 => {
+                skin(simd, weights, worlds, bone, None, out)
             }
-            Binding::Weighted(weights) => {
-                skin(weights, worlds, bone, |vertex| padded(offsets, 2 * vertex), out)
-            }
+            Binding::Weighted(weights) => skin(simd, weights, worlds, bone, Some(offsets), out),
         }
     }
 }
 
-/// Writes points that one bone carries.
+/// Writes points that one bone carries. Each gets what [`Affine::apply`] gives.
 #[inline(always)]
-fn rigid(world: Affine, points: &[[f64; 2]], offsets: &[f64], out: &mut [[f32; 2]]) {
-    let place = |[x, y]: [f64; 2], [dx, dy]: [f64; 2]| world.apply([x + dx, y + dy]);
-    let out = &mut out[..points.len()];
-    let Some(last) = points.len().checked_sub(4) else {
-        for (vertex, (out, &point)) in out.iter_mut().zip(points).enumerate() {
-            *out = narrow(place(point, padded(offsets, 2 * vertex)));
+fn rigid<S: Simd>(
+    simd: S,
+    world: &Affine,
+    points: &Coordinates,
+    offsets: &Coordinates,
+    out: &mut [[f32; 2]],
+) {
+    // A coordinate is made of itself, of the other one of its point, and of a shift.
+    let own = f64x8::block_splat(f64x2::load_array(simd, [world.a, world.d]));
+    let other = f64x8::block_splat(f64x2::load_array(simd, [world.b, world.c]));
+    let shift = f64x8::block_splat(f64x2::load_array(simd, world.origin()));
+    let (whole, rest) = out.as_chunks_mut();
+    for (index, Row(row)) in points.rows().iter().enumerate() {
+        let row = f64x8::load(simd, row) + f64x8::load(simd, offsets.row(index));
+        let placed = narrow_row(own * row + other * row.slide_within_blocks::<1>(row) + shift);
+        match (whole.get_mut(index), &mut *rest) {
+            (Some(out), _) => *out = placed,
+            (None, [only]) => *only = placed[0],
+            (None, [first, second]) => [*first, *second] = [placed[0], placed[1]],
+            (None, three) => three.copy_from_slice(&placed[..3]),
         }
-        return;
-    };
-    // The last four overlap those before them, which is cheaper than up to three single points.
-    let mut next = 0;
-    while next < points.len() {
-        let start = next.min(last);
-        let (points, shifts) = (&points[start..start + 4], padded::<8>(offsets, 2 * start));
-        let placed = narrow_lanes(|lane| place(points[lane], shifts.as_chunks().0[lane]));
-        out[start..start + 4].copy_from_slice(&placed);
-        next += 4;
-    }
-}
-
-/// `N` offsets from `start` on. Those that the list lacks are 0.
-#[inline(always)]
-fn padded<const N: usize>(offsets: &[f64], start: usize) -> [f64; N] {
-    match offsets.get(start..) {
-        None | Some([]) => [0.0; N],
-        Some(rest) => match rest.first_chunk() {
-            Some(&whole) => whole,
-            None => std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0.0)),
-        },
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::math::narrow;
     use crate::simd::InstructionSet;
 
     #[test]
@@ -88,10 +91,8 @@ mod tests {
             for set in InstructionSet::supported() {
                 set.force();
                 let mut out = vec![[f32::NAN; 2]; count];
-                simd::dispatch(
-                    #[inline(always)]
-                    || rigid(world, points, offsets, &mut out),
-                );
+                let [points, offsets] = [points.as_flattened(), offsets].map(Coordinates::new);
+                vectorize!(simd => rigid(simd, &world, &points, &offsets, &mut out));
                 assert_eq!(out, expected, "{count} points and {given} offsets on {set:?}");
             }
         }

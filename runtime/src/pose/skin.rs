@@ -1,43 +1,53 @@
 //! Skinning: each vertex is the weighted sum of where its bones put it.
 
+use fearless_simd::{Simd, SimdBase, f64x4};
+
 use crate::Affine;
 use crate::ids::BoneId;
 use crate::math::narrow_lanes;
+use crate::rig::coordinates::Coordinates;
 use crate::rig::weights::{LANES, Weights};
+use crate::simd::Vector;
 
-/// Writes every vertex, first moved by its `offset` in each bone's space. It gives what `plain` in the tests
+/// Writes every vertex, first moved by its offset in each bone's space. It gives what `plain` in the tests
 /// below gives, for [`LANES`] vertices at once.
+///
+/// Without `offsets` no zero is added. That could only change the sign of a zero, which the sum loses anyway.
 #[inline(always)]
-pub(super) fn skin(
+pub(super) fn skin<S: Simd>(
+    simd: S,
     weights: &Weights,
     worlds: &[Affine],
     slot_bone: BoneId,
-    offset: impl Fn(usize) -> [f64; 2],
+    offsets: Option<&Coordinates>,
     out: &mut [[f32; 2]],
 ) {
-    let (pulls, mut next) = (&*weights.pulls, 0);
-    let movers = &weights.movers[..pulls.len()];
-    for group in &weights.groups {
-        let (mut shift_x, mut shift_y) = ([0.0; LANES], [0.0; LANES]);
-        for lane in 0..LANES {
-            [shift_x[lane], shift_y[lane]] = offset(group.vertices[lane].into());
+    let zero = f64x4::splat(simd, 0.0);
+    let mut sums = [zero; 2];
+    for pull in &weights.pulls {
+        let mut points = [f64x4::load(simd, &pull.x), f64x4::load(simd, &pull.y)];
+        if let Some(offsets) = offsets {
+            let mut shifts = [[0.0; LANES]; 2];
+            for (lane, vertex) in pull.vertices.into_iter().enumerate() {
+                [shifts[0][lane], shifts[1][lane]] = offsets.point(vertex.into());
+            }
+            points = [
+                points[0] + f64x4::load(simd, &shifts[0]),
+                points[1] + f64x4::load(simd, &shifts[1]),
+            ];
         }
-        let (mut xs, mut ys) = ([0.0; LANES], [0.0; LANES]);
-        while next < pulls.len().min(group.end as usize) {
-            let (pull, bone) = (&pulls[next], movers[next].index());
-            let world = worlds.get(bone).unwrap_or_else(|| stand_in(worlds, slot_bone));
-            next += 1;
+        let world = worlds.get(pull.bone.index()).unwrap_or_else(|| stand_in(worlds, slot_bone));
+        let ([x, y], weight) = (world.apply_to(points), f64x4::load(simd, &pull.weight));
+        sums = [sums[0] + x * weight, sums[1] + y * weight];
+        if pull.is_last {
+            let points = narrow_lanes(std::mem::replace(&mut sums, [zero; 2]));
             for lane in 0..LANES {
-                let [x, y] =
-                    world.apply([pull.x[lane] + shift_x[lane], pull.y[lane] + shift_y[lane]]);
-                xs[lane] += x * pull.weight[lane];
-                ys[lane] += y * pull.weight[lane];
+                out[usize::from(pull.vertices[lane])] = points[lane];
             }
         }
-        let points = narrow_lanes(|lane| [xs[lane], ys[lane]]);
-        for (vertex, point) in group.vertices.into_iter().zip(points) {
-            out[usize::from(vertex)] = point;
-        }
+    }
+    for &vertex in &weights.loose {
+        out[usize::from(vertex)] = [0.0; 2];
     }
 }
 
@@ -57,7 +67,7 @@ mod tests {
     use crate::ids::Id;
     use crate::math::narrow;
     use crate::rig::weights::Influence;
-    use crate::simd::{self, InstructionSet};
+    use crate::simd::{InstructionSet, vectorize};
 
     const BONES: usize = 3;
 
@@ -94,10 +104,11 @@ mod tests {
             let weights = Weights::new(&vertices.iter().map(|vertex| &*vertex.0).collect::<Vec<_>>());
             let expected: Vec<_> =
                 vertices.iter().map(|(influences, offset)| plain(influences, &worlds, *offset)).collect();
+            let offsets = Coordinates::new(&Vec::from_iter(vertices.iter().flat_map(|vertex| vertex.1)));
             for set in InstructionSet::supported() {
                 set.force();
                 let mut out = vec![[f32::NAN; 2]; vertices.len()];
-                simd::dispatch(#[inline(always)] || skin(&weights, &worlds, BoneId::at(1), |at| vertices[at].1, &mut out));
+                vectorize!(simd => skin(simd, &weights, &worlds, BoneId::at(1), Some(&offsets), &mut out));
                 prop_assert_eq!(&out, &expected);
             }
         }

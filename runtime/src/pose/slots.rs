@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use crate::ids::{EntryId, Id, SlotId};
 use crate::rig::RigData;
+use crate::rig::coordinates::Coordinates;
 use crate::rig::mesh::Mesh;
 use crate::rig::skeleton::Look;
 use crate::rig::timeline::Move;
-use crate::save::state;
+use crate::save::{self, Reader, Saved, Writer, state};
 use crate::table::Table;
 
 #[derive(Debug)]
@@ -39,10 +40,20 @@ state! {
 #[derive(Debug, Default)]
 pub(crate) struct Deform {
     pub is_keyed: bool,
-    pub offsets: Vec<f64>,
+    pub offsets: Coordinates,
 }
 
 state!(Deform { is_keyed, offsets });
+
+impl Saved for Coordinates {
+    fn write(&self, out: &mut Writer<'_>) {
+        out.list(self.numbers().iter());
+    }
+
+    fn read(input: &mut Reader<'_>) -> save::Result<Self> {
+        Ok(Self::new(&input.read::<Vec<f64>>()?))
+    }
+}
 
 impl SlotPoses {
     pub fn new(rig: &RigData) -> Self {
@@ -85,6 +96,16 @@ impl SlotPoses {
         &mut self.looks[slot]
     }
 
+    /// The slots whose look may differ from the setup pose, some of them more than once.
+    pub fn changed(&self) -> &[SlotId] {
+        &self.changed
+    }
+
+    /// The places in the draw order that may differ from the setup pose, each with its slot.
+    pub fn moves(&self) -> impl Iterator<Item = [SlotId; 2]> {
+        self.moved.iter().map(|&place| [place, self.order[place]])
+    }
+
     /// Sets the draw order to that of the setup pose with these changes.
     pub fn reorder(&mut self, moves: &[Move]) {
         for place in self.moved.drain(..) {
@@ -98,15 +119,15 @@ impl SlotPoses {
 
     /// The deform offsets of a mesh that `slot` shows.
     #[inline(always)]
-    pub fn offsets(&self, rig: &RigData, slot: SlotId, mesh: &Mesh) -> &[f64] {
+    pub fn offsets(&self, rig: &RigData, slot: SlotId, mesh: &Mesh) -> &Coordinates {
         let keyed = |entry: EntryId| {
             let deform = &self.deforms[rig.entries.list[entry].deform?];
-            (deform.is_keyed && is_keyable(rig, slot)).then_some(&*deform.offsets)
+            (deform.is_keyed && is_keyable(rig, slot)).then_some(&deform.offsets)
         };
         rule!("mesh.linked", if mesh.linked.is_some());
         rule!("mesh.linked", if mesh.linked.and_then(keyed).is_some());
         rule!("mesh.linked", if mesh.linked.is_some() && keyed(mesh.entry).is_some());
-        mesh.linked.and_then(keyed).or_else(|| keyed(mesh.entry)).unwrap_or_default()
+        mesh.linked.and_then(keyed).or_else(|| keyed(mesh.entry)).unwrap_or(Coordinates::NONE)
     }
 
     /// The frame counter that a timeline keyed for a sequence that `slot` shows.

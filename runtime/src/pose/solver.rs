@@ -12,7 +12,7 @@ use crate::math::{Axes, Inherit};
 use crate::rig::RigData;
 use crate::rig::outfit::Outfit;
 use crate::rig::skeleton::Bones;
-use crate::{Affine, Transform};
+use crate::{Affine, Transform, js};
 
 /// Where the local values of a bone are, as constraints have left them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +39,8 @@ struct Status {
 #[derive(Clone, Debug)]
 struct Node {
     applied: Transform,
+    /// The last that were worked out for `applied`.
+    axes: Axes,
     /// The parent's world matrix and the bone's own, as they were at its last [sync](Solver::sync).
     edit_parent: Affine,
     edit_world: Affine,
@@ -87,8 +89,9 @@ impl<'a> Solver<'a> {
             ..
         } = poses;
         if nodes.is_empty() {
-            nodes.extend(local.iter().map(|&applied| Node {
+            nodes.extend(local.iter().zip(&*axes).map(|(&applied, &axes)| Node {
                 applied,
+                axes,
                 edit_parent: Affine::IDENTITY,
                 edit_world: Affine::IDENTITY,
             }));
@@ -161,47 +164,69 @@ impl<'a> Solver<'a> {
     /// The bone's length as its world matrix scales it.
     #[inline(always)]
     pub fn length(&mut self, bone: BoneId) -> f64 {
-        let world = self.next_world(bone);
-        self.scaled_length(bone, &world)
+        self.bones.info[bone].length * self.next_world(bone).scale_x()
     }
 
-    /// The [length](Self::length) of each bone. The roots are taken in a loop of their own, where none waits for another.
+    /// The [length](Self::length) of each bone.
     #[inline(always)]
     pub fn lengths(&mut self, bones: &[BoneId], lengths: &mut Vec<f64>) {
-        for &bone in bones {
-            self.next_world(bone);
-        }
         lengths.clear();
-        lengths.extend(bones.iter().map(|&bone| self.scaled_length(bone, &self.world[bone])));
+        for bones in bones.chunks(js::LANES) {
+            let scales = js::lengths(bones.iter().map(
+                #[inline(always)]
+                |&bone| self.next_world(bone).x_axis(),
+            ));
+            lengths.extend(
+                bones.iter().zip(scales).map(|(&bone, scale)| self.bones.info[bone].length * scale),
+            );
+        }
     }
 
+    /// Takes the sines together that rebuilding these bones will need, whose [applied](Self::applied) angles have just
+    /// changed. It changes no result. There are at most [`js::LANES`] of them.
     #[inline(always)]
-    fn scaled_length(&self, bone: BoneId, world: &Affine) -> f64 {
-        self.bones.info[bone].length * world.scale_x()
+    pub fn turn(&mut self, bones: impl Iterator<Item = BoneId> + Clone) {
+        let ([mut angles, mut sines, mut cosines], mut count) = ([[[0.0; 2]; js::LANES]; 3], 0);
+        for (angles, bone) in angles.iter_mut().zip(bones.clone()) {
+            *angles = self.nodes[bone].applied.angles();
+            count += 2;
+        }
+        js::sin_cos_each(
+            count,
+            angles.as_flattened(),
+            sines.as_flattened_mut(),
+            cosines.as_flattened_mut(),
+        );
+        for (lane, bone) in (0..js::LANES).zip(bones) {
+            self.nodes[bone].axes = Axes::of(angles[lane], sines[lane], cosines[lane]);
+        }
     }
 
     /// The local values from which the bone's world matrix is computed. After a change, [rebuild](Self::rebuild) or
     /// [invalidate](Self::invalidate) the bone.
     #[inline(always)]
     pub fn applied(&mut self, bone: BoneId) -> &mut Transform {
-        if self.statuses[bone].source != Source::Applied {
-            self.work_out_applied(bone);
+        match self.statuses[bone].source {
+            Source::Applied => {}
+            Source::Pose => {
+                (self.nodes[bone].applied, self.statuses[bone].source) =
+                    (self.local[bone], Source::Applied);
+            }
+            Source::EditOfPose | Source::EditOfApplied => self.work_out_applied(bone),
         }
         &mut self.nodes[bone].applied
     }
 
     #[inline(never)]
     fn work_out_applied(&mut self, bone: BoneId) {
-        let Node { applied, edit_parent, edit_world } = &mut self.nodes[bone];
-        let source = std::mem::replace(&mut self.statuses[bone].source, Source::Applied);
-        if matches!(source, Source::Pose | Source::EditOfPose) {
+        let Node { applied, edit_parent, edit_world, .. } = &mut self.nodes[bone];
+        if std::mem::replace(&mut self.statuses[bone].source, Source::Applied) == Source::EditOfPose
+        {
             *applied = self.local[bone];
         }
-        if matches!(source, Source::EditOfPose | Source::EditOfApplied) {
-            rule!("constraint.sync.inherit", if self.parents[bone].is_none() && self.inherit[bone] != Inherit::Normal);
-            let inherit = self.parents[bone].map_or(Inherit::Normal, |_| self.inherit[bone]);
-            applied.solve(edit_parent, edit_world, inherit);
-        }
+        rule!("constraint.sync.inherit", if self.parents[bone].is_none() && self.inherit[bone] != Inherit::Normal);
+        let inherit = self.parents[bone].map_or(Inherit::Normal, |_| self.inherit[bone]);
+        applied.solve(edit_parent, edit_world, inherit);
     }
 
     /// Computes a bone's world matrix now, and leaves its descendants as they are. Its parent must not be stale.
@@ -216,12 +241,19 @@ impl<'a> Solver<'a> {
         world
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn applied_matrix(&mut self, bone: BoneId) -> Affine {
-        let known = self.axes[bone];
-        let applied = self.applied(bone);
-        let angles = applied.angles();
-        applied.matrix(&if known.are_at(angles) { known } else { Axes::new(angles) })
+        let angles = self.applied(bone).angles();
+        if !self.nodes[bone].axes.are_at(angles) {
+            self.work_out_axes(bone);
+        }
+        self.nodes[bone].applied.matrix(&self.nodes[bone].axes)
+    }
+
+    #[inline(never)]
+    fn work_out_axes(&mut self, bone: BoneId) {
+        let (known, angles) = (self.axes[bone], self.nodes[bone].applied.angles());
+        self.nodes[bone].axes = if known.are_at(angles) { known } else { Axes::new(angles) };
     }
 
     /// Replaces the world matrix of a bone that is not stale. The next rebuild undoes that, unless it is

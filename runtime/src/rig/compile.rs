@@ -10,6 +10,7 @@ use super::machine::{MachineReader, Script, StateMachine, Surroundings};
 use super::names::{Directory, Ids, Numbering};
 use super::outfit::Outfit;
 use super::read::Result;
+use super::schedule::Schedule;
 use super::skeleton::{Bones, Slots};
 use super::skin::{Entries, SkinReader, Wardrobe};
 use super::sound::{Audio, AudioReader, EventType};
@@ -33,6 +34,7 @@ pub(crate) struct RigData {
     pub slots: Slots,
 
     pub constraints: Constraints,
+    pub schedule: Schedule,
     pub sliders: Vec<Slider>,
 
     pub wardrobe: Wardrobe,
@@ -132,6 +134,7 @@ pub(super) fn compile(document: Node<'_>, limits: &Limits) -> Result<RigData> {
             &bones,
             &constraints,
         )),
+        schedule: Schedule::new(&bones, &constraints, &wardrobe, &entries.entries),
         bones,
         slots,
         constraints,

@@ -1,5 +1,6 @@
 //! Vertices that bones and deform keys move: those of meshes, paths and bounding boxes.
 
+use super::coordinates::Coordinates;
 use super::read::Result;
 use super::skin::SkinReader;
 use super::weights::{Influence, Weights};
@@ -19,14 +20,14 @@ pub(crate) struct Mesh {
 #[derive(Debug)]
 pub(crate) enum Binding {
     /// Points in the space of the slot's bone.
-    Rigid(Vec<[f64; 2]>),
+    Rigid(Coordinates),
     Weighted(Weights),
 }
 
 impl Mesh {
     pub fn len(&self) -> usize {
         match &self.binding {
-            Binding::Rigid(points) => points.len(),
+            Binding::Rigid(points) => points.len() / 2,
             Binding::Weighted(weights) => weights.vertex_count,
         }
     }
@@ -41,7 +42,7 @@ impl Mesh {
 
     pub(super) fn cost(&self) -> usize {
         match &self.binding {
-            Binding::Rigid(points) => points.len(),
+            Binding::Rigid(points) => points.len() / 2,
             Binding::Weighted(weights) => weights.vertex_count.max(weights.influence_count),
         }
     }
@@ -53,7 +54,7 @@ impl<'a> SkinReader<'a, '_> {
         let count = vertices.list()?.len() / 2;
         vertices.within(Limit::MeshVertices, self.limits.indexable_vertices(), count)?;
         let binding = if weights.is_none() {
-            Binding::Rigid(vertices.points()?)
+            Binding::Rigid(Coordinates::new(vertices.points()?.as_flattened()))
         } else {
             Binding::Weighted(self.weights(weights, count)?)
         };

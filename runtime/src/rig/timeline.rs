@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::animation::{Animation, AnimationReader};
 use super::constraint::Setting;
+use super::coordinates::Coordinates;
 use super::read::{Result, meaning};
 use super::skeleton::{Shown, read_inherit};
 use crate::format::{Node, Value};
@@ -86,7 +87,7 @@ pub(crate) enum Blended {
     Dark(SlotId, Vec<Color>),
     Setting(ConstraintId, Setting),
     Rate(SlotId, EmitterId),
-    Deform(DeformId, Vec<Vec<f64>>),
+    Deform(DeformId, Vec<Coordinates>),
 }
 
 #[derive(Debug)]
@@ -211,7 +212,7 @@ impl<'a> AnimationReader<'a, '_> {
             (["particles", "rate" | "", _], Some(emitter)) => Blend(Blended::Rate(slot, emitter)),
             (["deform", _, name], _) => Blend(Blended::Deform(
                 self.entries.deform(slot, name),
-                values(keys, Node::numbers)?,
+                values(keys, |offsets| Ok(Coordinates::new(&offsets.numbers()?)))?,
             )),
             (["sequence", _, name], _) => {
                 Switch(Switched::Counter(self.entries.counter(slot, name)))

@@ -156,7 +156,7 @@ impl Workload<'_> {
 /// The values that applying an animation writes, and the event and sound keys that a step looks at.
 pub(crate) fn keyed_values(animation: &Animation) -> usize {
     let lists = animation.timelines.iter().filter_map(|timeline| match &timeline.effect {
-        Effect::Blend(Blended::Deform(_, keys)) => keys.iter().map(Vec::len).max(),
+        Effect::Blend(Blended::Deform(_, keys)) => keys.iter().map(|key| key.len()).max(),
         Effect::Switch(Switched::DrawOrder(keys)) => keys.iter().map(Vec::len).max(),
         _ => None,
     });

@@ -1,6 +1,11 @@
 //! Cubic Bézier easing: the plain bisection that defines it, and a solver for many keys at once.
 
-use crate::simd;
+use std::ops::Range;
+
+use fearless_simd::{Simd, SimdBase, f64x4, f64x8};
+
+use crate::hooks::PROBED;
+use crate::simd::{Number, Vector, first_lanes, set_bits, vectorize};
 
 const STEPS: usize = 24;
 /// The bisection stops once the curve's x is nearer to `t` than this.
@@ -30,8 +35,9 @@ pub fn ease(handles: [f64; 4], t: f64) -> f64 {
 
 /// One coordinate of the curve at the parameter `s`.
 #[inline(always)]
-fn bezier(first: f64, second: f64, s: f64) -> f64 {
-    3.0 * (1.0 - s) * (1.0 - s) * s * first + 3.0 * (1.0 - s) * s * s * second + s * s * s
+fn bezier<T: Number>(first: T, second: T, s: T) -> T {
+    let rest = s.constant(1.0) - s;
+    rest * 3.0 * rest * s * first + rest * 3.0 * s * s * second + s * s * s
 }
 
 /// The arguments of up to [`Batch::LANES`] calls of [`ease`], to be solved side by side.
@@ -55,58 +61,90 @@ impl Batch {
 
     /// Replaces `t[..count]` with what [`ease`] gives, to the bit. The rest of `t` is left unspecified.
     pub(crate) fn solve(&mut self, count: usize) {
-        // A search is one long chain of dependent operations, so a few lanes take as long as sixteen.
-        simd::dispatch(
-            #[inline(always)]
-            || match count {
-                0 => {}
-                1..=4 => self.solve_lanes::<4>(count),
-                5..=8 => self.solve_lanes::<8>(count),
-                9..=16 => self.solve_lanes::<16>(count),
-                17..=24 => self.solve_lanes::<24>(count),
-                25..=32 => self.solve_lanes::<32>(count),
-                33..=40 => self.solve_lanes::<40>(count),
-                41..=48 => self.solve_lanes::<48>(count),
-                49..=56 => self.solve_lanes::<56>(count),
-                _ => self.solve_lanes::<{ Self::LANES }>(count),
-            },
-        );
+        // A search is one long chain of dependent operations, so a single lane takes as long as several vectors.
+        let unsure = match count {
+            0 => return,
+            _ if PROBED => u64::MAX,
+            _ => vectorize!(simd => self.solve_on(simd, count)),
+        };
+        for lane in set_bits(unsure & u64::MAX >> (Self::LANES - count)) {
+            let handles = [self.x1[lane], self.y1[lane], self.x2[lane], self.y2[lane]];
+            self.t[lane] = ease(handles, self.t[lane]);
+        }
+    }
+
+    /// Leaves the lanes as they are that it is not sure of, and gives a bit for each.
+    #[inline(always)]
+    fn solve_on<S: Simd>(&mut self, simd: S, count: usize) -> u64 {
+        if S::f64s::LEN == 8 {
+            self.solve_in::<S, f64x8<S>>(simd, count)
+        } else {
+            self.solve_in::<S, f64x4<S>>(simd, count)
+        }
     }
 
     #[inline(always)]
-    fn solve_lanes<const N: usize>(&mut self, count: usize) {
-        // Lanes beyond `count` are given a search that ends at once.
-        self.t[count..N].fill(0.0);
-        let found = Search::<N>::new(self).run(&self.t);
-
-        let (mut eased, mut all_sure) = ([0.0; N], true);
-        for (lane, eased) in eased.iter_mut().enumerate() {
-            *eased = bezier(self.y1[lane], self.y2[lane], found.middle(lane));
-            all_sure &= self.is_sure(lane, found.middle(lane));
+    fn solve_in<S: Simd, V: Vector<S>>(&mut self, simd: S, count: usize) -> u64 {
+        let (mut start, mut unsure) = (0, 0);
+        while start < count {
+            // As many vectors go side by side as the registers hold.
+            let vectors = match (count - start).div_ceil(V::LANES) {
+                few @ (1 | 2) => few,
+                3 | 4 => 4,
+                5 | 6 => 6,
+                _ => 8,
+            };
+            let lanes = start..count;
+            unsure |= match vectors {
+                1 => self.search::<S, V, 1>(simd, lanes),
+                2 => self.search::<S, V, 2>(simd, lanes),
+                4 => self.search::<S, V, 4>(simd, lanes),
+                6 => self.search::<S, V, 6>(simd, lanes),
+                _ => self.search::<S, V, 8>(simd, lanes),
+            };
+            start += vectors * V::LANES;
         }
-        if !all_sure {
-            for (lane, eased) in eased.iter_mut().enumerate().take(count) {
-                if !self.is_sure(lane, found.middle(lane)) {
-                    *eased = ease(
-                        [self.x1[lane], self.y1[lane], self.x2[lane], self.y2[lane]],
-                        self.t[lane],
-                    );
+        unsure
+    }
+
+    /// Solves the first `N` vectors of `lanes`.
+    #[inline(always)]
+    fn search<S: Simd, V: Vector<S>, const N: usize>(
+        &mut self,
+        simd: S,
+        lanes: Range<usize>,
+    ) -> u64 {
+        /// Hardly a search is done in fewer steps, so until then it does not pay to look.
+        const USUAL_STEPS: usize = 19;
+        let start = lanes.start;
+        assert!(start + N * V::LANES <= Self::LANES);
+        let mut searches = [Search::new(simd, self, start, lanes.end); N];
+        for (vector, search) in searches.iter_mut().enumerate().skip(1) {
+            *search = Search::<V>::new(simd, self, start + vector * V::LANES, lanes.end);
+        }
+        for step in 1..STEPS {
+            if step >= USUAL_STEPS {
+                let mut is_open = searches[0].is_open();
+                for search in &searches[1..] {
+                    is_open = is_open | search.is_open();
+                }
+                if V::bits(is_open) == 0 {
+                    break;
                 }
             }
+            for search in &mut searches {
+                search.narrow(search.low + search.high);
+            }
         }
-        self.t[..N].copy_from_slice(&eased);
-    }
-
-    /// Whether [`ease`] is certain to end at the same `s` as a [`Search`] did.
-    ///
-    /// The search can only go wrong by stopping at a miss between the tolerance and twice the margin
-    /// more. All else that this checks is what the margin assumes.
-    #[inline(always)]
-    fn is_sure(&self, lane: usize, s: f64) -> bool {
-        let (x1, x2, t) = (self.x1[lane], self.x2[lane], self.t[lane]);
-        let miss = (bezier(x1, x2, s) - t).abs();
-        let is_clear = (miss - TOLERANCE).abs() > 2.0 * MARGIN;
-        is_clear & (x1.abs() + x2.abs() <= 16.0) & ((t - 0.5).abs() <= 0.5)
+        let mut sure = 0;
+        for (vector, search) in searches.iter().enumerate() {
+            let (at, s) = (start + vector * V::LANES, (search.low + search.high) * 0.5);
+            let eased = bezier(V::load(simd, &self.y1[at..]), V::load(simd, &self.y2[at..]), s);
+            let (t, is_sure) = (V::load(simd, &self.t[at..]), search.is_sure(s));
+            V::pick(is_sure, eased, t).store(&mut self.t[at..]);
+            sure |= V::bits(is_sure) << at;
+        }
+        !sure & (u64::MAX >> (Self::LANES - N * V::LANES)) << start
     }
 }
 
@@ -114,106 +152,87 @@ impl Batch {
 /// magnitudes sum to 16 at most, no term exceeds 150, so a few dozen roundings stay below 1e-12.
 const MARGIN: f64 = 1e-11;
 
-/// `N` bisections in step, each taking the turns that [`ease`] takes for a third of the work.
+/// A vector of bisections, each taking the turns that [`ease`] takes for a third of the work.
 ///
 /// The midpoints depend only on which way each step turns, not on the x that decided it. So x is taken
 /// from an expanded polynomial, which rounds differently, and a step turns only when x misses by [`MARGIN`]
 /// more than the tolerance: then [`ease`] turns the same way. Otherwise the lane stops, by moving both
 /// of its bounds to the midpoint, where they stay.
-#[repr(align(64))]
-struct Search<const N: usize> {
-    /// The coefficients of x in the first three powers of 2s, which is the sum of the bounds.
-    polynomial: [[f64; N]; 3],
-    /// The values of x between which a lane stops.
-    floor: [f64; N],
-    ceiling: [f64; N],
+#[derive(Clone, Copy)]
+struct Search<V: Number> {
+    /// The coefficients of x - t in the powers of 2s, which is the sum of the bounds.
+    polynomial: [V; 4],
+    low: V,
+    high: V,
+    /// Whether the key is as the margin assumes.
+    is_tame: V::Mask,
 }
 
-/// The interval that is left to each lane.
-#[repr(align(64))]
-struct Bounds<const N: usize> {
-    low: [f64; N],
-    high: [f64; N],
-}
-
-impl<const N: usize> Search<N> {
+impl<V: Number> Search<V> {
+    /// The lanes from `start` on, after their first step. Those from `end` on get a search that ends at once.
     #[inline(always)]
-    fn new(batch: &Batch) -> Self {
-        let mut search = Self { polynomial: [[0.0; N]; 3], floor: [0.0; N], ceiling: [0.0; N] };
-        for lane in 0..N {
-            let (first, second) = (3.0 * batch.x1[lane], 3.0 * batch.x2[lane]);
-            search.polynomial[0][lane] = first / 2.0;
-            search.polynomial[1][lane] = (second - first - first) / 4.0;
-            search.polynomial[2][lane] = (first - second + 1.0) / 8.0;
-            search.floor[lane] = batch.t[lane] - (TOLERANCE + MARGIN);
-            search.ceiling[lane] = batch.t[lane] + (TOLERANCE + MARGIN);
-        }
+    fn new<S: Simd>(simd: S, batch: &Batch, start: usize, end: usize) -> Self
+    where
+        V: Vector<S>,
+    {
+        let (x1, x2) = (V::load(simd, &batch.x1[start..]), V::load(simd, &batch.x2[start..]));
+        let (first, second, zero) = (x1 * 3.0, x2 * 3.0, x1.constant(0.0));
+        let t = V::pick(
+            first_lanes::<S, V>(simd, end - start.min(end)),
+            V::load(simd, &batch.t[start..]),
+            zero,
+        );
+        let mut search = Self {
+            polynomial: [
+                -t,
+                first * 0.5,
+                (second - first - first) * 0.25,
+                (first - second + 1.0) * 0.125,
+            ],
+            low: zero,
+            high: zero + 1.0,
+            is_tame: (x1.magnitude() + x2.magnitude()).is_under(16.0)
+                & t.is_over(0.0)
+                & t.is_under(1.0),
+        };
+        search.narrow(t + t);
         search
     }
 
+    /// About how far x is from t, at half of `sum`.
     #[inline(always)]
-    fn run(&self, start: &[f64]) -> Bounds<N> {
-        /// Hardly a batch is done in fewer steps, so until then it does not pay to look.
-        const USUAL_STEPS: usize = 18;
-        // Steps go back and forth between two copies. Updating one in place compiles to masked
-        // stores, which take three times as long on AMD processors.
-        let [mut even, mut odd] = [Bounds::WHOLE; 2];
-        for (lane, &s) in start[..N].iter().enumerate() {
-            (odd.low[lane], odd.high[lane]) = self.narrow(lane, s + s, 0.0, 1.0);
-        }
-        self.step(&odd, &mut even);
-        for pair in 1..STEPS / 2 {
-            if 2 * pair >= USUAL_STEPS && even.all_stopped() {
-                break;
-            }
-            self.step(&even, &mut odd);
-            self.step(&odd, &mut even);
-        }
-        even
+    fn miss<S: Simd>(&self, sum: V) -> V
+    where
+        V: Vector<S>,
+    {
+        let [constant, linear, square, cube] = self.polynomial;
+        cube.estimate(sum, square).estimate(sum * sum, linear.estimate(sum, constant))
+    }
+
+    /// Takes a step that looks at half of `sum`.
+    #[inline(always)]
+    fn narrow<S: Simd>(&mut self, sum: V)
+    where
+        V: Vector<S>,
+    {
+        let (miss, s) = (self.miss(sum), sum * 0.5);
+        self.low = V::pick(miss.is_under(TOLERANCE + MARGIN), s, self.low);
+        self.high = V::pick(miss.is_over(-TOLERANCE - MARGIN), s, self.high);
     }
 
     #[inline(always)]
-    fn step(&self, from: &Bounds<N>, to: &mut Bounds<N>) {
-        for lane in 0..N {
-            (to.low[lane], to.high[lane]) = self.narrow(
-                lane,
-                from.low[lane] + from.high[lane],
-                from.low[lane],
-                from.high[lane],
-            );
-        }
+    fn is_open(&self) -> V::Mask {
+        self.low.is_below(self.high)
     }
 
-    /// A lane's bounds after a look at half of `sum`.
+    /// Whether [`ease`] is certain to end at the same `s`. The search can only go wrong by stopping at a miss between
+    /// the tolerance and twice the margin more.
     #[inline(always)]
-    fn narrow(&self, lane: usize, sum: f64, low: f64, high: f64) -> (f64, f64) {
-        let [linear, square, cube] = &self.polynomial;
-        let (floor, ceiling, s) = (self.floor[lane], self.ceiling[lane], sum / 2.0);
-        let (is_low, is_high) = if N <= 8 {
-            // Few lanes wait on each result, so more operations in a shorter chain are faster.
-            let bend = (cube[lane] * sum + square[lane]) * (sum * sum);
-            let line = linear[lane] * sum;
-            (bend < ceiling - line, bend > floor - line)
-        } else {
-            let x = ((cube[lane] * sum + square[lane]) * sum + linear[lane]) * sum;
-            (x < ceiling, x > floor)
-        };
-        (if is_low { s } else { low }, if is_high { s } else { high })
-    }
-}
-
-impl<const N: usize> Bounds<N> {
-    const WHOLE: Self = Self { low: [0.0; N], high: [1.0; N] };
-
-    #[inline(always)]
-    fn middle(&self, lane: usize) -> f64 {
-        (self.low[lane] + self.high[lane]) / 2.0
-    }
-
-    #[inline(always)]
-    fn all_stopped(&self) -> bool {
-        (0..N).fold(0, |any, lane| any | (self.low[lane].to_bits() ^ self.high[lane].to_bits()))
-            == 0
+    fn is_sure<S: Simd>(&self, s: V) -> V::Mask
+    where
+        V: Vector<S>,
+    {
+        (self.miss(s + s).magnitude() - TOLERANCE).magnitude().is_over(2.0 * MARGIN) & self.is_tame
     }
 }
 

@@ -25,6 +25,13 @@ pub(crate) struct Sample {
     pub number: f64,
 }
 
+impl Sample {
+    /// Among so many keys. A time of NaN lies "between" a lone key and itself.
+    pub fn next_key(&self, keys: usize) -> usize {
+        (self.key + 1).min(keys - 1)
+    }
+}
+
 /// An instance's key cursors for one animation.
 ///
 /// It keeps each timeline's [`Span`] for as long as the time stays inside it. Most frames therefore search nothing, and

@@ -1,0 +1,66 @@
+//! Blends the keys of a deform timeline into a mesh's offsets.
+
+use fearless_simd::{Simd, f64x8};
+
+use crate::math::lerp;
+use crate::pose::slots::Deform;
+use crate::rig::coordinates::{Coordinates, Row};
+use crate::sampling::sampler::Sample;
+use crate::simd::{Number, Vector, first_lanes, vectorize};
+
+/// It leaves as many offsets as the keys have, or `kept` if that is more. What a key lacks is 0.
+#[inline(always)]
+pub(super) fn write(
+    deform: &mut Deform,
+    keys: &[Coordinates],
+    sample: Sample,
+    alpha: f64,
+    kept: usize,
+) {
+    let (from, to) = (&keys[sample.key], &keys[sample.next_key(keys.len())]);
+    let len = if sample.t.is_some() { from.len().max(to.len()) } else { from.len() };
+    rule!("mesh.deform", if sample.t.is_some());
+    rule!("mesh.deform", if sample.t.is_some() && from.len() != to.len());
+    rule!("mesh.deform.mix", if alpha < 1.0);
+    rule!("mesh.deform.mix", if alpha < 1.0 && deform.is_keyed);
+    rule!("mesh.deform.mix", if alpha < 1.0 && !deform.is_keyed);
+    rule!("mesh.deform.mix", if alpha < 1.0 && deform.is_keyed && deform.offsets.len() != len);
+    rule!("mesh.deform.mix", if alpha >= 1.0 && deform.is_keyed);
+    let (len, was_keyed) = (len.max(kept), std::mem::replace(&mut deform.is_keyed, true));
+    let rows = deform.offsets.resize(len);
+    vectorize!(simd => match (sample.t, alpha < 1.0) {
+        (Some(t), false) if from.len() == len && to.len() == len && t.is_finite() => {
+            // The zeros after the numbers stay zeros.
+            for (Row(row), (Row(from), Row(to))) in rows.iter_mut().zip(from.rows().iter().zip(to.rows())) {
+                lerp(f64x8::load(simd, from), f64x8::load(simd, to), t).store(row);
+            }
+        }
+        _ => blend(simd, rows, len, ([from, to], sample.t), alpha, was_keyed),
+    });
+}
+
+#[inline(always)]
+fn blend<S: Simd>(
+    simd: S,
+    rows: &mut [Row],
+    len: usize,
+    ([from, to], t): ([&Coordinates; 2], Option<f64>),
+    alpha: f64,
+    was_keyed: bool,
+) {
+    for (index, Row(row)) in rows.iter_mut().enumerate() {
+        let mut offsets = f64x8::load(simd, from.row(index));
+        if let Some(t) = t {
+            offsets = lerp(offsets, f64x8::load(simd, to.row(index)), t);
+        }
+        if alpha < 1.0 {
+            offsets = if was_keyed {
+                lerp(f64x8::load(simd, row), offsets, alpha)
+            } else {
+                offsets * alpha
+            };
+        }
+        let is_listed = first_lanes::<_, f64x8<_>>(simd, len - index * row.len());
+        f64x8::pick(is_listed, offsets, offsets.constant(0.0)).store(row);
+    }
+}

@@ -1,0 +1,222 @@
+//! `Math` functions of several arguments at once.
+//!
+//! Vectors take the formulas for ordinary arguments, which have no branches. The plain function redoes any other.
+
+use fearless_simd::{Simd, f64x4, f64x8};
+
+use super::{atan, atan2, hypot, math, sin_cos, trig};
+use crate::hooks::PROBED;
+use crate::simd::{Vector, set_bits, vectorize};
+
+/// The most doubles in a vector.
+pub(crate) const LANES: usize = 8;
+
+/// [`sin_cos`] of the first `count` angles. Each list must reach a multiple of [`LANES`].
+pub(crate) fn sin_cos_each(count: usize, angles: &[f64], sines: &mut [f64], cosines: &mut [f64]) {
+    if PROBED {
+        return (0..count).for_each(|at| (sines[at], cosines[at]) = sin_cos(angles[at]));
+    }
+    let rows = angles.as_chunks().0.iter().zip(sines.as_chunks_mut().0);
+    let rows = rows.zip(cosines.as_chunks_mut().0).take(count.div_ceil(LANES));
+    vectorize!(simd => {
+        let mut left = count;
+        for ((angles, sines), cosines) in rows {
+            if left > LANES / 2 {
+                sin_cos_row::<_, f64x8<_>>(simd, left.min(LANES), angles, sines, cosines);
+            } else {
+                sin_cos_row::<_, f64x4<_>>(simd, left, angles, sines, cosines);
+            }
+            left = left.wrapping_sub(LANES);
+        }
+    });
+}
+
+type Row = [f64; LANES];
+
+#[inline(always)]
+fn sin_cos_row<S: Simd, V: Vector<S>>(
+    simd: S,
+    count: usize,
+    angles: &Row,
+    sines: &mut Row,
+    cosines: &mut Row,
+) {
+    let ((sin, cos), is_ordinary) = trig::ordinary(V::load(simd, angles));
+    sin.store(sines);
+    cos.store(cosines);
+    redo(count, V::bits(is_ordinary), |lane| (sines[lane], cosines[lane]) = sin_cos(angles[lane]));
+}
+
+/// The [`hypot`] of each of up to [`LANES`] vectors.
+#[inline(always)]
+pub(crate) fn lengths(vectors: impl ExactSizeIterator<Item = [f64; 2]>) -> Row {
+    measure::<false>(vectors)
+}
+
+/// The [`atan2`] of each of up to [`LANES`] vectors, which are given as x and y.
+#[inline(always)]
+pub(crate) fn angles(vectors: impl ExactSizeIterator<Item = [f64; 2]>) -> Row {
+    measure::<true>(vectors)
+}
+
+#[inline(always)]
+fn measure<const IS_ANGLE: bool>(vectors: impl ExactSizeIterator<Item = [f64; 2]>) -> Row {
+    let (count, mut results) = (vectors.len(), [0.0; LANES]);
+    debug_assert!(count <= LANES);
+    if count <= 1 || PROBED {
+        for (result, [x, y]) in results.iter_mut().zip(vectors) {
+            *result = measure_one::<IS_ANGLE>(x, y);
+        }
+    } else {
+        let mut parts = [[1.0; LANES]; 2];
+        for (lane, [x, y]) in (0..LANES).zip(vectors) {
+            (parts[0][lane], parts[1][lane]) = (x, y);
+        }
+        measure_many::<IS_ANGLE>(count, &parts, &mut results);
+    }
+    results
+}
+
+#[inline(always)]
+fn measure_one<const IS_ANGLE: bool>(x: f64, y: f64) -> f64 {
+    if IS_ANGLE { atan2(y, x) } else { hypot(x, y) }
+}
+
+#[inline(never)]
+fn measure_many<const IS_ANGLE: bool>(count: usize, parts: &[Row; 2], results: &mut Row) {
+    let [xs, ys] = parts;
+    vectorize!(simd => if count > LANES / 2 {
+        measure_row::<_, _, IS_ANGLE>(count, [f64x8::load(simd, xs), f64x8::load(simd, ys)], results);
+    } else {
+        measure_row::<_, _, IS_ANGLE>(count, [f64x4::load(simd, xs), f64x4::load(simd, ys)], results);
+    });
+}
+
+/// [`lengths`] for a kernel that has the xs and the ys in vectors.
+#[inline(always)]
+pub(crate) fn lengths_of<S: Simd>(vectors: [f64x8<S>; 2], results: &mut Row) {
+    measure_row::<S, _, false>(LANES, vectors, results);
+}
+
+#[inline(always)]
+fn measure_row<S: Simd, V: Vector<S>, const IS_ANGLE: bool>(
+    count: usize,
+    [x, y]: [V; 2],
+    results: &mut Row,
+) {
+    let (result, is_ordinary) =
+        if IS_ANGLE { atan::ordinary(y, x) } else { math::ordinary_hypot(x, y) };
+    result.store(results);
+    let ordinary = if PROBED { 0 } else { V::bits(is_ordinary) };
+    redo(count, ordinary, move |at| results[at] = measure_one::<IS_ANGLE>(x[at], y[at]));
+}
+
+/// Calls `plain` with each of the first `count` lanes that has no bit in `ordinary`.
+#[inline(always)]
+fn redo(count: usize, ordinary: u64, plain: impl FnMut(usize)) {
+    #[cold]
+    #[inline(never)]
+    fn each(lanes: u64, plain: impl FnMut(usize)) {
+        set_bits(lanes).for_each(plain);
+    }
+    let lanes = !ordinary & ((1 << count) - 1);
+    if lanes != 0 {
+        each(lanes, plain);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::FRAC_PI_4;
+
+    use super::*;
+    use crate::simd::InstructionSet;
+
+    const ODD: [f64; 14] = [
+        0.0,
+        -0.0,
+        0.7,
+        f64::NAN,
+        5e-324,
+        -2.5,
+        f64::INFINITY,
+        f64::NEG_INFINITY,
+        1e300,
+        1e-9,
+        -1e7,
+        4.0,
+        f64::MIN,
+        1e16,
+    ];
+
+    fn bits(x: f64) -> Option<u64> {
+        (!x.is_nan()).then(|| x.to_bits())
+    }
+
+    fn assert_every_path_agrees(angles: &[f64]) {
+        let mut padded = angles.to_vec();
+        padded.resize(angles.len().next_multiple_of(LANES), f64::NAN);
+        for set in InstructionSet::supported() {
+            set.force();
+            let (mut sines, mut cosines) = (vec![9.0; padded.len()], vec![9.0; padded.len()]);
+            sin_cos_each(angles.len(), &padded, &mut sines, &mut cosines);
+            for (at, &angle) in angles.iter().enumerate() {
+                let (sin, cos) = sin_cos(angle);
+                let (got, expected) = ([sines[at], cosines[at]].map(bits), [sin, cos].map(bits));
+                assert_eq!(got, expected, "{angle:e} on {set:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn sines_agree_on_every_tenth_of_a_degree() {
+        let angles: Vec<f64> =
+            (-10_000..10_000).map(|tenths| (f64::from(tenths) / 10.0).to_radians()).collect();
+        assert_every_path_agrees(&angles);
+    }
+
+    #[test]
+    fn sines_agree_at_every_distance_from_the_multiples_of_45_degrees() {
+        let mut angles = Vec::new();
+        for eighth in (0..80).chain([1_000, 32_767, 32_768, 40_001, 1 << 21]) {
+            let centre = f64::from(eighth) * FRAC_PI_4;
+            for step in 0..240 {
+                let distance = (-f64::from(step) / 4.0).exp2();
+                angles.extend([centre + distance, distance - centre]);
+            }
+        }
+        assert_every_path_agrees(&angles);
+    }
+
+    #[test]
+    fn sines_agree_for_any_count_and_any_magnitude() {
+        let angles: Vec<f64> = ODD.into_iter().cycle().take(30).collect();
+        for count in 0..=angles.len() {
+            assert_every_path_agrees(&angles[..count]);
+        }
+    }
+
+    #[test]
+    fn lengths_and_angles_agree_in_every_direction_and_for_any_count() {
+        let round = (0..720).map(|step| sin_cos(f64::from(step) / 100.0)).map(|(y, x)| [x, y]);
+        let edges = [0.4375, 0.6875, 1.1875, 2.4375, 60_f64.exp2()];
+        let edges = edges.into_iter().flat_map(|y| [[1.0, y.next_down()], [-1.0, y]]);
+        let odd = ODD.into_iter().flat_map(|x| ODD.map(|y| [x, y]));
+        let vectors: Vec<_> = round.chain(edges).chain(odd).collect();
+        for set in InstructionSet::supported() {
+            set.force();
+            for some in (1..=LANES).flat_map(|count| vectors.chunks(count)) {
+                let (lengths, angles) =
+                    (lengths(some.iter().copied()), angles(some.iter().copied()));
+                for (at, &[x, y]) in some.iter().enumerate() {
+                    let expected = [hypot(x, y), atan2(y, x)].map(bits);
+                    assert_eq!(
+                        [lengths[at], angles[at]].map(bits),
+                        expected,
+                        "{x}, {y} on {set:?}"
+                    );
+                }
+            }
+        }
+    }
+}
