@@ -14,7 +14,7 @@ struct Place {
 
 impl Place {
     fn value(&self) -> &Value {
-        self.sample.0.pointer(&self.pointer).unwrap()
+        self.sample.value().pointer(&self.pointer).unwrap()
     }
 
     fn is_within(&self, keys: &[&str]) -> bool {
@@ -24,7 +24,7 @@ impl Place {
     /// Whether the sample still agrees with itself once this value is changed.
     fn agrees_as(&self, value: impl Into<Value>, level: Level) -> bool {
         let mut changed = self.sample.clone();
-        *changed.0.pointer_mut(&self.pointer).unwrap() = value.into();
+        changed.edit(|it| *it.pointer_mut(&self.pointer).unwrap() = value.into());
         compare(std::slice::from_ref(&self.sample), &[changed], level).agrees()
     }
 }
@@ -38,7 +38,7 @@ fn places() -> Vec<Place> {
         .filter(|case| case.recording().exact)
         .flat_map(|case| case.open().expected().unwrap())
     {
-        let mut open = vec![(String::new(), String::new(), &sample.0)];
+        let mut open = vec![(String::new(), String::new(), sample.value())];
         while let Some((pointer, field, value)) = open.pop() {
             for (key, member) in value.as_object().into_iter().flatten() {
                 let key = key.replace('~', "~0").replace('/', "~1");
@@ -94,7 +94,7 @@ fn every_number_has_upstreams_tolerance() {
         };
         let parts: Vec<&str> = place.pointer.split('/').skip(1).collect();
         let is_particles = |item: &str| {
-            place.sample.0["draw"][item.parse::<usize>().unwrap()]["type"] == "particles"
+            place.sample.value()["draw"][item.parse::<usize>().unwrap()]["type"] == "particles"
         };
         let tolerance = match parts[..] {
             ["t"] => 5e-5,
@@ -155,7 +155,7 @@ fn whatever_is_missing_extra_or_misshapen_is_caught() {
 #[test]
 fn a_few_ulps_pass_where_a_number_is_too_large_for_its_tolerance() {
     let agree = |field: fn(f64) -> Value, a: f64, b: f64, level| {
-        compare(&[Sample(field(a))], &[Sample(field(b))], level).agrees()
+        compare(&[Sample::from(field(a))], &[Sample::from(field(b))], level).agrees()
     };
     let bone = |x: f64| serde_json::json!({ "bones": [[1, 0, 0, 1, x, 0]] });
     let vertex = |x: f64| serde_json::json!({ "draw": [{ "vertices": [x, 0] }] });
@@ -169,7 +169,7 @@ fn a_few_ulps_pass_where_a_number_is_too_large_for_its_tolerance() {
 
 #[test]
 fn zeros_and_nans_equal_their_like() {
-    let sample = |t: Value| [Sample(serde_json::json!({ "t": t }))];
+    let sample = |t: Value| [Sample::from(serde_json::json!({ "t": t }))];
     let agree = |a, b| compare(&sample(a), &sample(b), Level::Exact).agrees();
     assert!(agree(0.into(), (-0.0).into()) && agree("NaN".into(), "NaN".into()));
     assert!(

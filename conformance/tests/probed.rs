@@ -29,7 +29,7 @@ fn another_library_reaches_scripts() {
             port.load(&load).unwrap();
             port.call(&Call::UseStateMachine { name: "main".into() }).unwrap();
             port.call(&Call::Advance { dt: 0.0, steps: 1 }).unwrap();
-            port.sample().unwrap().0["reports"].take()
+            port.sample().unwrap().value()["reports"].clone()
         };
         play(&mut Builtin::new()) == play(&mut Probed::with_library(NonZeroU64::MIN))
     };

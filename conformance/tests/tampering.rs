@@ -40,7 +40,7 @@ impl Port for Tampered {
         let mut sample = self.port.sample()?;
         if self.samples_before == Some(0) {
             let (parent, last) = self.pointer.rsplit_once('/').unwrap();
-            match (&self.value, sample.0.pointer_mut(parent).unwrap()) {
+            sample.edit(|it| match (&self.value, it.pointer_mut(parent).unwrap()) {
                 (Some(value), parent) => {
                     parent.pointer_mut(&format!("/{last}")).unwrap().clone_from(value)
                 }
@@ -51,7 +51,7 @@ impl Port for Tampered {
                         .unwrap()
                         .remove(&last.replace("~1", "/").replace("~0", "~")),
                 ),
-            }
+            });
         }
         self.samples_before = self.samples_before.and_then(|count| count.checked_sub(1));
         Ok(sample)
@@ -117,7 +117,7 @@ fn assert_tampering_fails(cases: &[SuiteCase], is_stable: bool, runs: u32) {
         let case = case.get(cases);
         let expected = case.open().expected().unwrap();
         let index = sample.index(expected.len());
-        let (pointer, value) = descend(&expected[index].0, &path);
+        let (pointer, value) = descend(expected[index].value(), &path);
         let value = change.get(&changes(value, is_stable)).clone();
         let mut port =
             Tampered { port: Builtin::new(), samples_before: Some(index), pointer, value };

@@ -8,7 +8,7 @@ use openbone_runtime::js;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use serde_json::ser::{Formatter, Serializer};
+use serde_json::ser::{CompactFormatter, Formatter, Serializer};
 use serde_json::value::RawValue;
 
 pub(crate) const LOCALE_HINT: &str = "this looks like a decimal comma: write numbers in the invariant or \"C\" locale, not in the user's";
@@ -28,7 +28,7 @@ pub(crate) fn write(out: impl Write, value: &impl Serialize) -> io::Result<()> {
     Ok(value.serialize(&mut Serializer::with_formatter(out, JsNumbers(String::new())))?)
 }
 
-pub(crate) fn to_string(value: &Value) -> String {
+pub(crate) fn to_string(value: &impl Serialize) -> String {
     let mut out = Vec::new();
     write(&mut out, value).expect("writing to memory cannot fail");
     String::from_utf8(out).expect("JSON is text")
@@ -39,17 +39,27 @@ struct JsNumbers(String);
 
 impl Formatter for JsNumbers {
     fn write_f64<W: Write + ?Sized>(&mut self, out: &mut W, number: f64) -> io::Result<()> {
+        // For such a fraction serde_json writes the same text, in half the time.
+        if (1e-5..1e15).contains(&number.abs()) && number as i64 as f64 != number {
+            return CompactFormatter.write_f64(out, number);
+        }
         self.0.clear();
         js::write_number(&mut self.0, number);
         out.write_all(self.0.as_bytes())
     }
 
     fn write_u64<W: Write + ?Sized>(&mut self, out: &mut W, number: u64) -> io::Result<()> {
-        self.write_f64(out, number as f64)
+        match i64::try_from(number) {
+            Ok(number) => self.write_i64(out, number),
+            Err(_) => self.write_f64(out, number as f64),
+        }
     }
 
     fn write_i64<W: Write + ?Sized>(&mut self, out: &mut W, number: i64) -> io::Result<()> {
-        self.write_f64(out, number as f64)
+        match number.unsigned_abs() <= 1 << 53 {
+            true => CompactFormatter.write_i64(out, number),
+            false => self.write_f64(out, number as f64),
+        }
     }
 }
 
@@ -111,4 +121,23 @@ pub(crate) fn into_text(bytes: Cow<'static, [u8]>) -> Result<Cow<'static, str>, 
         text => Ok(text.into_owned()),
     };
     text.map(Cow::Owned).map_err(|error| error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_have_javascripts_digits() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..50_000 {
+            let number = (rng.f64() - 0.5) * 10_f64.powi(rng.i32(-8..24));
+            // A float32 has few bits, so its shortest digits are often a tie.
+            for number in [number, f64::from(number as f32), number.round()] {
+                assert_eq!(to_string(&number), js::number_to_string(number));
+            }
+            let whole = number as i64;
+            assert_eq!(to_string(&whole), js::number_to_string(whole as f64));
+        }
+    }
 }

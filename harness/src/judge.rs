@@ -116,7 +116,8 @@ fn symptom(explanation: &Explanation, sides: [Option<&Sample>; 2]) -> Result<Sym
     // A bone within the tolerances can put what it carries beyond them.
     let is_carried =
         place.ends_with(".vertices") || place.ends_with(".style") || place.starts_with("bounds");
-    let bones = sides.map(|side| [Sample(json!({ "bones": side.map(|it| &it.0["bones"]) }))]);
+    let bones =
+        sides.map(|side| [Sample::from(json!({ "bones": side.map(|it| &it.value()["bones"]) }))]);
     let are_bones_off =
         || compare(&bones[0], &bones[1], Level::Exact).worst.values().any(|&it| it > 1e-9);
     let bones = (is_carried && are_bones_off()).then(|| "bones".to_owned());

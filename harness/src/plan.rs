@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use openbone_session::Json;
 use openbone_words::printable_json;
-use serde_json::Value;
 
 use crate::port::{Load, Port, PortError};
 use crate::recording::{Action, Call, CaseKind, DT, Sample, Step, step_count};
@@ -132,6 +132,7 @@ impl Plan {
         let stop = |step, request, error| PlayError { step, request, error, samples: Vec::new() };
         expect(port.load(load), self.invalid)
             .map_err(|error| stop(None, "loading the document".into(), error))?;
+        port.foresee(&self.steps);
         let (mut voices, mut times) = (HashMap::new(), self.times.iter().copied());
         Ok(self.steps.iter().enumerate().filter_map(move |(index, step)| {
             let mut taken = None;
@@ -170,10 +171,10 @@ fn expect(result: Result<(), PortError>, refusal: bool) -> Result<(), PortError>
 
 /// Renames the port's own ids for playing sounds to `p1`, `p2`… in order of appearance.
 fn renumber_voices(sample: &mut Sample, voices: &mut HashMap<String, usize>) {
-    let commands = sample.0.get_mut("audio").and_then(Value::as_array_mut);
-    let ids = commands.into_iter().flatten().filter_map(|command| command.get_mut("id"));
-    for id in ids.filter(|id| id.is_string() || id.is_number()) {
+    let ids = sample.objects_mut("audio").filter_map(|command| command.get_mut("id"));
+    for id in ids.filter(|id| matches!(id, Json::Text(_) | Json::Number(_))) {
         let next = voices.len() + 1;
-        *id = format!("p{}", voices.entry(id.to_string()).or_insert(next)).into();
+        let number = voices.entry(id.to_value().to_string()).or_insert(next);
+        *id = format!("p{number}").as_str().into();
     }
 }

@@ -199,7 +199,7 @@ fn carried_state_is_named_once_it_has_been_seen() {
         fn sample(&mut self) -> Result<Sample, PortError> {
             let mut sample = self.0.sample()?;
             if self.1 > 1.0 {
-                sample.0["bones"][0][4] = 12_345.into();
+                sample.edit(|it| it["bones"][0][4] = 12_345.into());
             }
             Ok(sample)
         }

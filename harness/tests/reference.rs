@@ -44,7 +44,7 @@ fn mock() -> (ProcessPort, TempDir) {
 fn play(port: &mut dyn Port, load: &Load, calls: Value) -> Value {
     let mut plan: Vec<_> = serde_json::from_value(calls).unwrap();
     plan.push(Call::Sample.into());
-    let Sample(sample) = Plan::from_calls(plan).play(port, load).unwrap().remove(0);
+    let sample = Plan::from_calls(plan).play(port, load).unwrap()[0].value().clone();
     sample
 }
 
@@ -124,7 +124,7 @@ fn each_call_reaches_its_method_with_its_arguments_in_order() {
     assert_eq!(sample["bones"], json!([[30, 2, 1, 40, 10, 20]]));
     assert_eq!(sample["audio"], json!([{"type": "mix", "bus": null, "muted": "toggle"}]));
     assert_eq!(sample["states"], json!({"layer": "m"}));
-    assert!(!Sample(sample).has_detail());
+    assert!(!Sample::from(sample).has_detail());
 }
 
 #[test]

@@ -146,7 +146,7 @@ fn play(cases: &[SuiteCase], name: &str) -> Value {
         .find(|case| format!("{} {}", case.id().file, case.id().case) == name)
         .expect(name);
     let samples = case.plan().play(&mut Builtin::new(), &case.open().load().unwrap()).unwrap();
-    json!({ "samples": samples.into_iter().map(|sample| sample.0).collect::<Value>() })
+    json!({ "samples": samples })
 }
 
 /// The part at a path such as `samples[0].draw[2].slot`.

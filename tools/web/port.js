@@ -39,7 +39,7 @@ function answer(line) {
   } catch (error) {
     return JSON.stringify({ error: `malformed request: ${error}` });
   }
-  if (request?.call === "hello") return JSON.stringify({ protocol: PROTOCOL, name: "openbone-runtime (wasm32, Node.js)" });
+  if (request?.call === "hello") return JSON.stringify({ protocol: PROTOCOL, pipelining: true, name: "openbone-runtime (wasm32, Node.js)" });
   if (request?.call === "load") port.keepDocument(Buffer.from(String(request.base64), "base64"));
   const started = process.hrtime.bigint();
   const reply = port.askPort(line);

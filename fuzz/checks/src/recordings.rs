@@ -24,7 +24,7 @@ pub fn protocol(data: &[u8]) {
     let lines = || data.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
     let sample_in = |line| {
         read_handshake(line);
-        read_reply(line).ok()?.ok()?.remove("sample").map(Sample)
+        read_reply(line).ok()?.ok()?.swap_remove("sample").map(Sample::from)
     };
     compare_neighbours(&lines().filter_map(sample_in).collect::<Vec<_>>());
 

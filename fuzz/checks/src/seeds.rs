@@ -90,7 +90,7 @@ fn short_recordings() -> impl Iterator<Item = Recording> {
         recording.cases.truncate(1);
         for case in &mut recording.cases {
             case.samples.truncate(2);
-            case.samples.iter_mut().for_each(|sample| prune(&mut sample.0, 1));
+            case.samples.iter_mut().for_each(|sample| sample.edit(|it| prune(it, 1)));
         }
         recording
     })
@@ -114,7 +114,7 @@ pub(crate) fn protocol() -> Vec<Vec<u8>> {
         let samples: String = case
             .samples
             .iter()
-            .map(|sample| format!("{}\n", json!({ "sample": sample.0 })))
+            .map(|sample| format!("{}\n", json!({ "sample": sample.value() })))
             .collect();
         Some((hello() + &requests(&load, &plan.steps) + REPLIES + &samples).into())
     };

@@ -6,12 +6,12 @@
 extern crate self as openbone_session;
 
 mod call;
+mod json;
 pub mod number;
 mod playing;
 
-use serde_json::Value;
-
 pub use call::{Call, Muted, PointerKind, Queries, Step};
+pub use json::{Fields, Json, Text};
 #[cfg(feature = "scripting")]
 pub use playing::open;
 pub use playing::{Session, input_value};
@@ -22,7 +22,7 @@ pub trait Play {
     fn call(&mut self, call: &Call) -> Result<(), CallError>;
 
     /// The pose and the draw list, with the events, audio commands and reports since the last sample.
-    fn sample(&mut self) -> Result<Value, CallError>;
+    fn sample(&mut self) -> Result<Json, CallError>;
 
     /// A new instance of the same document. The arguments are those of the protocol's `load`.
     #[cfg(feature = "scripting")]

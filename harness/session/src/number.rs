@@ -1,30 +1,47 @@
 //! Numbers as recordings hold them.
 
 use serde::de::Error;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
+
+const NAMES: [(&str, f64); 3] =
+    [("NaN", f64::NAN), ("Infinity", f64::INFINITY), ("-Infinity", f64::NEG_INFINITY)];
+
+/// The string that stands for a number that is not finite.
+pub(crate) fn name(number: f64) -> Option<&'static str> {
+    let is_it = |named: f64| named == number || named.is_nan() && number.is_nan();
+    NAMES.into_iter().find(|&(_, named)| is_it(named)).map(|(name, _)| name)
+}
+
+#[inline]
+pub(crate) fn from_name(text: &str) -> Option<f64> {
+    NAMES.into_iter().find(|&(name, _)| name == text).map(|(_, number)| number)
+}
 
 /// The JSON form of any double: a number, or `"NaN"`, `"Infinity"` or `"-Infinity"`.
 pub fn to_value(number: f64) -> Value {
-    match serde_json::Number::from_f64(number) {
-        Some(finite) => Value::Number(finite),
-        None if number.is_nan() => "NaN".into(),
-        None if number > 0.0 => "Infinity".into(),
-        None => "-Infinity".into(),
-    }
+    name(number).map_or_else(|| number.into(), Value::from)
 }
 
 /// The inverse of [`to_value`].
 pub fn from_value(value: &Value) -> Option<f64> {
-    match value {
-        Value::Number(number) => number.as_f64(),
-        Value::String(text) => match text.as_str() {
-            "NaN" => Some(f64::NAN),
-            "Infinity" => Some(f64::INFINITY),
-            "-Infinity" => Some(f64::NEG_INFINITY),
-            _ => None,
-        },
-        _ => None,
+    value.as_f64().or_else(|| from_name(value.as_str()?))
+}
+
+/// Serialises a double as [`to_value`] spells it, and a whole one as an integer.
+pub struct Any(pub f64);
+
+impl Serialize for Any {
+    #[inline]
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let (number, whole) = (self.0, self.0 as i64);
+        if (whole as f64).to_bits() == number.to_bits() && whole.unsigned_abs() <= 1 << 53 {
+            out.serialize_i64(whole)
+        } else if number.is_finite() {
+            out.serialize_f64(number)
+        } else {
+            name(number).serialize(out)
+        }
     }
 }
 

@@ -54,7 +54,8 @@ pub enum Mismatch {
 impl Difference {
     /// What some samples hold in this place.
     pub(crate) fn value_in<'a>(&self, samples: &'a [Sample]) -> Option<&'a Value> {
-        self.path.iter().try_fold(&samples.get(self.sample)?.0, |value, segment| match segment {
+        self.path.iter().try_fold(samples.get(self.sample)?.value(), |value, segment| match segment
+        {
             Segment::Key(key) => value.get(key),
             Segment::Index(index) => value.get(index),
         })

@@ -6,13 +6,13 @@ mod difference;
 
 use std::collections::BTreeMap;
 
+use openbone_session::{Json, Text};
 use serde::Serialize;
-use serde_json::Value;
 
 pub use difference::{Difference, Mismatch, Segment};
 
 pub use crate::recording::Quantity;
-use crate::recording::{Field, Sample, number};
+use crate::recording::{Field, Sample};
 
 /// How many differences a comparison keeps of each top-level field in the first sample that differs. Later samples
 /// get what room is left.
@@ -72,7 +72,9 @@ pub(crate) fn compare_keeping(
     for index in 0..expected.len().max(actual.len()) {
         walk.sample = index;
         match (expected.get(index), actual.get(index)) {
-            (Some(expected), Some(actual)) => walk.value(Field::Sample, &expected.0, &actual.0),
+            (Some(expected), Some(actual)) => {
+                walk.value(Field::Sample, expected.json(), actual.json())
+            }
             (Some(_), None) => walk.differ(|| Mismatch::Missing),
             (None, _) => walk.differ(|| Mismatch::Extra),
         }
@@ -80,109 +82,138 @@ pub(crate) fn compare_keeping(
     walk.result
 }
 
-#[derive(Clone, Copy)]
-enum Turn<'a> {
-    Key(&'a str),
+enum Turn {
+    Key(Text),
     Index(usize),
 }
 
-struct Walk<'a> {
+struct Walk {
     level: Level,
     sample: usize,
-    path: Vec<Turn<'a>>,
+    path: Vec<Turn>,
     /// How many differences to keep, and how many more.
     kept: usize,
     room: usize,
     result: Comparison,
 }
 
-impl<'a> Walk<'a> {
-    fn value(&mut self, field: Field, expected: &'a Value, actual: &'a Value) {
-        match (expected, actual) {
-            (Value::Array(expected), Value::Array(actual)) => self.list(field, expected, actual),
-            (Value::Object(expected_fields), Value::Object(actual_fields)) => {
-                for (key, value) in expected_fields {
+impl Walk {
+    fn value(&mut self, field: Field, expected: &Json, actual: &Json) {
+        if let Some(lengths) = expected.list_len().zip(actual.list_len()) {
+            return self.list(field, expected, actual, lengths);
+        }
+        match (field, expected, actual) {
+            (_, Json::Object(expected_fields), Json::Object(actual_fields)) => {
+                let mut shared = 0;
+                for (key, value) in expected_fields.iter() {
                     self.enter(field, key);
-                    match actual_fields.get(key) {
+                    let actual = actual_fields.get(key);
+                    shared += usize::from(actual.is_some());
+                    match actual {
                         Some(actual) => self.value(field.member(expected, key), value, actual),
                         None => self.differ(|| Mismatch::Missing),
                     }
                     self.path.pop();
                 }
-                for key in actual_fields.keys().filter(|key| !expected_fields.contains_key(*key)) {
+                let extra = actual_fields.keys().filter(|key| !expected_fields.contains_key(*key));
+                for key in extra.take(actual_fields.len() - shared) {
                     self.enter(field, key);
                     self.differ(|| Mismatch::Extra);
                     self.path.pop();
                 }
             }
-            _ => match (field, number::from_value(expected), number::from_value(actual)) {
-                (Field::Numbers(quantity), Some(expected), Some(actual)) => {
-                    self.number(quantity, expected, actual)
-                }
-                // By value, since 1 and 1.0 are different JSON values.
-                (_, Some(expected), Some(actual)) if expected == actual => {}
-                _ if expected == actual => {}
-                _ => self.differ(|| Mismatch::Value {
-                    expected: expected.clone(),
-                    actual: actual.clone(),
-                }),
-            },
+            (Field::Numbers(quantity), &Json::Number(expected), &Json::Number(actual)) => {
+                self.numbers(quantity, &[expected], &[actual], |_| None)
+            }
+            _ if expected == actual => {}
+            _ => self.differ(|| Mismatch::Value {
+                expected: expected.to_value(),
+                actual: actual.to_value(),
+            }),
         }
     }
 
-    fn enter(&mut self, field: Field, key: &'a str) {
+    fn enter(&mut self, field: Field, key: &Text) {
         // A flood of wrong vertices must not hide the wrong state, later in the same sample, that caused it.
         let first_to_differ =
             || self.result.differences.first().is_none_or(|first| first.sample == self.sample);
         if field == Field::Sample && first_to_differ() {
             self.room = self.kept;
         }
-        self.path.push(Turn::Key(key));
+        self.path.push(Turn::Key(key.clone()));
     }
 
-    fn list(&mut self, field: Field, expected: &'a [Value], actual: &'a [Value]) {
-        if expected.len() != actual.len() {
-            let (wanted, given) = (expected.len(), actual.len());
+    fn list(&mut self, field: Field, expected: &Json, actual: &Json, lengths: (usize, usize)) {
+        let (wanted, given) = lengths;
+        if wanted != given {
             if is_split_at_decimal_commas(expected, actual) {
                 return self.differ(|| Mismatch::DecimalComma { expected: wanted, actual: given });
             }
             self.differ(|| Mismatch::Length { expected: wanted, actual: given });
         }
-        for (index, (expected, actual)) in expected.iter().zip(actual).enumerate() {
-            self.path.push(Turn::Index(index));
-            self.value(field.item(index), expected, actual);
-            self.path.pop();
+        match (field, expected, actual) {
+            (Field::Numbers(quantity), Json::Numbers(expected), Json::Numbers(actual)) => {
+                self.numbers(quantity, expected, actual, |index| Some(Turn::Index(index)))
+            }
+            (Field::Discrete, ..) if expected == actual => {}
+            _ => {
+                for (index, (expected, actual)) in expected.items().zip(actual.items()).enumerate()
+                {
+                    self.path.push(Turn::Index(index));
+                    self.value(field.item(index), &expected, &actual);
+                    self.path.pop();
+                }
+            }
         }
     }
 
-    fn number(&mut self, quantity: Quantity, expected: f64, actual: f64) {
-        let ulps = ulps(quantity, expected, actual);
-        let error = match ulps {
-            Some(0) => 0.0,
-            Some(_) => (expected - actual).abs(),
-            None => f64::INFINITY,
-        };
-        let is_tolerant = self.level == Level::Tolerance;
-        let is_near = error <= quantity.tolerance() + DECIMAL_SLACK;
+    /// Compares numbers in pairs. `turn` gives the way from the present place to a pair.
+    fn numbers(
+        &mut self,
+        quantity: Quantity,
+        expected: &[f64],
+        actual: &[f64],
+        turn: fn(usize) -> Option<Turn>,
+    ) {
+        let (is_tolerant, depth) = (self.level == Level::Tolerance, self.path.len());
+        let tolerance = quantity.tolerance() + DECIMAL_SLACK;
         let few = if quantity.is_float32() { FLOAT32_ULPS } else { FLOAT64_ULPS };
-        if is_tolerant && !is_near && error.is_finite() && ulps.is_some_and(|ulps| ulps <= few) {
-            // This error is no share of the tolerance, and so is not among the worst.
-            return;
+        let mut worst = None;
+        for (index, (&expected, &actual)) in expected.iter().zip(actual).enumerate() {
+            let ulps = if expected == actual { Some(0) } else { ulps(quantity, expected, actual) };
+            let error = match ulps {
+                Some(0) => 0.0,
+                Some(_) => (expected - actual).abs(),
+                None => f64::INFINITY,
+            };
+            let is_near = error <= tolerance;
+            if is_tolerant && !is_near && error.is_finite() && ulps.is_some_and(|it| it <= few) {
+                // This error is no share of the tolerance, and so is not among the worst.
+                continue;
+            }
+            if worst < Some(error) {
+                worst = Some(error);
+            }
+            if ulps != Some(0) && !(is_tolerant && is_near) {
+                self.path.extend(turn(index));
+                self.differ(|| Mismatch::Number { quantity, expected, actual, error, ulps });
+                self.path.truncate(depth);
+            }
         }
-        let worst = self.result.worst.entry(quantity).or_default();
-        *worst = worst.max(error);
-        if ulps != Some(0) && !(is_tolerant && is_near) {
-            self.differ(|| Mismatch::Number { quantity, expected, actual, error, ulps });
+        if let Some(error) = worst {
+            let worst = self.result.worst.entry(quantity).or_default();
+            *worst = worst.max(error);
         }
     }
 
+    #[cold]
     fn differ(&mut self, mismatch: impl FnOnce() -> Mismatch) {
         self.result.count += 1;
         let Some(room) = self.room.checked_sub(1) else { return };
         self.room = room;
-        let path = self.path.iter().map(|turn| match *turn {
-            Turn::Key(key) => Segment::Key(key.to_owned()),
-            Turn::Index(index) => Segment::Index(index),
+        let path = self.path.iter().map(|turn| match turn {
+            Turn::Key(key) => Segment::Key(key.to_string()),
+            Turn::Index(index) => Segment::Index(*index),
         });
         self.result.differences.push(Difference {
             sample: self.sample,
@@ -193,9 +224,8 @@ impl<'a> Walk<'a> {
 }
 
 /// Whether a list gives the expected numbers when its commas are read as decimal points: `[0,5,3]` for `[0.5,3]`.
-fn is_split_at_decimal_commas(expected: &[Value], actual: &[Value]) -> bool {
-    let numbers = |list: &[Value]| list.iter().map(Value::as_f64).collect::<Option<Vec<f64>>>();
-    let (Some(expected), Some(actual)) = (numbers(expected), numbers(actual)) else { return false };
+fn is_split_at_decimal_commas(expected: &Json, actual: &Json) -> bool {
+    let (Json::Numbers(expected), Json::Numbers(actual)) = (expected, actual) else { return false };
     // Some writers give a whole number its point too, as in `3,0`.
     let rejoins = |always_split: bool| {
         let mut parts = actual.iter().copied();

@@ -1,5 +1,6 @@
 //! Asks a port what a failure cannot do without, by shrinking it.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use proptest::strategy::ValueTree;
@@ -12,7 +13,7 @@ use crate::generate::Scenario;
 use crate::judge::{Inquiry, Judge};
 use crate::plan::{Plan, PlayError};
 use crate::port::{Load, Port, PortError, Site};
-use crate::recording::Sample;
+use crate::recording::{Queries, Sample};
 use crate::result::{Failure, SymptomKind};
 
 /// Two ports that play the same scenarios.
@@ -21,6 +22,24 @@ pub(crate) struct Pair<'a> {
     pub authority: &'a mut dyn Port,
     pub suspect: &'a mut dyn Port,
     pub level: Level,
+}
+
+/// A scenario, and what the authority gave for it.
+pub(crate) struct Rehearsal {
+    plan: Plan,
+    pub document: String,
+    queries: Option<Queries>,
+    played: Result<Vec<Sample>, PlayError>,
+}
+
+impl Rehearsal {
+    pub fn new(scenario: &Scenario, authority: &mut dyn Port) -> Self {
+        let (plan, queries) = (Plan::from_calls(scenario.calls()), scenario.queries());
+        let document = serde_json::to_string(scenario.document()).expect("every key is a string");
+        let load =
+            Load { detail: true, queries: queries.as_ref(), ..Load::new(document.as_bytes()) };
+        Self { played: plan.play(authority, &load), plan, document, queries }
+    }
 }
 
 /// What came of one scenario.
@@ -58,40 +77,45 @@ pub(crate) struct Shrunk {
 impl Pair<'_> {
     /// Plays a scenario on both. `libraries` get the chance to excuse a difference.
     pub fn trial(&mut self, scenario: &Scenario, libraries: u64, inquiry: Inquiry) -> Trial {
-        let (plan, detail) =
-            (Plan::from_calls(scenario.calls()), self.suspect.info().has_feature("detail"));
-        scenario.with_load(true, |full| {
-            let load = Load { detail, ..*full };
-            let judge =
-                Judge { plan: &plan, load: Some(load), level: self.level, libraries, inquiry };
-            let recorded = match until_limit(plan.play(self.authority, full)) {
-                Ok(played) => played,
-                Err(stop) => return Trial::Unplayable(stop),
-            };
-            let (mut actual, limit) = match until_limit(plan.play(self.suspect, &load)) {
-                Ok((samples, limit)) => (samples, limit.or(recorded.1)),
-                // Past a limit of the authority's there is no telling what is right.
-                Err(stop) if recorded.1.is_some() && stop.samples.len() >= recorded.0.len() => {
-                    (stop.samples, recorded.1)
-                }
-                Err(stop) if feature::unclaimed(self.suspect.info(), &load, &stop).is_some() => {
-                    return Trial::Unsupported;
-                }
-                Err(stop) => return Trial::Failed(judge.stop(&stop).into(), recorded.0),
-            };
-            let (recorded, mut expected) = (recorded.0.clone(), recorded.0);
-            if limit.is_some() {
-                expected.truncate(actual.len());
-                actual.truncate(expected.len());
+        let rehearsal = Rehearsal::new(scenario, self.authority);
+        self.trial_after(rehearsal, libraries, inquiry)
+    }
+
+    /// The same, where the authority has played already.
+    pub fn trial_after(&mut self, rehearsal: Rehearsal, libraries: u64, inquiry: Inquiry) -> Trial {
+        let Rehearsal { plan, document, queries, played } = rehearsal;
+        let detail = self.suspect.info().has_feature("detail");
+        let load = Load { detail, queries: queries.as_ref(), ..Load::new(document.as_bytes()) };
+        let judge = Judge { plan: &plan, load: Some(load), level: self.level, libraries, inquiry };
+        let (recorded, limit) = match until_limit(played) {
+            Ok(played) => played,
+            Err(stop) => return Trial::Unplayable(stop),
+        };
+        let (mut actual, limit) = match until_limit(plan.play(self.suspect, &load)) {
+            Ok((samples, own_limit)) => (samples, own_limit.or(limit)),
+            // Past a limit of the authority's there is no telling what is right.
+            Err(stop) if limit.is_some() && stop.samples.len() >= recorded.len() => {
+                (stop.samples, limit)
             }
-            expected.iter_mut().filter(|_| !detail).for_each(Sample::remove_detail);
-            match (judge.samples(&expected, &actual, Some(self.suspect)), limit) {
-                ((_, Some(failure)), _) => Trial::Failed(failure.into(), recorded),
-                (_, Some(limit)) => Trial::OverLimit(limit),
-                ((measures, _), _) if measures.excused > 0 => Trial::IllConditioned,
-                _ => Trial::Agreed,
+            Err(stop) if feature::unclaimed(self.suspect.info(), &load, &stop).is_some() => {
+                return Trial::Unsupported;
             }
-        })
+            Err(stop) => return Trial::Failed(judge.stop(&stop).into(), recorded),
+        };
+        let mut expected = Cow::Borrowed(recorded.as_slice());
+        if limit.is_some() {
+            expected.to_mut().truncate(actual.len());
+            actual.truncate(expected.len());
+        }
+        if !detail {
+            expected.to_mut().iter_mut().for_each(Sample::remove_detail);
+        }
+        match (judge.samples(&expected, &actual, Some(self.suspect)), limit) {
+            ((_, Some(failure)), _) => Trial::Failed(failure.into(), recorded),
+            (_, Some(limit)) => Trial::OverLimit(limit),
+            ((measures, _), _) if measures.excused > 0 => Trial::IllConditioned,
+            _ => Trial::Agreed,
+        }
     }
 
     /// Makes a scenario smaller for as long as it fails as `failure` does, and tells `progress` of each step. It does

@@ -16,7 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use openbone_words::counted;
 use rayon::prelude::*;
 
-pub(crate) use ask::{Budget, Pair, Trial};
+pub(crate) use ask::{Budget, Pair, Rehearsal, Trial};
 pub(crate) use spectrum::{Group, Spectrum};
 pub(crate) use trace::Trace;
 

@@ -222,8 +222,9 @@ impl<'s, 'a> Pose<'s, 'a> {
 
     /// The differences of a bone that the comparer tolerates.
     fn slight_differences(&self, bone: usize) -> Vec<Difference> {
-        let alone =
-            |sample: &Sample| [Sample(serde_json::json!({ "bones": [sample.0["bones"][bone]] }))];
+        let alone = |sample: &Sample| {
+            [Sample::from(serde_json::json!({ "bones": [sample.value()["bones"][bone]] }))]
+        };
         compare(&alone(self.scene.expected), &alone(self.scene.actual), Level::Exact).differences
     }
 }

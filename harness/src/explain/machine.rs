@@ -70,7 +70,7 @@ fn first_items<'a>(scene: &Scene<'a>, field: &'a str) -> Option<[&'a Value; 2]> 
     let sides = [scene.expected, scene.actual];
     let shorter = scene.expected.list(field).len().min(scene.actual.list(field).len());
     let index = scene.within(field).find_map(|it| index_at(it, 1)).unwrap_or(shorter);
-    Some(sides.map(|sample| &sample.0[field][index]))
+    Some(sides.map(|sample| &sample.value()[field][index]))
 }
 
 fn list_origin(scene: &Scene<'_>, field: &'static str, place: &str, headline: String) -> Origin {
@@ -112,8 +112,8 @@ fn state(scene: &Scene<'_>, difference: &Difference) -> Origin {
     let machine = scene.playing.machine.unwrap_or(&Value::Null);
     let layer = find(items(&machine["layers"]), "name", &layer_name.into());
     let states = items(&layer["states"]);
-    let [expected, actual] =
-        [scene.expected, scene.actual].map(|it| find(states, "name", &it.0["states"][layer_name]));
+    let [expected, actual] = [scene.expected, scene.actual]
+        .map(|it| find(states, "name", &it.value()["states"][layer_name]));
     // Either the port has missed a transition or it has taken one too many, and both lead into one of the two states.
     let mut transitions = Vec::from_iter(
         items(&layer["transitions"])

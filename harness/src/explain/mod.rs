@@ -129,7 +129,8 @@ impl<'a> Disagreement<'a> {
     }
 
     pub(crate) fn explain(&self) -> Explanation {
-        let (outline, absent, sample) = (self.outline(), Sample(Value::Null), self.first_sample());
+        let (outline, absent, sample) =
+            (self.outline(), Sample::from(Value::Null), self.first_sample());
         let (steps, expected, actual, differences) = match &self.replay {
             Some(Replay::Found(it)) => {
                 (it.steps.clone(), &it.expected, &it.actual, &it.differences)

@@ -37,7 +37,7 @@ impl<'a> Playing<'a> {
             let active = find(
                 states,
                 "name",
-                &expected.0["states"][layer["name"].as_str().unwrap_or_default()],
+                &expected.value()["states"][layer["name"].as_str().unwrap_or_default()],
             );
             let blended = items(&active["blend"]).iter();
             playing.clips.extend(blended.map(|it| clip(&it["animation"], None)));

@@ -116,7 +116,7 @@ fn shapes(sample: &Sample) -> Vec<(String, &Value)> {
     let slot = |item: &Value| slot_label(item["slot"].as_str().unwrap_or_default());
     let drawn = sample.list("draw").iter().map(|item| (slot(item), item));
     let masks = sample.list("masks").iter().enumerate();
-    let boxes = items(&sample.0["bounds"]["boxes"]).iter();
+    let boxes = items(&sample.value()["bounds"]["boxes"]).iter();
     drawn
         .chain(masks.map(|(index, mask)| (format!("mask {index}"), mask)))
         .chain(boxes.map(|item| (format!("the box of {}", slot(item)), item)))
@@ -131,7 +131,7 @@ fn geometry(sample: &Sample) -> Sample {
         let kind = it["type"].as_str().filter(|&kind| kind == "particles");
         json!({ "slot": label, "type": kind, "vertices": it["vertices"], "indices": it["indices"] })
     });
-    Sample(json!({ "bones": sample.list("bones"), "draw": Value::from_iter(shapes) }))
+    Sample::from(json!({ "bones": sample.list("bones"), "draw": Value::from_iter(shapes) }))
 }
 
 fn coordinates(sample: &Sample) -> usize {

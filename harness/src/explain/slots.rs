@@ -23,7 +23,7 @@ pub(super) fn origins(scene: &Scene<'_>, pose: &mut Pose<'_, '_>) -> Vec<Origin>
         return origins;
     }
     for (index, mut differences) in scene.by_item("draw") {
-        let item = &scene.expected.0["draw"][index];
+        let item = &scene.expected.value()["draw"][index];
         let slot = scene.outline.slot("name", &item["slot"]);
         let is_own = |origin: &Origin| origin.culprit == culprit(&item["slot"]);
         if origins.iter().any(is_own) || (scene.outline.is_missing() && !wrong_slots.is_empty()) {
@@ -171,7 +171,7 @@ fn draw_item(
         .extend(by_field.iter().take(3).filter_map(|it| values::worst(it)).map(value_line));
     origin.add_numerics(by_field[0]);
     if let Some(index) = index_at(differences[0], 1).filter(|_| item["type"] == "particles") {
-        origin.aspects = aspects::of_particles(item, &scene.actual.0["draw"][index]);
+        origin.aspects = aspects::of_particles(item, &scene.actual.value()["draw"][index]);
     }
     origin.add_timelines(scene, "", |it| {
         it["id"] == slot["id"]
@@ -208,7 +208,7 @@ fn mask(scene: &Scene<'_>, pose: &mut Pose<'_, '_>, difference: &Difference) -> 
         ..plain(difference)
     };
     if is_placement(difference) {
-        let mask = &scene.expected.0["masks"][index_at(difference, 1)?];
+        let mask = &scene.expected.value()["masks"][index_at(difference, 1)?];
         let carriers = Vec::from_iter(slots.iter().flat_map(|slot| outline.carriers(slot)));
         if pose.takes_blame(&carriers, drift(mask, difference)) {
             return None;

@@ -107,7 +107,7 @@ impl Port for Wrong {
 
     fn sample(&mut self) -> Result<Sample, PortError> {
         let mut sample = self.port.sample()?;
-        (self.miswrite)(&mut sample.0);
+        sample.edit(self.miswrite);
         Ok(sample)
     }
 
@@ -265,11 +265,11 @@ fn any_misshapen_sample_is_explained_and_drawn() {
     }
     with_case(moody(), |case| {
         let (expected, mut all) = (case.expected().unwrap(), Vec::new());
-        pointers(&expected[1].0, String::new(), &mut all);
+        pointers(expected[1].value(), String::new(), &mut all);
         for pointer in all {
             for wrong in [json!("\u{1b}"), json!([[1]]), json!({ "a": 1 }), json!(1e308)] {
                 let mut actual = expected.clone();
-                *actual[1].0.pointer_mut(&pointer).unwrap() = wrong;
+                actual[1].edit(|it| *it.pointer_mut(&pointer).unwrap() = wrong);
                 let inquiry = Inquiry { narrow: false, poses: Some(1000) };
                 let result = judge::in_dump(case, actual, true, Level::Exact, inquiry).unwrap();
                 let divergence = result.divergence().unwrap();

@@ -8,6 +8,7 @@ use super::cast::Cast;
 use super::constraint::constraint_value;
 use super::dice::Dice;
 use super::skeleton::{bone_value, inherit};
+use crate::json::object;
 
 pub(super) fn animations(dice: &Dice, cast: &Cast) -> Vec<Value> {
     // Animations draw from a common pool of targets, so that cross-fades and layers meet on the same values.
@@ -34,14 +35,17 @@ fn animation(dice: &Dice, cast: &Cast, id: &str, pool: &[Value]) -> Value {
         dice.add(&mut key, 0.3, settings);
         key
     };
-    let mut animation = json!({
-        "id": id,
-        "name": dice.name(&format!("{id}'s name")),
-        "duration": dice.or_odd(dice.pick(&[0.0, 0.5, 1.0, dice.between(0.1, 1.5)]), &[-1.0, 0.01]),
-        "timelines": targets.into_iter().map(|target| timeline(dice, cast, target)).collect::<Vec<_>>(),
-        "events": dice.some(0..=cast.events.len(), event),
-        "audio": dice.some(0..=cast.sounds.len(), sound),
-    });
+    let mut animation = object([
+        ("id", id.into()),
+        ("name", dice.name(&format!("{id}'s name")).into()),
+        (
+            "duration",
+            dice.or_odd(dice.pick(&[0.0, 0.5, 1.0, dice.between(0.1, 1.5)]), &[-1.0, 0.01]).into(),
+        ),
+        ("timelines", targets.into_iter().map(|target| timeline(dice, cast, target)).collect()),
+        ("events", dice.some(0..=cast.events.len(), event).into()),
+        ("audio", dice.some(0..=cast.sounds.len(), sound).into()),
+    ]);
     dice.omit_if_empty(&mut animation, &["audio"]);
     dice.add(&mut animation, 0.1, [("export", json!(false))]);
     animation

@@ -42,6 +42,7 @@ use proptest::test_runner::TestRunner;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::json::object;
 use crate::plan::{Plan, PlayError};
 use crate::port::{Load, Port, PortInfo};
 use crate::recording::{Call, Queries, Sample, Step};
@@ -155,7 +156,7 @@ impl Strategy for Scenarios {
         let cast = &Cast::draw(dice, &self.port, self.only_bones);
         let document = document(dice, cast);
         let calls = calls::supported(calls::calls(dice, cast), &self.port);
-        let mut tree = json!({"document": document, "calls": calls});
+        let mut tree = object([("document", document), ("calls", calls.into())]);
         if cast.has_attachment("boundingBox") && self.port.has_feature("queries") {
             tree["queries"] = calls::queries(dice);
         }
@@ -165,23 +166,23 @@ impl Strategy for Scenarios {
 }
 
 fn document(dice: &Dice, cast: &Cast) -> Value {
-    let mut document = json!({
-        "format": "openbone",
-        "version": 1,
-        "name": dice.name("generated"),
-        "width": 800,
-        "height": 600,
-        "originX": 400,
-        "originY": 450,
-        "background": dice.maybe(0.3, || dice.color()),
-        "fps": 30,
-        "images": assets::images(dice, cast),
-        "skeleton": skeleton::skeleton(dice, cast),
-        "events": assets::events(dice, cast),
-        "animations": animation::animations(dice, cast),
-        "stateMachines": machine::machines(dice, cast),
-        "scripts": script::scripts(dice, cast),
-    });
+    let mut document = object([
+        ("format", "openbone".into()),
+        ("version", 1.into()),
+        ("name", dice.name("generated").into()),
+        ("width", 800.into()),
+        ("height", 600.into()),
+        ("originX", 400.into()),
+        ("originY", 450.into()),
+        ("background", dice.maybe(0.3, || dice.color()).into()),
+        ("fps", 30.into()),
+        ("images", assets::images(dice, cast).into()),
+        ("skeleton", skeleton::skeleton(dice, cast)),
+        ("events", assets::events(dice, cast).into()),
+        ("animations", animation::animations(dice, cast).into()),
+        ("stateMachines", machine::machines(dice, cast).into()),
+        ("scripts", script::scripts(dice, cast).into()),
+    ]);
     if cast.atlas {
         document["atlas"] = assets::atlas(dice, cast);
     }

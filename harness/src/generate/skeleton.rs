@@ -7,19 +7,20 @@ use super::attachment::attachment;
 use super::cast::Cast;
 use super::constraint::constraints;
 use super::dice::{Dice, MISSING};
+use crate::json::object;
 
 pub(super) fn skeleton(dice: &Dice, cast: &Cast) -> Value {
     let ordered = dice.chance(0.4);
-    let mut skeleton = json!({
-        "bones": (0..cast.bones.len()).map(|index| bone(dice, cast, index)).collect::<Vec<_>>(),
-        "slots": cast.slots.iter().map(|id| slot(dice, cast, id)).collect::<Vec<_>>(),
-        "skins": (0..cast.skins.len()).map(|index| skin(dice, cast, index)).collect::<Vec<_>>(),
-        "ik": constraints(dice, cast, "ik", ordered),
-        "transform": constraints(dice, cast, "transform", ordered),
-        "path": constraints(dice, cast, "path", ordered),
-        "physics": constraints(dice, cast, "physics", ordered),
-        "sliders": cast.sliders.iter().map(|id| slider(dice, cast, id)).collect::<Vec<_>>(),
-    });
+    let mut skeleton = object([
+        ("bones", (0..cast.bones.len()).map(|index| bone(dice, cast, index)).collect()),
+        ("slots", cast.slots.iter().map(|id| slot(dice, cast, id)).collect()),
+        ("skins", (0..cast.skins.len()).map(|index| skin(dice, cast, index)).collect()),
+        ("ik", constraints(dice, cast, "ik", ordered).into()),
+        ("transform", constraints(dice, cast, "transform", ordered).into()),
+        ("path", constraints(dice, cast, "path", ordered).into()),
+        ("physics", constraints(dice, cast, "physics", ordered).into()),
+        ("sliders", cast.sliders.iter().map(|id| slider(dice, cast, id)).collect()),
+    ]);
     let reference_scale = dice.or_odd(dice.between(30.0, 250.0), &[0.0, -100.0]);
     dice.add(&mut skeleton, 0.2, [("referenceScale", json!(reference_scale))]);
     dice.omit_if_empty(&mut skeleton, &ConstraintKind::NAMES);

@@ -1,5 +1,6 @@
 //! Plays generated scenarios on two ports, finds the causes of their disagreements, and shrinks one for each.
 
+mod ahead;
 mod finding;
 mod leads;
 
@@ -12,16 +13,17 @@ use std::time::Instant;
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
+use ahead::with_ahead;
 pub use finding::Finding;
 use finding::Lead;
 use leads::Leads;
 
 use crate::check::{self, CheckError};
-use crate::diagnose::{Pair, Trial};
+use crate::diagnose::{Pair, Rehearsal, Trial};
 use crate::feature;
 use crate::generate::{Scenario, scenarios_for};
 use crate::judge::Inquiry;
-use crate::port::{Launcher, Port, PortError, PortInfo, PortSpec, in_parallel};
+use crate::port::{Builtin, Launcher, Port, PortError, PortInfo, PortSpec, in_parallel};
 use crate::report::{Documents, Report};
 use crate::result::SymptomKind;
 use crate::suite::FileError;
@@ -73,6 +75,8 @@ struct Hunt<'a> {
     /// The side that is taken to be right, and makes the recordings.
     authority: Launcher<'a>,
     suspect: Launcher<'a>,
+    /// The authority is our runtime, which any thread can have at no cost.
+    is_builtin: bool,
     /// What the suspect said of itself.
     info: PortInfo,
     /// It has no slots yet.
@@ -104,13 +108,15 @@ pub fn run(
     keeper: &dyn Keeper,
 ) -> Result<Report, CheckError> {
     let start = Instant::now();
+    let is_builtin = matches!(authority, PortSpec::Builtin);
     let (authority, suspect) = (Launcher::new(authority), Launcher::new(suspect));
     let against = authority.start()?.info().name.clone();
     let (only_bones, info) = suspect
         .start()
         .map(|mut port| (feature::has_only_bones(&mut *port), port.info().clone()))?;
     let hangs = AtomicUsize::new(0);
-    let hunt = Hunt { authority, suspect, info, only_bones, options, progress: keeper, hangs };
+    let hunt =
+        Hunt { authority, suspect, is_builtin, info, only_bones, options, progress: keeper, hangs };
     let (mut documents, mut leads) = (Documents::new(against, options.seed), Leads::default());
 
     let (mut next, end) = (1, options.count.get().saturating_add(1));
@@ -159,8 +165,13 @@ impl Hunt<'_> {
 
     /// The outcomes of these documents in order, or of the first of them if the port keeps hanging.
     fn play(&self, numbers: Range<u64>) -> Result<Vec<Outcome>, PortError> {
-        let work = |worker: &mut Worker, index: usize| {
-            let outcome = self.try_document(worker, numbers.start + index as u64);
+        let number = |index: usize| numbers.start + index as u64;
+        let rehearse = |index| {
+            self.is_builtin
+                .then(|| Rehearsal::new(&self.scenario(number(index)), &mut Builtin::new()))
+        };
+        let work = |worker: &mut Worker, index, rehearsal| {
+            let outcome = self.try_document(worker, number(index), rehearsal);
             self.progress.played();
             let hangs = matches!(&outcome, Ok(Outcome::Lead(it)) if it.failure.kind() == Ok(SymptomKind::Hangs));
             match outcome.is_err()
@@ -170,11 +181,19 @@ impl Hunt<'_> {
                 false => ControlFlow::Continue(outcome),
             }
         };
-        let count = (numbers.end - numbers.start) as usize;
-        in_parallel(count, self.options.check.jobs, work).into_iter().collect()
+        let (count, jobs) = ((numbers.end - numbers.start) as usize, self.options.check.jobs);
+        with_ahead(count, rehearse, |rehearsal| {
+            let work = |worker: &mut _, index| work(worker, index, rehearsal(index));
+            in_parallel(count, jobs, work).into_iter().collect()
+        })
     }
 
-    fn try_document(&self, worker: &mut Worker, number: u64) -> Result<Outcome, PortError> {
+    fn try_document(
+        &self,
+        worker: &mut Worker,
+        number: u64,
+        rehearsal: Option<Rehearsal>,
+    ) -> Result<Outcome, PortError> {
         let is_fresh = worker.suspect.as_ref().is_none_or(|port| !port.is_running());
         let previous = worker.previous.replace(number).filter(|_| !is_fresh);
         let mut pair = Pair {
@@ -182,10 +201,11 @@ impl Hunt<'_> {
             suspect: self.suspect.running(&mut worker.suspect)?,
             level: self.options.check.level,
         };
-        let scenario = self.scenario(number);
-        Ok(match pair.trial(&scenario, FEW_LIBRARIES, Inquiry::default()) {
+        let rehearsal =
+            rehearsal.unwrap_or_else(|| Rehearsal::new(&self.scenario(number), pair.authority));
+        let size = rehearsal.document.len();
+        Ok(match pair.trial_after(rehearsal, FEW_LIBRARIES, Inquiry::default()) {
             Trial::Failed(failure, _) => {
-                let size = scenario.document().to_string().len();
                 Outcome::Lead(Box::new(Lead { number, previous, failure: *failure, size }))
             }
             settled => Outcome::Settled(settled),

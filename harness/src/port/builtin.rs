@@ -82,7 +82,7 @@ impl Port for Builtin {
     }
 
     fn sample(&mut self) -> Result<Sample, PortError> {
-        self.with_session(|session| session.sample().map(Sample))
+        self.with_session(|session| session.sample().map(Sample::from))
     }
 
     fn bench(&mut self, dt: f64, frames: usize) -> Result<Duration, PortError> {

@@ -20,7 +20,7 @@ pub use probed::Probed;
 pub use process::{ProcessPort, ProcessSpec, kill_ports_and_exit};
 pub use protocol::{PROTOCOL, hello, read_handshake, read_reply, requests, serve};
 
-use crate::recording::{Call, Queries, Sample};
+use crate::recording::{Call, Queries, Sample, Step};
 
 /// A runtime under test, holding at most one instance. The methods are the requests of the port protocol.
 pub trait Port {
@@ -29,6 +29,9 @@ pub trait Port {
 
     /// Replaces the instance by a new one, which has not advanced. This starts a case.
     fn load(&mut self, load: &Load<'_>) -> Result<(), PortError>;
+
+    /// Tells of the calls and samples that come next, unless one of them fails. A port may begin with them.
+    fn foresee(&mut self, _steps: &[Step]) {}
 
     /// Makes any call but [`Call::Sample`].
     fn call(&mut self, call: &Call) -> Result<(), PortError>;
@@ -117,6 +120,9 @@ pub struct PortInfo {
     /// The test vectors that it can answer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub vectors: Vec<String>,
+    /// Whether it can be sent a request before it has answered the last.
+    #[serde(default, skip_serializing)]
+    pub pipelining: bool,
 }
 
 impl PortInfo {
@@ -128,6 +134,7 @@ impl PortInfo {
             features: None,
             without: Vec::new(),
             vectors: Vec::new(),
+            pipelining: false,
         }
     }
 

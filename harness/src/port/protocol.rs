@@ -4,12 +4,13 @@ use std::io::{self, BufRead, Write};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use openbone_session::{Fields, Json};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::{Load, Port, PortError, PortInfo};
 use crate::json;
-use crate::recording::{Call, Queries, Step, number};
+use crate::recording::{Call, Queries, Sample, Step, number};
 
 /// The version of the port protocol.
 pub const PROTOCOL: usize = 1;
@@ -60,7 +61,7 @@ impl Request {
 
 /// A request as a line of ASCII, which reads the same whatever encoding the port's console assumes.
 pub(super) fn request_line(request: &impl Serialize) -> String {
-    let text = json::to_string(&json!(request));
+    let text = json::to_string(request);
     if text.is_ascii() {
         return text + "\n";
     }
@@ -83,7 +84,7 @@ pub fn requests(load: &Load<'_>, steps: &[Step]) -> String {
 }
 
 /// Reads a reply. The outer error says how the line breaks the protocol; the inner one is what the port reports.
-pub fn read_reply(line: &[u8]) -> Result<Result<Map<String, Value>, PortError>, String> {
+pub fn read_reply(line: &[u8]) -> Result<Result<Fields, PortError>, String> {
     let garbage = |why: String| {
         let start = openbone_words::excerpt(
             String::from_utf8_lossy(&line[..line.len().min(1000)]).trim_end(),
@@ -98,18 +99,21 @@ pub fn read_reply(line: &[u8]) -> Result<Result<Map<String, Value>, PortError>, 
         };
         format!("the port's reply is not a JSON object ({why}): {start}{advice}")
     };
-    let reply: Map<String, Value> =
-        json::decode(line).and_then(|text| json::parse(&text)).map_err(garbage)?;
-    let why = |key| match reply.get(key)? {
+    let Json::Object(reply) =
+        json::decode(line).and_then(|it| json::parse(&it)).map_err(garbage)?
+    else {
+        return Err(garbage("it is another kind of value".into()));
+    };
+    let why = |key| match reply.get(key)?.to_value() {
         Value::Null | Value::Bool(false) => None,
-        Value::String(text) => Some(openbone_words::excerpt(text, 2000)),
+        Value::String(text) => Some(openbone_words::excerpt(&text, 2000)),
         other => Some(openbone_words::excerpt(&other.to_string(), 2000)),
     };
     let error = (why("error")
         .map(|why| PortError::Failed(format!("the port reports an error: {why}"))))
     .or_else(|| why("unsupported").map(PortError::Unsupported))
     .or_else(|| why("refused").map(PortError::Refused));
-    Ok(error.map_or(Ok(reply), Err))
+    Ok(error.map_or(Ok(*reply), Err))
 }
 
 /// Reads the reply to `hello`, or returns `None` for a line of some tool's banner.
@@ -140,36 +144,50 @@ pub fn read_handshake(line: &[u8]) -> Option<Result<PortInfo, PortError>> {
 
 /// Answers requests with a port, until the input ends.
 pub fn serve(port: &mut dyn Port, input: impl BufRead, mut output: impl Write) -> io::Result<()> {
+    let mut text = Vec::new();
     for line in input.split(b'\n') {
         let line = line?;
         if line.trim_ascii().is_empty() {
             continue;
         }
-        let reply = answer(port, &line).unwrap_or_else(|error| match error {
-            PortError::Refused(why) | PortError::OverLimit(why) => json!({ "refused": why }),
-            PortError::Unsupported(why) => json!({ "unsupported": why }),
-            other => json!({ "error": other.to_string() }),
+        let reply = answer(port, &line).unwrap_or_else(|error| {
+            Reply::Other(match error {
+                PortError::Refused(why) | PortError::OverLimit(why) => json!({ "refused": why }),
+                PortError::Unsupported(why) => json!({ "unsupported": why }),
+                other => json!({ "error": other.to_string() }),
+            })
         });
-        output.write_all((json::to_string(&reply) + "\n").as_bytes())?;
+        text.clear();
+        json::write(&mut text, &reply)?;
+        text.push(b'\n');
+        output.write_all(&text)?;
         output.flush()?;
     }
     Ok(())
 }
 
-fn answer(port: &mut dyn Port, line: &[u8]) -> Result<Value, PortError> {
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Reply {
+    Sample { sample: Sample },
+    Other(Value),
+}
+
+fn answer(port: &mut dyn Port, line: &[u8]) -> Result<Reply, PortError> {
     let malformed = |why: String| PortError::Failed(format!("malformed request: {why}"));
     let request: Value =
         json::decode(line).and_then(|text| json::parse(&text)).map_err(malformed)?;
     if !matches!(request["call"].as_str(), Some("hello" | "load" | "bench" | "vector")) {
         return match Call::deserialize(&request).map_err(|error| malformed(error.to_string()))? {
-            Call::Sample => Ok(json::object([("sample", port.sample()?.0)])),
-            call => port.call(&call).map(|()| json!({})),
+            Call::Sample => Ok(Reply::Sample { sample: port.sample()? }),
+            call => port.call(&call).map(|()| Reply::Other(json!({}))),
         };
     }
-    match Request::deserialize(request).map_err(|error| malformed(error.to_string()))? {
+    let reply = match Request::deserialize(request).map_err(|error| malformed(error.to_string()))? {
         Request::Hello { .. } => {
             let mut reply = json!(port.info());
             reply["protocol"] = PROTOCOL.into();
+            reply["pipelining"] = true.into();
             Ok(reply)
         }
         Request::Load { base64, detail, scripts, queries } => {
@@ -184,5 +202,6 @@ fn answer(port: &mut dyn Port, line: &[u8]) -> Result<Value, PortError> {
         Request::Bench { dt, frames } => {
             Ok(json!({ "nanoseconds": port.bench(dt, frames)?.as_nanos() as f64 }))
         }
-    }
+    };
+    reply.map(Reply::Other)
 }

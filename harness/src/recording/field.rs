@@ -1,7 +1,7 @@
 //! What each place in a sample holds, and how closely it is compared.
 
+use openbone_session::Json;
 use serde::Serialize;
-use serde_json::Value;
 
 /// A kind of number in a sample, with its own tolerance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -91,7 +91,7 @@ pub(crate) enum Field {
 
 impl Field {
     /// The place of `key` in `object`, which is at this place.
-    pub(crate) fn member(self, object: &Value, key: &str) -> Self {
+    pub(crate) fn member(self, object: &Json, key: &str) -> Self {
         match (self, key) {
             (Self::Numbers(_), _) => self,
             (Self::Sample, "t") => Self::Numbers(Quantity::Time),
@@ -101,7 +101,7 @@ impl Field {
             (Self::Sample, "audio") => Self::Numbers(Quantity::Audio),
             (Self::Sample, "reports") => Self::Numbers(Quantity::Report),
             (Self::Sample, "masks" | "bounds") | (Self::Polygons, "boxes") => Self::Polygons,
-            (Self::Draw, "vertices") if object["type"] == "particles" => {
+            (Self::Draw, "vertices") if object.get("type") == Some(&"particles".into()) => {
                 Self::Numbers(Quantity::ParticleVertex)
             }
             (Self::Draw, "vertices") | (Self::Polygons, "vertices" | "aabb") => {

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use openbone_session::Json;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
@@ -74,7 +75,7 @@ impl<W: Write> Writer<W> {
         *count += 1;
         json::write(
             &mut text,
-            &Part { field: Field::Sample, value: &sample.0, exact: self.exact },
+            &Part { field: Field::Sample, value: sample.json(), exact: self.exact },
         )?;
         self.out.write_all(&text)
     }
@@ -87,14 +88,14 @@ impl<W: Write> Writer<W> {
 
 /// Writes an object as far as the start of a list, which is its last field.
 fn open_list(out: &mut impl Write, fields: Map<String, Value>, key: &str) -> io::Result<()> {
-    let object = json::to_string(&fields.into());
+    let object = json::to_string(&fields);
     write!(out, "{},\"{key}\":[", &object[..object.len() - 1])
 }
 
 /// A part of a sample, which is written with the numbers that a recording holds.
 struct Part<'a> {
     field: Field,
-    value: &'a Value,
+    value: &'a Json,
     exact: bool,
 }
 
@@ -102,17 +103,21 @@ impl Serialize for Part<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let Self { field, value, exact } = *self;
         let part = |field, value| Part { field, value, exact };
-        match (field, value) {
-            (_, Value::Array(items)) => {
+        let held = |field, given: f64| match field {
+            Field::Numbers(quantity) => number::Any(stored(quantity, given, exact)),
+            _ => number::Any(given),
+        };
+        match value {
+            Json::Number(given) => held(field, *given).serialize(out),
+            Json::Numbers(given) => {
+                out.collect_seq(given.iter().enumerate().map(|(at, &it)| held(field.item(at), it)))
+            }
+            Json::List(items) => {
                 out.collect_seq(items.iter().enumerate().map(|(at, it)| part(field.item(at), it)))
             }
-            (_, Value::Object(fields)) => out.collect_map(
-                fields.iter().map(|(key, it)| (key, part(field.member(value, key), it))),
+            Json::Object(fields) => out.collect_map(
+                fields.iter().map(|(key, it)| (key.as_str(), part(field.member(value, key), it))),
             ),
-            (Field::Numbers(quantity), Value::Number(given)) => {
-                let stored = stored(quantity, given.as_f64().unwrap_or_default(), exact);
-                number::to_value(stored).serialize(out)
-            }
             _ => value.serialize(out),
         }
     }
@@ -130,6 +135,9 @@ fn stored(quantity: Quantity, value: f64, exact: bool) -> f64 {
 
 /// The double with the fewest digits that rounds to this float32.
 fn shortest(value: f32) -> f64 {
+    if f32::from(value as i16) == value {
+        return value.into();
+    }
     // Reading goes through a double, and for a very few floats that second rounding lands on a neighbour.
     value
         .to_string()
@@ -154,7 +162,7 @@ mod tests {
         recording.exact = level == Level::Exact;
         let (double, float) = (number::to_value(double), number::to_value(float.into()));
         let mut case = Case::new("test", CaseKind::Calls { calls: Vec::new() });
-        case.samples.push(Sample(
+        case.samples.push(Sample::from(
             json!({ "t": double, "bones": [[double]], "draw": [{ "uvs": [float] }] }),
         ));
         recording.cases.push(case);

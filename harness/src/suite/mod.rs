@@ -9,6 +9,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
+
 pub use case::{CaseId, OpenCase, SuiteCase};
 use files::entries;
 pub(crate) use files::lines;
@@ -203,8 +205,8 @@ impl Suite {
 
     /// The cases of all its recordings.
     pub fn cases(&self) -> Result<Vec<SuiteCase>, FileError> {
-        let files: Result<Vec<_>, _> =
-            self.recordings.iter().map(|path| self.cases_of(path)).collect();
+        let files: Vec<_> = self.recordings.par_iter().map(|path| self.cases_of(path)).collect();
+        let files: Result<Vec<_>, _> = files.into_iter().collect();
         Ok(files?.into_iter().flatten().collect())
     }
 }

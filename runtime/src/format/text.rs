@@ -14,7 +14,7 @@ use super::{LoadError, LoadErrorKind, identify};
 /// The bytes are not such text, or are recognisably another kind of file, such as a Git LFS pointer.
 pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
     identify::refuse_foreign_bytes(bytes)?;
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (text, is_malformed) = decode_lossy(bytes);
     identify::refuse_foreign_text(&text)?;
     // A zero byte is valid UTF-8, but no text file holds one.
     let flaw = if is_malformed { char::REPLACEMENT_CHARACTER } else { '\0' };
@@ -25,6 +25,31 @@ pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, LoadError> {
         "this is not UTF-8 text; save it as UTF-8"
     };
     Err(LoadError::new(LoadErrorKind::Damaged, cause).at(Place::in_text(&text, offset)))
+}
+
+/// The text with U+FFFD for whatever is malformed, and whether anything is.
+fn decode_lossy(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match str::from_utf8(rest) {
+            Ok(text) => (text.into(), false),
+            Err(_) => (String::from_utf8_lossy(rest), true),
+        },
+    }
+}
+
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (Cow<'static, str>, bool) {
+    let (pairs, odd_byte) = bytes.as_chunks();
+    let mut is_malformed = !odd_byte.is_empty();
+    let mut text: String = char::decode_utf16(pairs.iter().copied().map(unit))
+        .map(|it| it.inspect_err(|_| is_malformed = true).unwrap_or(char::REPLACEMENT_CHARACTER))
+        .collect();
+    // A cut within the second half of a surrogate pair is one flaw, and the first half stands for it.
+    if !odd_byte.is_empty() && !matches!(pairs.last().copied().map(unit), Some(0xd800..0xdc00)) {
+        text.push(char::REPLACEMENT_CHARACTER);
+    }
+    (text.into(), is_malformed)
 }
 
 /// Like [`decode_text`], for JSON that goes to a strict parser such as `serde_json`.

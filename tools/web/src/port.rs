@@ -35,7 +35,7 @@ impl Port {
             Some("load") => self.load(Load::deserialize(request).map_err(malformed)?, document),
             Some("sample") => {
                 let sample = self.session()?.sample().map_err(|why| why.to_string())?;
-                return Ok([("sample", sample)].into_iter().collect());
+                return Ok([("sample", sample.to_value())].into_iter().collect());
             }
             Some("bench") => {
                 let Bench { dt, frames } = Bench::deserialize(request).map_err(malformed)?;

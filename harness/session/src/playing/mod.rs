@@ -10,7 +10,7 @@ use openbone_runtime::{
     BoundingBoxes, Error, InputValue, Instance, Mixing, Mute, Placement, Playback, Pointer,
     ScriptHost,
 };
-use openbone_session::{Call, CallError, Muted, Play, PointerKind, Queries};
+use openbone_session::{Call, CallError, Json, Muted, Play, PointerKind, Queries};
 use serde_json::Value;
 
 /// How much may pile up between two samples before a case is taken to be running away. Every 256 bytes of text count as
@@ -131,7 +131,7 @@ impl<H: ScriptHost> Play for Session<H> {
         Ok(())
     }
 
-    fn sample(&mut self) -> Result<Value, CallError> {
+    fn sample(&mut self) -> Result<Json, CallError> {
         let queries = self.queries.as_ref().map(|queries| (queries, &self.others[..]));
         let sample = sample::take(&mut self.instance, &mut self.heard, self.detail, queries);
         self.heard.dropped.take().map_or(Ok(sample), |why| Err(CallError::OverLimit(why)))

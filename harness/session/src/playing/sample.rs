@@ -4,8 +4,7 @@ use openbone_runtime::{
     AudioCommand, BoundingBoxes, Color, DrawItem, Event, InputValue, Instance, Report,
     ScriptFailures, ScriptHost, Text, Verbatim,
 };
-use openbone_session::Queries;
-use openbone_session::number::to_value as number;
+use openbone_session::{Json, Queries};
 use serde_json::Value;
 
 /// What an instance has told since the last sample. It keeps only so much for a host, so this collects at every step.
@@ -65,16 +64,16 @@ pub(crate) fn take<H: ScriptHost>(
     heard: &mut Heard,
     detail: bool,
     queries: Option<(&Queries, &[BoundingBoxes])>,
-) -> Value {
+) -> Json {
     let bones = instance.bones().map(|bone| numbers(&bone.world.to_array())).collect();
-    let slots = instance
-        .slots()
-        .map(|slot| vec![slot.attachment.into(), rgba(slot.color), slot.dark.map(rgb).into()]);
+    let slots = instance.slots().map(|slot| {
+        Json::List(vec![slot.attachment.into(), rgba(slot.color), slot.dark.map(rgb).into()])
+    });
     let slots = slots.collect();
     let list = instance.draw_list();
     let draw = list.iter().map(|item| draw_item(&item, detail)).collect();
     let masks = list.masks().map(|mask| {
-        object([("vertices", floats(mask.vertices)), ("indices", mask.indices.into())])
+        Json::object([("vertices", floats(mask.vertices)), ("indices", numbers(mask.indices))])
     });
     let masks = masks.collect();
     heard.collect(instance);
@@ -95,10 +94,10 @@ pub(crate) fn take<H: ScriptHost>(
     if detail {
         fields.extend([("masks", masks), ("reports", reports)]);
     }
-    object(fields)
+    Json::object(fields)
 }
 
-fn draw_item(item: &DrawItem<'_>, detail: bool) -> Value {
+fn draw_item(item: &DrawItem<'_>, detail: bool) -> Json {
     let mut fields = vec![
         ("slot", item.slot_name().into()),
         ("attachment", item.attachment_name().into()),
@@ -107,7 +106,7 @@ fn draw_item(item: &DrawItem<'_>, detail: bool) -> Value {
         ("texture", item.texture().map(|texture| &*texture.id).into()),
         ("vertices", floats(item.vertices())),
         ("uvs", floats(item.uvs())),
-        ("indices", item.indices().into()),
+        ("indices", numbers(item.indices())),
         ("color", rgba(item.color())),
     ];
     fields.extend(item.dark().map(|dark| ("dark", rgb(dark))));
@@ -115,38 +114,43 @@ fn draw_item(item: &DrawItem<'_>, detail: bool) -> Value {
     fields.extend(item.mask().map(|mask| ("clip", mask.into())));
     fields.extend(item.text().map(|text| ("text", text.content.into())));
     if detail {
-        let stroke = item
-            .stroke()
-            .map(|stroke| object([("color", rgba(stroke.color)), ("width", number(stroke.width))]));
+        let stroke = item.stroke().map(|stroke| {
+            Json::object([("color", rgba(stroke.color)), ("width", number(stroke.width))])
+        });
         fields.extend(stroke.map(|stroke| ("stroke", stroke)));
         fields.extend(item.text().map(|text| ("style", style(&text))));
     }
-    let mut drawn = object(fields);
+    let mut drawn = Json::object(fields);
     item.verbatim().for_each(|part| restore(&mut drawn, part));
     drawn
 }
 
 /// Puts the reference's value in place of the one that a renderer gets.
-fn restore(item: &mut Value, part: &Verbatim) {
-    match part {
+fn restore(item: &mut Json, part: &Verbatim) {
+    let (pointer, value) = match part {
         Verbatim::LoneCoordinate => {
-            if let Value::Array(vertices) = &mut item["vertices"] {
-                vertices.push(number(f64::NAN));
+            if let Some(Json::Numbers(vertices)) = field_at(item, "/vertices") {
+                vertices.push(f64::NAN);
             }
+            return;
         }
-        Verbatim::Uvs(uvs) => item["uvs"] = floats(uvs.as_chunks::<1>().0),
-        Verbatim::Indices(indices) => item["indices"] = indices.as_slice().into(),
-        Verbatim::Field(pointer, value) => {
-            if let Some(field) = item.pointer_mut(pointer) {
-                field.clone_from(value);
-            }
-        }
+        Verbatim::Uvs(uvs) => ("/uvs", numbers(uvs)),
+        Verbatim::Indices(indices) => ("/indices", numbers(indices)),
+        Verbatim::Field(pointer, value) => (*pointer, value.into()),
+    };
+    if let Some(field) = field_at(item, pointer) {
+        *field = value;
     }
 }
 
-fn style(text: &Text<'_>) -> Value {
+/// Follows a JSON pointer through objects.
+fn field_at<'a>(item: &'a mut Json, pointer: &str) -> Option<&'a mut Json> {
+    pointer.split('/').skip(1).try_fold(item, |parent, key| parent.fields_mut()?.get_mut(key))
+}
+
+fn style(text: &Text<'_>) -> Json {
     let style = text.style;
-    object([
+    Json::object([
         ("font", (*style.font).into()),
         ("size", number(style.size)),
         ("weight", number(style.weight)),
@@ -160,8 +164,8 @@ fn style(text: &Text<'_>) -> Value {
     ])
 }
 
-fn event(event: Event) -> Value {
-    object([
+fn event(event: Event) -> Json {
+    Json::object([
         ("name", (*event.name).into()),
         ("time", number(event.time)),
         ("int", number(event.int)),
@@ -170,10 +174,10 @@ fn event(event: Event) -> Value {
     ])
 }
 
-fn audio_command(command: AudioCommand) -> Value {
-    let id = |voice| ("id", format!("{voice:?}").into());
+fn audio_command(command: AudioCommand) -> Json {
+    let id = |voice| ("id", format!("{voice:?}").as_str().into());
     match command {
-        AudioCommand::Play(play) => object([
+        AudioCommand::Play(play) => Json::object([
             ("type", "play".into()),
             id(play.voice),
             ("sound", (*play.sound).into()),
@@ -183,18 +187,18 @@ fn audio_command(command: AudioCommand) -> Value {
             ("rate", number(play.rate)),
             ("loop", play.looping.into()),
             ("fadeIn", number(play.fade_in)),
-            ("source", play.source.to_string().into()),
+            ("source", play.source.to_string().as_str().into()),
         ]),
         AudioCommand::Stop { voice, fade } => {
-            object([("type", "stop".into()), id(voice), ("fade", number(fade))])
+            Json::object([("type", "stop".into()), id(voice), ("fade", number(fade))])
         }
-        AudioCommand::Fade { voice, volume, duration } => object([
+        AudioCommand::Fade { voice, volume, duration } => Json::object([
             ("type", "fade".into()),
             id(voice),
             ("volume", number(volume)),
             ("duration", number(duration)),
         ]),
-        AudioCommand::Mix { bus, muted } => object([
+        AudioCommand::Mix { bus, muted } => Json::object([
             ("type", "mix".into()),
             ("bus", bus.as_deref().into()),
             ("muted", muted.into()),
@@ -203,9 +207,9 @@ fn audio_command(command: AudioCommand) -> Value {
     }
 }
 
-fn report(report: Report) -> Value {
+fn report(report: Report) -> Json {
     match report {
-        Report::StateChange { layer, from, to, .. } => object([
+        Report::StateChange { layer, from, to, .. } => Json::object([
             ("type", "stateChange".into()),
             ("layer", (*layer).into()),
             ("from", from.as_deref().into()),
@@ -218,53 +222,59 @@ fn report(report: Report) -> Value {
                 InputValue::Text(text) => (*text).into(),
                 other => unknown(other),
             };
-            object([("type", "inputChange".into()), ("name", (*name).into()), ("value", value)])
+            Json::object([
+                ("type", "inputChange".into()),
+                ("name", (*name).into()),
+                ("value", value),
+            ])
         }
-        Report::Log { args, .. } => object([("type", "log".into()), ("args", args.into())]),
-        Report::Error { .. } => object([("type", "error".into())]),
+        Report::Log { args, .. } => {
+            Json::object([("type", "log".into()), ("args", args.iter().collect())])
+        }
+        Report::Error { .. } => Json::object([("type", "error".into())]),
         other => unknown(other),
     }
 }
 
 /// No recording has a kind that is newer than this code, so it shows as a difference.
-fn unknown(kind: impl std::fmt::Debug) -> Value {
-    format!("{kind:?}").into()
+fn unknown(kind: impl std::fmt::Debug) -> Json {
+    format!("{kind:?}").as_str().into()
 }
 
-fn states<'a>(layers: impl Iterator<Item = (&'a str, Option<&'a str>)>) -> Value {
+fn states<'a>(layers: impl Iterator<Item = (&'a str, Option<&'a str>)>) -> Json {
     let mut layers: Vec<_> = layers.map(|(layer, state)| (layer, state.into())).collect();
     // A JavaScript object lists the keys that are array indices first.
     layers.sort_by_key(|&(layer, _)| {
         layer.parse().ok().filter(|i: &u32| i.to_string() == layer).unwrap_or(u32::MAX)
     });
-    object(layers)
+    Json::object(layers)
 }
 
 fn bounds<H: ScriptHost>(
     instance: &Instance<H>,
     queries: &Queries,
     others: &[BoundingBoxes],
-) -> Value {
+) -> Json {
     let (rig, mine) = (instance.rig(), instance.bounding_boxes());
     let boxes = mine.boxes().iter().map(|it| {
-        object([
+        Json::object([
             ("slot", (*rig.slots()[it.slot.index()].name).into()),
             ("attachment", (*it.attachment).into()),
             ("vertices", floats(&it.vertices)),
         ])
     });
     let aabb = mine.aabb();
-    let points = queries.points.iter().map(|&[x, y]| mine.containing(x, y).collect::<Value>());
+    let points = queries.points.iter().map(|&[x, y]| mine.containing(x, y).collect::<Json>());
     let segments = queries
         .segments
         .iter()
-        .map(|&[a, b, c, d]| mine.touching_segment([a, b], [c, d]).collect::<Value>());
+        .map(|&[a, b, c, d]| mine.touching_segment([a, b], [c, d]).collect::<Json>());
     let aabbs = queries.aabbs.iter().map(|&[min_x, min_y, max_x, max_y]| {
         aabb.is_some_and(|aabb| {
             aabb.intersects(&openbone_runtime::Aabb { min_x, min_y, max_x, max_y })
         })
     });
-    object([
+    Json::object([
         ("boxes", boxes.collect()),
         (
             "aabb",
@@ -277,28 +287,28 @@ fn bounds<H: ScriptHost>(
             "others",
             others
                 .iter()
-                .map(|theirs| mine.first_overlap(theirs).map(|(a, b)| vec![a, b]))
+                .map(|theirs| mine.first_overlap(theirs).map(|(a, b)| Json::from_iter([a, b])))
                 .collect(),
         ),
     ])
 }
 
-fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-    fields.into_iter().collect()
+fn number(value: f64) -> Json {
+    Json::Number(value)
 }
 
-fn numbers(values: &[f64]) -> Value {
-    values.iter().copied().map(number).collect()
+fn numbers<T: Copy + Into<f64>>(values: &[T]) -> Json {
+    Json::Numbers(values.iter().map(|&value| value.into()).collect())
 }
 
-fn floats<const N: usize>(values: &[[f32; N]]) -> Value {
-    values.as_flattened().iter().map(|&value| number(value.into())).collect()
+fn floats<const N: usize>(values: &[[f32; N]]) -> Json {
+    numbers(values.as_flattened())
 }
 
-fn rgba(color: Color) -> Value {
+fn rgba(color: Color) -> Json {
     numbers(&color.to_array())
 }
 
-fn rgb(color: Color) -> Value {
+fn rgb(color: Color) -> Json {
     numbers(&color.to_array()[..3])
 }

@@ -1,7 +1,7 @@
 //! A child process that exchanges lines, and that can neither block the harness nor outlive it.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, Cursor, Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -12,6 +12,9 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 
 /// The longest line that is read, in bytes. A sample of 3,000 bones with their attachments has about 2 MB.
 pub(super) const MAX_LINE: usize = 64 << 20;
+/// Output is read in chunks of up to this many bytes, and this many of them ahead of the line that is asked for.
+const CHUNK_BYTES: usize = 1 << 16;
+const CHUNKS_AHEAD: usize = 256;
 const STDERR_BYTES: usize = 8192;
 /// Enough for a stack trace and the message above it.
 const STDERR_LINES: usize = 30;
@@ -48,8 +51,9 @@ pub(super) struct Child {
     process: Arc<Process>,
     /// `None` once the child's input is closed.
     requests: Option<Sender<String>>,
-    /// `None` stands for a line that is too long.
-    lines: Receiver<Option<Vec<u8>>>,
+    chunks: Receiver<Vec<u8>>,
+    /// The last of those, read as far as the lines that were returned.
+    chunk: Cursor<Vec<u8>>,
     stderr: Arc<Mutex<VecDeque<u8>>>,
     stderr_reader: JoinHandle<()>,
     killed: bool,
@@ -79,15 +83,16 @@ impl Child {
         thread::spawn(move || {
             to_write.iter().try_for_each(|line| input.write_all(line.as_bytes()))
         });
-        let (line_sender, lines) = mpsc::sync_channel(1);
-        thread::spawn(move || read_lines(output, &line_sender));
+        let (chunk_sender, chunks) = mpsc::sync_channel(CHUNKS_AHEAD);
+        thread::spawn(move || read_chunks(output, &chunk_sender));
         let stderr = Arc::new(Mutex::new(VecDeque::new()));
         let tail = Arc::clone(&stderr);
         let stderr_reader = thread::spawn(move || keep_tail(errors, &tail));
-        Ok(Self { process, requests: Some(requests), lines, stderr, stderr_reader, killed: false })
+        let (requests, chunk) = (Some(requests), Cursor::default());
+        Ok(Self { process, requests, chunks, chunk, stderr, stderr_reader, killed: false })
     }
 
-    /// Sends a line. That the child no longer reads shows in [`Self::receive`].
+    /// Sends whole lines. That the child no longer reads shows in [`Self::receive`].
     pub(super) fn send(&self, line: String) {
         if let Some(requests) = &self.requests {
             let _ = requests.send(line);
@@ -95,12 +100,35 @@ impl Child {
     }
 
     /// The next line, if it comes within `timeout` of `since`.
-    pub(super) fn receive(&self, since: Instant, timeout: Duration) -> Result<Vec<u8>, Silence> {
+    pub(super) fn receive(
+        &mut self,
+        since: Instant,
+        timeout: Duration,
+    ) -> Result<Vec<u8>, Silence> {
+        let mut line = Vec::new();
+        loop {
+            self.chunk.read_until(b'\n', &mut line).expect("reading memory cannot fail");
+            if line.len() >= MAX_LINE {
+                return Err(Silence::TooLong);
+            }
+            if line.ends_with(b"\n") {
+                return Ok(line);
+            }
+            match self.next_chunk(since, timeout) {
+                Ok(chunk) => self.chunk = Cursor::new(chunk),
+                // The last line needs no line feed.
+                Err(Silence::Ended(_)) if !line.is_empty() => return Ok(line),
+                Err(silence) => return Err(silence),
+            }
+        }
+    }
+
+    fn next_chunk(&self, since: Instant, timeout: Duration) -> Result<Vec<u8>, Silence> {
         let mut exited = None;
         loop {
             let left = timeout.checked_sub(since.elapsed()).ok_or(Silence::TimedOut)?;
-            match self.lines.recv_timeout(left.min(POLL)) {
-                Ok(line) => return line.ok_or(Silence::TooLong),
+            match self.chunks.recv_timeout(left.min(POLL)) {
+                Ok(chunk) => return Ok(chunk),
                 Err(RecvTimeoutError::Disconnected) => {
                     return Err(Silence::Ended(within_grace(|| self.status())));
                 }
@@ -152,17 +180,13 @@ impl Drop for Child {
     }
 }
 
-fn read_lines(output: impl Read, lines: &SyncSender<Option<Vec<u8>>>) {
-    let mut output = BufReader::with_capacity(1 << 16, output);
+fn read_chunks(mut output: impl Read, chunks: &SyncSender<Vec<u8>>) {
+    let mut buffer = vec![0; CHUNK_BYTES];
     loop {
-        let mut line = Vec::new();
-        let length =
-            output.by_ref().take(MAX_LINE as u64).read_until(b'\n', &mut line).unwrap_or(0);
-        if length == 0
-            || lines.send((length < MAX_LINE).then_some(line)).is_err()
-            || length == MAX_LINE
-        {
-            return;
+        match output.read(&mut buffer) {
+            Ok(length @ 1..) if chunks.send(buffer[..length].to_vec()).is_ok() => {}
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            _ => return,
         }
     }
 }

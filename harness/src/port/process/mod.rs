@@ -2,20 +2,23 @@
 
 mod child;
 
+use std::collections::VecDeque;
 use std::ffi::OsString;
+use std::mem;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use openbone_session::{Fields, Json};
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub use child::kill_ports_and_exit;
 use child::{Child, MAX_LINE, Silence};
 
 use super::protocol::{self, Request};
 use super::{Load, Port, PortError, PortInfo};
-use crate::recording::{Call, Sample};
+use crate::recording::{Call, Sample, Step};
 
 /// How many lines may come before the handshake.
 const MAX_BANNER_LINES: usize = 100_000;
@@ -85,7 +88,7 @@ impl ProcessSpec {
     fn start(&self) -> Result<(Child, PortInfo), PortError> {
         let command = self.command();
         let program = command.get_program().display().to_string();
-        let child = Child::spawn(command).map_err(|error| {
+        let mut child = Child::spawn(command).map_err(|error| {
             PortError::Unavailable(format!("cannot start `{program}`: {error}"))
         })?;
         child.send(protocol::request_line(&Request::HELLO));
@@ -148,16 +151,25 @@ pub struct ProcessPort {
     info: PortInfo,
     child: Option<Child>,
     case_start: Instant,
+    /// The requests that were sent ahead, and whose replies have not been read.
+    ahead: VecDeque<String>,
 }
 
 impl ProcessPort {
     /// Starts a port and shakes hands.
     pub fn start(spec: ProcessSpec) -> Result<Self, PortError> {
         let (child, info) = spec.start()?;
-        Ok(Self { spec, info, child: Some(child), case_start: Instant::now() })
+        Ok(Self {
+            spec,
+            info,
+            child: Some(child),
+            case_start: Instant::now(),
+            ahead: VecDeque::new(),
+        })
     }
 
     fn begin_case(&mut self) -> Result<(), PortError> {
+        self.catch_up();
         if self.child.is_none() {
             self.child = Some(self.spec.start()?.0);
         }
@@ -165,28 +177,45 @@ impl ProcessPort {
         Ok(())
     }
 
+    /// Passes over the replies to the rest of a case that was given up. A port that fails in those is ended.
+    fn catch_up(&mut self) {
+        let left = mem::take(&mut self.ahead).len();
+        let Some(mut child) = self.child.take_if(|_| left > 0) else { return };
+        self.case_start = Instant::now();
+        match (0..left).all(|_| is_in_good_order(&self.reply(&mut child))) {
+            true => self.child = Some(child),
+            false => drop(child.abandon()),
+        }
+    }
+
     /// Sends a request and reads the reply with `read`, whose error says how the reply breaks the protocol.
     fn exchange<T>(
         &mut self,
         request: &impl Serialize,
-        read: impl FnOnce(Map<String, Value>) -> Result<T, &'static str>,
+        read: impl FnOnce(Fields) -> Result<T, &'static str>,
     ) -> Result<T, PortError> {
-        let child =
-            self.child.take().ok_or_else(|| PortError::Failed("the port is not running".into()))?;
-        child.send(protocol::request_line(request));
-        let result = self
-            .reply(&child)
-            .and_then(|reply| read(reply).map_err(|why| PortError::Garbled(why.into())));
-        match result {
-            Ok(_) | Err(PortError::Refused(_) | PortError::Unsupported(_)) => {
-                self.child = Some(child);
-                result
-            }
-            Err(error) => Err(with_stderr(error, child)),
+        let line = protocol::request_line(request);
+        let is_sent = self.ahead.front() == Some(&line);
+        match is_sent {
+            true => drop(self.ahead.pop_front()),
+            false => self.catch_up(),
         }
+        let mut child =
+            self.child.take().ok_or_else(|| PortError::Failed("the port is not running".into()))?;
+        if !is_sent {
+            child.send(line);
+        }
+        let result = self
+            .reply(&mut child)
+            .and_then(|reply| read(reply).map_err(|why| PortError::Garbled(why.into())));
+        if !is_in_good_order(&result) {
+            return result.map_err(|error| with_stderr(error, child));
+        }
+        self.child = Some(child);
+        result
     }
 
-    fn reply(&self, child: &Child) -> Result<Map<String, Value>, PortError> {
+    fn reply(&self, child: &mut Child) -> Result<Fields, PortError> {
         let timeout = self.spec.timeout;
         loop {
             let line = child
@@ -220,6 +249,14 @@ impl Port for ProcessPort {
         self.acknowledged(&Request::load(load))
     }
 
+    fn foresee(&mut self, steps: &[Step]) {
+        self.catch_up();
+        if let Some(child) = self.child.as_ref().filter(|_| self.info.pipelining) {
+            self.ahead.extend(steps.iter().map(|step| protocol::request_line(&step.call)));
+            child.send(self.ahead.make_contiguous().concat());
+        }
+    }
+
     fn call(&mut self, call: &Call) -> Result<(), PortError> {
         self.acknowledged(call)
     }
@@ -229,15 +266,15 @@ impl Port for ProcessPort {
             if reply.contains_key("bones") && !reply.contains_key("sample") {
                 return Err(r#"the port's reply is a bare sample; wrap it as {"sample":…}"#);
             }
-            let sample = reply.swap_remove("sample").filter(Value::is_object);
-            sample.map(Sample).ok_or("the port's reply has no object `sample`; it has to write one line for each request")
+            let sample = reply.swap_remove("sample").filter(|it| matches!(it, Json::Object(_)));
+            sample.map(Sample::from).ok_or("the port's reply has no object `sample`; it has to write one line for each request")
         })
     }
 
     fn bench(&mut self, dt: f64, frames: usize) -> Result<Duration, PortError> {
         self.case_start = Instant::now();
         self.exchange(&Request::Bench { dt, frames }, |reply| {
-            let nanoseconds = reply.get("nanoseconds").and_then(Value::as_f64);
+            let nanoseconds = reply.get("nanoseconds").and_then(|it| it.to_value().as_f64());
             let time = nanoseconds
                 .and_then(|nanoseconds| Duration::try_from_secs_f64(nanoseconds / 1e9).ok());
             time.ok_or("the port's reply has no number `nanoseconds`")
@@ -247,10 +284,15 @@ impl Port for ProcessPort {
     fn vector(&mut self, name: &str, input: &[Value]) -> Result<Value, PortError> {
         self.begin_case()?;
         let request = Request::Vector { name: name.to_owned(), input: input.to_vec() };
-        self.exchange(&request, |mut reply| {
-            reply.swap_remove("out").ok_or("the port's reply has no `out`")
+        self.exchange(&request, |reply| {
+            reply.get("out").map(Json::to_value).ok_or("the port's reply has no `out`")
         })
     }
+}
+
+/// Whether a port that answers so can go on.
+fn is_in_good_order<T>(reply: &Result<T, PortError>) -> bool {
+    matches!(reply, Ok(_) | Err(PortError::Refused(_) | PortError::Unsupported(_)))
 }
 
 fn describe(silence: Silence, awaited: &str, timeout: Duration) -> PortError {

@@ -15,7 +15,7 @@ use libtest_mimic::{Arguments, Trial};
 use sandbox::{DOCUMENT, Output, RECORDING, Sandbox};
 
 /// Quirks that are no failure.
-const HARMLESS: [&str; 4] = ["banner", "windows", "chatter", "linger"];
+const HARMLESS: [&str; 5] = ["banner", "impatient", "windows", "chatter", "linger"];
 
 /// Faults in one case, and what the report has to say of each.
 const FAULTS: [(&str, &str); 8] = [

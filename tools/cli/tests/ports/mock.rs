@@ -1,6 +1,6 @@
 //! Our runtime as a port, with one quirk or fault.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::process::{self, Command};
 use std::time::Duration;
 use std::{env, fs, thread};
@@ -16,7 +16,7 @@ pub const HELPER_ID: &str = "helper.pid";
 pub fn run(quirk: &str) {
     start(quirk);
     let mut port = Builtin::new();
-    for request in io::stdin().lines().map(Result::unwrap) {
+    for request in requests(quirk) {
         // Only the animation's case plays, so the cases before and after it go well.
         if request.contains("\"play\"") && misbehave(quirk) {
             continue;
@@ -29,6 +29,18 @@ pub fn run(quirk: &str) {
     if quirk == "linger" {
         hang();
     }
+}
+
+fn requests(quirk: &str) -> Box<dyn Iterator<Item = String>> {
+    if quirk != "impatient" {
+        return Box::new(io::stdin().lines().map(Result::unwrap));
+    }
+    // Takes whatever has arrived for one request, as a handler of Node's `data` event may.
+    Box::new(std::iter::from_fn(|| {
+        let mut buffer = vec![0; 1 << 20];
+        let length = io::stdin().read(&mut buffer).unwrap();
+        (length > 0).then(|| String::from_utf8_lossy(&buffer[..length]).into_owned())
+    }))
 }
 
 /// Changes a document on its way in, as if the port broke a rule. Such quirks can be joined by `+`.
@@ -115,6 +127,7 @@ fn misbehave(quirk: &str) -> bool {
 fn spell(quirk: &str, mut reply: Value) -> String {
     if reply.get("protocol").is_some() {
         match quirk {
+            "impatient" => drop(reply.as_object_mut().unwrap().remove("pipelining")),
             "future" => reply["protocol"] = 2.into(),
             "no-machines" => reply["calls"] = json!(["advance", "setSkin", "play"]),
             "no-calls" => reply["calls"] = json!([]),
