@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::builder::{Buffers, Item};
 use crate::handle::SlotHandle;
+use crate::math::clearance;
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::atlas::Face;
@@ -60,6 +61,18 @@ impl<'a> DrawList<'a> {
             vertices: self.vertices(&mask.vertices),
             indices,
         }
+    }
+
+    /// Whether a mask's triangles are known to fill it, without overlap.
+    pub(crate) fn is_mask_simple(&self, index: usize) -> bool {
+        let kind = &self.rig.wardrobe.attachments[self.buffers.masks[index].attachment].kind;
+        matches!(kind, Kind::Clipping(clipping) if clipping.clearance > 0.0)
+    }
+
+    /// Those of every item and mask.
+    #[inline]
+    pub(crate) fn all_vertices(&self) -> &'a [[f32; 2]] {
+        &self.buffers.vertices
     }
 
     #[inline]
@@ -166,7 +179,7 @@ impl<'a> DrawItem<'a> {
     }
 
     #[inline]
-    fn face(&self) -> &'a Face {
+    pub(crate) fn face(&self) -> &'a Face {
         &self.list.rig.faces[self.item.face]
     }
 
@@ -286,6 +299,20 @@ impl<'a> DrawItem<'a> {
             width: stroke.width
                 * self.list.pose.transform.map_or(1.0, |it| it.determinant().abs().sqrt()),
         })
+    }
+
+    /// Whether it is a shape whose triangles are known to fill it, without overlap.
+    #[inline]
+    pub(crate) fn is_simple_shape(&self) -> bool {
+        matches!(self.attachment(), Kind::Shape(shape) if shape.clearance > 0.0)
+    }
+
+    /// For a shape, a distance in the world that its edges keep from all but their neighbours.
+    pub(crate) fn clearance(&self) -> f64 {
+        let Kind::Shape(shape) = self.attachment() else { return 0.0 };
+        let DrawList { rig, pose, .. } = self.list;
+        let matrix = pose.in_world(pose.bones.world[rig.slots.info[self.item.slot].bone]);
+        shape.clearance * clearance::least_stretch(&matrix)
     }
 
     /// For a text, what it says and how it is set.

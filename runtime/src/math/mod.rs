@@ -3,6 +3,7 @@
 //! Every expression here keeps the reference's order of operations. Regrouping a sum or a product changes the last bit.
 
 mod affine;
+pub(crate) mod clearance;
 mod color;
 pub(crate) mod marks;
 pub(crate) mod polygon;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::names::Ids;
 use super::read::Result;
-use super::texture::Texture;
+use super::texture::{Texture, Wrap};
 use crate::format::Node;
 use crate::hooks::Marks;
 use crate::ids::{FaceId, Id, TextureId};
@@ -36,6 +36,22 @@ pub(crate) struct Face {
     pub is_particle: bool,
     /// Those of making it, if it is not one attachment's alone. They count when it is drawn.
     pub marks: Marks,
+    /// `rect` as a scene's vertices have it. [`Atlas::add`] fills in this and the next.
+    pub window: [u16; 4],
+    pub has_finite_uvs: bool,
+}
+
+/// The least u and v of `rect` and then the greatest, in 65,535ths, with zeros for an axis that sets no bounds.
+fn window(rect: Rect, texture: &Texture) -> [u16; 4] {
+    let axis = |wrap, start: f64, length: f64, whole: f64| {
+        let scale = f64::from(u16::MAX) / whole;
+        let fraction = |texels: f64| (texels * scale + 0.5) as u16;
+        let is_bounded = wrap == Wrap::Clamp && whole > 0.0;
+        if is_bounded { [fraction(start), fraction(start + length).max(1)] } else { [0; 2] }
+    };
+    let [left, right] = axis(texture.wrap_x, rect.x, rect.width, texture.width);
+    let [top, bottom] = axis(texture.wrap_y, rect.y, rect.height, texture.height);
+    [left, top, right, bottom]
 }
 
 /// Points on an attachment's quad, from (0, 0) at its top left to (1, 1), that are drawn in place of its corners.
@@ -187,7 +203,11 @@ impl<'a> Atlas<'a> {
         TextureId::at(self.textures.len() - 1)
     }
 
-    pub fn add(&mut self, face: Face) -> FaceId {
+    pub fn add(&mut self, mut face: Face) -> FaceId {
+        if let (Some(rect), Some(texture)) = (face.rect, face.texture) {
+            face.window = window(rect, &self.textures[texture]);
+        }
+        face.has_finite_uvs = face.uvs.as_flattened().iter().all(|value| value.is_finite());
         FaceId::push(&mut self.faces, face)
     }
 
@@ -206,8 +226,7 @@ impl<'a> Atlas<'a> {
                 .map(|&uv| narrow(packing.map_or(uv, |packing| packing.to_page(uv))))
                 .collect(),
             indices,
-            is_particle: false,
-            marks: Marks::default(),
+            ..Face::default()
         }
     }
 

@@ -12,7 +12,7 @@ use super::verbatim::Verbatim;
 use crate::format::Node;
 use crate::hooks::Marks;
 use crate::ids::{EntryId, FaceId, SlotId, VariableId};
-use crate::math::polygon;
+use crate::math::{clearance, polygon};
 use crate::text::Template;
 use crate::{Affine, Color, Limit, js};
 
@@ -63,6 +63,8 @@ pub(crate) struct TexturedMesh {
 #[derive(Debug)]
 pub(crate) struct Shape {
     pub outline: Vec<[f64; 2]>,
+    /// The outline's [`clearance`]. Above 0, its triangles fill it in every pose.
+    pub clearance: f64,
     pub fill: Color,
     pub stroke: Option<Stroke>,
     pub face: FaceId,
@@ -86,6 +88,8 @@ impl Stroke {
 #[derive(Debug)]
 pub(crate) struct Clipping {
     pub outline: Vec<[f64; 2]>,
+    /// As for a [`Shape`].
+    pub clearance: f64,
     pub indices: Vec<u16>,
     /// The last slot that is clipped.
     pub end: Option<SlotId>,
@@ -282,13 +286,15 @@ impl<'a> SkinReader<'a, '_> {
             .filter(|_| width != 0.0)
             .map(|color| Stroke { color, width });
         self.verbatim.extend(Verbatim::unless_number("/stroke/width", node.get("strokeWidth")));
-        Ok(Shape { outline, fill: node.get("fill").color()?, stroke, face: self.atlas.add(face) })
+        let (clearance, fill) = (clearance::of(&outline), node.get("fill").color()?);
+        Ok(Shape { outline, clearance, fill, stroke, face: self.atlas.add(face) })
     }
 
     fn clipping(&mut self, node: Node<'a>) -> Result<Clipping> {
         let outline = node.get("vertices").points()?;
         let indices = self.triangulate(node.get("vertices"), &outline)?;
-        Ok(Clipping { outline, indices, end: self.slot_ids.resolve(node.get("end"))? })
+        let end = self.slot_ids.resolve(node.get("end"))?;
+        Ok(Clipping { clearance: clearance::of(&outline), outline, indices, end })
     }
 
     fn sequence(&mut self, node: Node<'a>, slot: SlotId, name: &'a str) -> Result<Sequence> {

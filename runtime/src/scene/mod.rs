@@ -52,7 +52,7 @@ pub use self::text::{FontsKey, LINE_HEIGHT, TextLayer};
 pub use self::textures::{Pixels, TextureKey, textures};
 pub use self::tint::Tint;
 pub use self::vertex::{Vertex, premultiplied};
-use crate::{Blend, Color, DrawItem, DrawKind, DrawList, Mask};
+use crate::{Blend, Color, DrawItem, DrawKind, DrawList, simd};
 
 /// How a [`Scene`] keeps items inside their masks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,7 +118,11 @@ impl Scene {
     pub fn add(&mut self, list: &DrawList<'_>) -> Result<(), TooIntricate> {
         let (vertices, indices) = (self.vertices.len(), self.indices.len());
         let (steps, shapes) = (self.steps.len(), self.shapes.len());
-        self.add_items(list).inspect_err(|_| {
+        let added = simd::dispatch(
+            #[inline(always)]
+            || self.add_items(list),
+        );
+        added.inspect_err(|_| {
             self.vertices.truncate(vertices);
             self.indices.truncate(indices);
             self.steps.truncate(steps);
@@ -179,15 +183,17 @@ impl Scene {
         &self.shapes
     }
 
+    #[inline(always)]
     fn add_items(&mut self, list: &DrawList<'_>) -> Result<(), TooIntricate> {
         self.tessellator.begin_list();
         self.clipper.begin_list();
+        let is_finite = vertex::is_finite(list.all_vertices());
         let (mut current, mut inside) = (None, Inside::Nothing);
         for item in list {
             if item.mask() != current {
                 current = item.mask();
                 self.leave(inside);
-                inside = current.map_or(Inside::Nothing, |index| self.enter(list.mask(index)));
+                inside = current.map_or(Inside::Nothing, |index| self.enter(list, index));
             }
             let pieces = match &inside {
                 Inside::Empty => continue,
@@ -195,11 +201,9 @@ impl Scene {
                 Inside::Nothing | Inside::Stencil(_) => None,
             };
             match item.kind() {
-                DrawKind::Text => {
-                    self.steps.extend(self.texts.add(&item, pieces).map(Stored::Text))
-                }
-                DrawKind::Shape => self.add_shape(&item, pieces)?,
-                _ => self.add_image(&item, pieces)?,
+                DrawKind::Text => self.add_text(item, pieces),
+                DrawKind::Shape => self.add_shape(item, pieces, is_finite)?,
+                _ => self.add_image(&item, pieces, is_finite)?,
             }
         }
         self.leave(inside);
@@ -207,8 +211,9 @@ impl Scene {
     }
 
     #[inline(never)]
-    fn enter(&mut self, mask: Mask<'_>) -> Inside {
-        self.tessellator.fill(mask.vertices, mask.indices);
+    fn enter(&mut self, list: &DrawList<'_>, index: usize) -> Inside {
+        let mask = list.mask(index);
+        self.tessellator.fill(mask.vertices, mask.indices, list.is_mask_simple(index));
         if self.tessellator.indices.is_empty() {
             return Inside::Empty;
         }
@@ -228,16 +233,23 @@ impl Scene {
         }
     }
 
+    #[inline(never)]
+    fn add_text(&mut self, item: DrawItem<'_>, pieces: Option<Range<usize>>) {
+        self.steps.extend(self.texts.add(&item, pieces).map(Stored::Text));
+    }
+
+    /// `is_finite` tells that its positions are.
     #[inline(always)]
     fn add_image(
         &mut self,
         item: &DrawItem<'_>,
         pieces: Option<Range<usize>>,
+        is_finite: bool,
     ) -> Result<(), TooIntricate> {
         let (first, start) = (self.vertices.len(), self.indices.len());
-        let is_finite = vertex::extend(&mut self.vertices, item);
-        self.indices.extend(item.indices().iter().map(|&index| first as u32 + u32::from(index)));
-        if !is_finite {
+        vertex::extend(&mut self.vertices, item);
+        vertex::extend_indices(&mut self.indices, item.indices(), first);
+        if !(is_finite && item.face().has_finite_uvs) {
             vertex::mend(&mut self.vertices, first, &mut self.indices, start);
         }
         self.end_item(item, start, pieces)
@@ -246,21 +258,32 @@ impl Scene {
     #[inline(never)]
     fn add_shape(
         &mut self,
-        item: &DrawItem<'_>,
+        item: DrawItem<'_>,
         pieces: Option<Range<usize>>,
+        is_finite: bool,
     ) -> Result<(), TooIntricate> {
         // All of a shape's uvs are the middle of the atlas's white block, if there is one.
-        let uv = item.uvs().first().copied().unwrap_or_default();
+        let (outline, uv) = (item.vertices(), item.uvs().first().copied().unwrap_or_default());
         let stroke = item.stroke().map(|stroke| (stroke.color, Some(stroke.width)));
         for (color, width) in [(item.color(), None)].into_iter().chain(stroke) {
             let (look, start) = (Vertex::plain(uv, color), self.indices.len());
             match width {
                 _ if look.light[3] == 0 => continue,
-                Some(width) => self.tessellator.stroke(item.vertices(), width),
-                None => self.tessellator.fill(item.vertices(), item.indices()),
+                Some(width) => {
+                    self.tessellator.stroke(outline, width, item.clearance());
+                    self.push_tessellated(look);
+                }
+                // A bone keeps straight lines straight, so the triangles that fill an outline do so in every pose.
+                None if is_finite && item.is_simple_shape() => {
+                    vertex::extend_indices(&mut self.indices, item.indices(), self.vertices.len());
+                    vertex::extend_like(&mut self.vertices, outline, look);
+                }
+                None => {
+                    self.tessellator.fill(outline, item.indices(), item.is_simple_shape());
+                    self.push_tessellated(look);
+                }
             }
-            self.push_tessellated(look);
-            self.end_item(item, start, pieces.clone())?;
+            self.end_item(&item, start, pieces.clone())?;
             if self.indices.len() > start {
                 self.shapes.push(start as u32..self.indices.len() as u32);
             }
@@ -271,7 +294,7 @@ impl Scene {
     fn push_tessellated(&mut self, look: Vertex) {
         let (first, Tessellator { points, indices, .. }) =
             (self.vertices.len() as u32, &self.tessellator);
-        self.vertices.extend(points.iter().map(|&position| Vertex { position, ..look }));
+        vertex::extend_like(&mut self.vertices, points, look);
         self.indices.extend(indices.iter().map(|index| first + index));
     }
 

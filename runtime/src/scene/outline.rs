@@ -27,12 +27,13 @@ impl Tessellator {
     }
 
     /// Fills by the non-zero rule. `triangles` are the rig's, which are right unless the outline crosses itself.
-    pub fn fill(&mut self, outline: &[[f32; 2]], triangles: &[u16]) {
+    /// `is_simple` tells that it does not.
+    pub fn fill(&mut self, outline: &[[f32; 2]], triangles: &[u16], is_simple: bool) {
         self.begin(outline);
         if self.ring.len() < 3 {
             return;
         }
-        if !self.is_convex {
+        if !self.is_convex && !is_simple {
             self.sweep.add_contour(self.ring.iter().copied());
             if self.sweep.run(&mut self.points, &mut self.indices) == Outcome::Overlapping {
                 return;
@@ -44,15 +45,16 @@ impl Tessellator {
         self.indices.extend(triangles.iter().map(|&index| u32::from(index)));
     }
 
-    /// Draws a line of `width` that is centred on the outline, with mitred corners.
-    pub fn stroke(&mut self, outline: &[[f32; 2]], width: f64) {
+    /// Draws a line of `width` that is centred on the outline, with mitred corners. Edges that are not neighbours are
+    /// at least `clearance` apart.
+    pub fn stroke(&mut self, outline: &[[f32; 2]], width: f64, clearance: f64) {
         self.begin(outline);
         let is_folded = self.make_rungs(width / 2.0);
         let is_drawn = width > 0.0 && self.rungs.iter().all(|rung| is_finite(&rung.map(narrow)));
         if !is_drawn || self.ring.len() < 2 {
             return;
         }
-        if is_folded || !self.is_convex {
+        if is_folded || !(self.is_convex || 2.0 * self.reach() < clearance) {
             self.sweep.add_contour(self.rungs.iter().map(|[left, _]| *left));
             self.sweep.add_contour(self.rungs.iter().rev().map(|[_, right]| *right));
             match self.sweep.run(&mut self.points, &mut self.indices) {
@@ -69,6 +71,13 @@ impl Tessellator {
             let next = if left + 2 < count { left + 2 } else { 0 };
             self.indices.extend_from_slice(&[left, left + 1, next + 1, left, next + 1, next]);
         }
+    }
+
+    /// How far from the outline the ladder goes, if it is not folded: half its longest rung, or all of one at a cut corner.
+    fn reach(&self) -> f64 {
+        let share = if self.rungs.len() == self.ring.len() { 0.5 } else { 1.0 };
+        let rungs = self.rungs.iter().map(|&[left, right]| between(left, right));
+        rungs.map(|rung| dot(rung, rung)).fold(0.0, f64::max).sqrt() * share
     }
 
     /// An outline that is not finite leaves an empty ring.

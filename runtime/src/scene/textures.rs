@@ -13,7 +13,8 @@ pub struct TextureKey {
 impl TextureKey {
     #[inline(always)]
     pub(super) fn of(item: &DrawItem<'_>) -> Option<Self> {
-        item.texture().map(|texture| Self { rig: item.slot().owner, index: texture.index as u32 })
+        let texture = item.face().texture?;
+        Some(Self { rig: item.slot().owner, index: texture.index() as u32 })
     }
 
     /// The position in its rig's [textures](Rig::textures).

@@ -1,8 +1,8 @@
 //! The one kind of vertex, and how a draw item's become it.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, must_cast};
 
-use crate::{Color, DrawItem, Wrap};
+use crate::{Color, DrawItem};
 
 /// A corner of a triangle, in 32 bytes. The three of a triangle differ only in `position` and `uv`.
 ///
@@ -58,51 +58,79 @@ fn rounded(value: f64) -> u32 {
 
 #[inline(always)]
 pub(super) fn is_finite(points: &[[f32; 2]]) -> bool {
-    // Without an early exit, this is vectorised.
-    points.as_flattened().iter().fold(true, |all, value| all & value.is_finite())
+    // Without an early exit, and in integers, this takes two vector instructions.
+    let largest = points.as_flattened().iter().fold(0, |most, it| most.max(it.abs().to_bits()));
+    largest < f32::INFINITY.to_bits()
 }
 
-/// Appends the vertices of an image or of particles, and tells whether they are finite.
+/// The bytes that follow a vertex's position and uv, which all of an item's have in common.
+#[derive(Clone, Copy)]
+struct Look(u128);
+
+impl Look {
+    #[inline(always)]
+    fn of(item: &DrawItem<'_>) -> Self {
+        let color = item.color();
+        let [r, g, b, _] =
+            item.dark().map_or([0; 4], |dark| premultiplied(Color { a: color.a, ..dark }));
+        Self::new(premultiplied(color), [r, g, b, 0], item.face().window)
+    }
+
+    #[inline(always)]
+    fn new(light: [u8; 4], dark: [u8; 4], window: [u16; 4]) -> Self {
+        Self(must_cast([must_cast([light, dark]), must_cast::<_, u64>(window)]))
+    }
+
+    /// Put together from whole words, a vertex is stored in one or two instructions and not field by field.
+    #[inline(always)]
+    fn vertex(self, position: [f32; 2], uv: [f32; 2]) -> Vertex {
+        let [colors, window]: [u64; 2] = must_cast(self.0);
+        must_cast([must_cast(position), must_cast(uv), colors, window])
+    }
+}
+
+/// Appends the vertices of an image or of particles.
 #[inline(always)]
-pub(super) fn extend(vertices: &mut Vec<Vertex>, item: &DrawItem<'_>) -> bool {
-    let (color, first) = (item.color(), vertices.len());
-    let light = premultiplied(color);
-    let [r, g, b, _] =
-        item.dark().map_or([0; 4], |dark| premultiplied(Color { a: color.a, ..dark }));
-    let (dark, window) = ([r, g, b, 0], window(item));
-    let (positions, uvs) = (item.vertices(), item.uvs());
-    vertices.extend(positions.iter().zip(uvs).map(|(&position, &uv)| Vertex {
-        position,
-        uv,
-        light,
-        dark,
-        window,
-    }));
+pub(super) fn extend(vertices: &mut Vec<Vertex>, item: &DrawItem<'_>) {
+    let (positions, face) = (item.vertices(), item.face());
     if let Some(colors) = item.vertex_colors() {
         // The four corners of a particle have one colour.
-        for (quad, colors) in
-            vertices[first..].as_chunks_mut::<4>().0.iter_mut().zip(colors.as_chunks::<4>().0)
-        {
-            let [r, g, b, a] = colors[0].map(f64::from);
-            let light = premultiplied(Color { r, g, b, a });
-            quad.iter_mut().for_each(|vertex| vertex.light = light);
+        let quads = positions.as_chunks::<4>().0.iter().zip(item.uvs().as_chunks().0);
+        for ((positions, uvs), colors) in quads.zip(colors.as_chunks::<4>().0) {
+            let [r, g, b, a] = colors[0];
+            let light = premultiplied(Color { r: r.into(), g: g.into(), b: b.into(), a: a.into() });
+            extend_by_quad(vertices, positions, uvs, Look::new(light, [0; 4], face.window));
         }
+        return;
     }
-    is_finite(positions) & is_finite(uvs)
+    let look = Look::of(item);
+    if let (Ok(positions), Ok(uvs)) = (positions.try_into(), face.uvs[..].try_into()) {
+        return extend_by_quad(vertices, positions, uvs, look);
+    }
+    vertices.extend(positions.iter().zip(&face.uvs).map(|(&at, &uv)| look.vertex(at, uv)));
 }
 
 #[inline(always)]
-fn window(item: &DrawItem<'_>) -> [u16; 4] {
-    let Some((rect, texture)) = item.texture_rect().zip(item.texture()) else { return [0; 4] };
-    let axis = |wrap, start: f64, length: f64, whole: f64| {
-        let scale = f64::from(u16::MAX) / whole;
-        let fraction = |texels: f64| (texels * scale + 0.5) as u16;
-        let is_bounded = wrap == Wrap::Clamp && whole > 0.0;
-        if is_bounded { [fraction(start), fraction(start + length).max(1)] } else { [0; 2] }
-    };
-    let [left, right] = axis(texture.wrap_x, rect.x, rect.width, texture.width);
-    let [top, bottom] = axis(texture.wrap_y, rect.y, rect.height, texture.height);
-    [left, top, right, bottom]
+fn extend_by_quad(vertices: &mut Vec<Vertex>, at: &[[f32; 2]; 4], uvs: &[[f32; 2]; 4], look: Look) {
+    vertices.extend((0..4).map(|corner| look.vertex(at[corner], uvs[corner])));
+}
+
+/// Appends a vertex at each position that is otherwise like `model`.
+#[inline(always)]
+pub(super) fn extend_like(vertices: &mut Vec<Vertex>, positions: &[[f32; 2]], model: Vertex) {
+    let look = Look::new(model.light, model.dark, model.window);
+    vertices.extend(positions.iter().map(|&at| look.vertex(at, model.uv)));
+}
+
+/// Appends `own`, which count from the vertex `first`.
+#[inline(always)]
+pub(super) fn extend_indices(indices: &mut Vec<u32>, own: &[u16], first: usize) {
+    let placed = |&index: &u16| first as u32 + u32::from(index);
+    // With its length known, a quad needs no loop.
+    match <&[u16; 6]>::try_from(own) {
+        Ok(quad) => indices.extend(quad.iter().map(placed)),
+        Err(_) => indices.extend(own.iter().map(placed)),
+    }
 }
 
 /// Drops the triangles from `start` on that have a corner nowhere, and zeroes what is not finite from the vertex `first` on.
