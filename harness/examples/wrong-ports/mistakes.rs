@@ -26,8 +26,10 @@ pub const ANOTHER_SINE: Mistake = Mistake {
         Function { file: "js/trig.rs", signature: "fn sin_cos(", code: "return x.sin_cos();" },
         Function {
             file: "js/lanes.rs",
-            signature: "fn sin_cos_each(",
-            code: "for i in 0..count { (sines[i], cosines[i]) = sin_cos(angles[i]); } return;",
+            signature: "fn sin_cos_of<",
+            code: "let [mut sines, mut cosines] = [[0.0; LANES]; 2];
+                for i in 0..count { (sines[i], cosines[i]) = sin_cos(angles[i]); }
+                return (V::load(simd, &sines), V::load(simd, &cosines));",
         },
         Function {
             file: "js/lanes.rs",

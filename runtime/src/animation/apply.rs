@@ -1,5 +1,7 @@
 //! Writes an animation's values to a pose.
 
+use fearless_simd::Simd;
+
 use super::{deform, marks};
 use crate::ids::AnimationId;
 use crate::math::{lerp, lerp_degrees, wrap_degrees};
@@ -7,7 +9,8 @@ use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::attachment::Kind;
 use crate::rig::timeline::{Blended, BoneTimeline, Effect, Switched, Timeline};
-use crate::sampling::sampler::Sample;
+use crate::sampling::sampler::{Block, Sample};
+use crate::simd::vectorize;
 use crate::{BoneProperty, Color};
 
 /// The weight from which a value that cannot be blended is taken over.
@@ -70,7 +73,7 @@ pub(crate) fn blend(
     if weight.alpha >= SWITCH_WEIGHT || pose.animation_time.is_none() {
         pose.animation_time = Some(time);
     }
-    let others = write_others(rig, weight);
+    let others = Others::of(weight);
     if weight.alpha >= 1.0 && weight.fade_out.is_none() {
         return apply(pose, rig, (animation, time), others, |value, _, keyed| *value = keyed);
     }
@@ -103,20 +106,7 @@ pub(super) fn share(
     if switches || leads && pose.animation_time.is_none() {
         pose.animation_time = Some(time);
     }
-    let others = |pose: &mut Pose, timeline: &Timeline, sample| match &timeline.effect {
-        &Effect::Blend(Blended::Deform(deform, ref keys)) => {
-            // The reference would drop the offsets beneath that a shorter key does not reach.
-            let deform = &mut pose.slots.deforms[deform];
-            let kept = if deform.is_keyed { deform.offsets.len() } else { 0 };
-            let weight = weight_of(timeline.name);
-            if weight > 0.0 {
-                deform::write(deform, keys, sample, weight, kept);
-            }
-        }
-        Effect::Blend(it) => write_blended(pose, rig, it, sample, weight_of(timeline.name)),
-        Effect::Switch(it) if switches => write_switched(pose, it, sample),
-        Effect::Switch(_) => {}
-    };
+    let others = Others { weight: Share::Smooth(&weight_of), switches };
     apply(pose, rig, (animation, time), others, |value, timeline, keyed| {
         *value = blend_bone(*value, timeline, keyed, alpha);
     });
@@ -131,7 +121,7 @@ pub(crate) fn add(pose: &mut Pose, rig: &RigData, animation: AnimationId, time: 
             pose.bones.inherit[bone] = rig.bones.setup_inherit[bone];
         }
     }
-    let others = write_others(rig, Weight::new(alpha));
+    let others = Others::of(Weight::new(alpha));
     apply(pose, rig, (animation, time), others, |value, timeline, keyed| {
         if timeline.is_last {
             let change = keyed - rig.bones.setup[timeline.bone][timeline.property];
@@ -151,7 +141,7 @@ fn apply(
     pose: &mut Pose,
     rig: &RigData,
     (id, time): (AnimationId, f64),
-    write_other: impl Fn(&mut Pose, &Timeline, Sample),
+    others: Others<'_>,
     write_bone: impl Fn(&mut f64, &BoneTimeline, f64),
 ) {
     let animation = &rig.animations[id];
@@ -164,31 +154,76 @@ fn apply(
         for (timeline, number) in bone_timelines.iter().zip(block.numbers()) {
             write_bone(&mut locals[timeline.bone][timeline.property], timeline, number);
         }
-        for index in bone_timelines.len()..block.len() {
-            let timeline = &animation.timelines[first + index - animation.bone_timelines.len()];
-            write_other(pose, timeline, block.get(index));
+        if bone_timelines.len() < block.len() {
+            let start = first + bone_timelines.len() - animation.bone_timelines.len();
+            others.write(pose, rig, &animation.timelines[start..], block, bone_timelines.len());
         }
     });
     pose.samplers[id] = sampler;
 }
 
-/// Writes the timelines that are not of a bone's numbers.
-fn write_others(rig: &RigData, weight: Weight) -> impl Fn(&mut Pose, &Timeline, Sample) {
-    move |pose, timeline, sample| match &timeline.effect {
-        Effect::Blend(blended) => {
-            write_blended(pose, rig, blended, sample, weight.of(rig, timeline.name))
-        }
-        Effect::Switch(switched) if weight.alpha >= SWITCH_WEIGHT => {
-            rule!("timeline.switch");
-            rule!("timeline.switch", if weight.alpha < 1.0);
-            rule!("timeline.switch", if weight.alpha == SWITCH_WEIGHT);
-            write_switched(pose, switched, sample)
-        }
-        Effect::Switch(_) => rule!("timeline.switch"),
+/// How the timelines are applied that are not of a bone's numbers.
+#[derive(Clone, Copy)]
+struct Others<'a> {
+    weight: Share<'a>,
+    /// Whether those that cannot be blended are written.
+    switches: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Share<'a> {
+    Reference(Weight),
+    /// By property.
+    Smooth(&'a dyn Fn(u32) -> f64),
+}
+
+impl Others<'_> {
+    fn of(weight: Weight) -> Self {
+        Self { weight: Share::Reference(weight), switches: weight.alpha >= SWITCH_WEIGHT }
+    }
+
+    /// Writes the timelines that `block` has from its place `first` on.
+    #[inline(never)]
+    fn write(
+        &self,
+        pose: &mut Pose,
+        rig: &RigData,
+        timelines: &[Timeline],
+        block: &Block,
+        first: usize,
+    ) {
+        vectorize!(simd => for (timeline, index) in timelines.iter().zip(first..block.len()) {
+            let sample = block.get(index);
+            let blended = match &timeline.effect {
+                Effect::Blend(blended) => blended,
+                Effect::Switch(switched) => {
+                    probed!(if let Share::Reference(weight) = self.weight { marks::switch(weight.alpha) });
+                    if self.switches {
+                        write_switched(pose, switched, sample.key, sample.number);
+                    }
+                    continue;
+                }
+            };
+            let alpha = match self.weight {
+                Share::Reference(ref weight) => weight.of(rig, timeline.name),
+                Share::Smooth(weight_of) => weight_of(timeline.name),
+            };
+            let keeps_offsets = matches!(self.weight, Share::Smooth(_));
+            write_blended(simd, pose, rig, blended, (sample, alpha), keeps_offsets);
+        });
     }
 }
 
-fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sample, alpha: f64) {
+/// Unless it `keeps_offsets`, it drops those beneath that a shorter deform key does not reach, as the reference does.
+#[inline(always)]
+fn write_blended<S: Simd>(
+    simd: S,
+    pose: &mut Pose,
+    rig: &RigData,
+    effect: &Blended,
+    (sample, alpha): (Sample, f64),
+    keeps_offsets: bool,
+) {
     if alpha <= 0.0 {
         return;
     }
@@ -234,12 +269,14 @@ fn write_blended(pose: &mut Pose, rig: &RigData, effect: &Blended, sample: Sampl
             *rate = Some(lerp(rate.unwrap_or(setup), sample.number, alpha));
         }
         Blended::Deform(deform, ref keys) => {
-            deform::write(&mut pose.slots.deforms[deform], keys, sample, alpha, 0)
+            let deform = &mut pose.slots.deforms[deform];
+            let kept = if keeps_offsets && deform.is_keyed { deform.offsets.len() } else { 0 };
+            deform::write(simd, deform, keys, sample, alpha, kept);
         }
     }
 }
 
-fn write_switched(pose: &mut Pose, effect: &Switched, Sample { key, number, .. }: Sample) {
+fn write_switched(pose: &mut Pose, effect: &Switched, key: usize, number: f64) {
     rule!("timeline.inherit", if matches!(effect, Switched::Inherit(..)));
     rule!("timeline.switch", if matches!(effect, Switched::Attachment(..)));
     rule!("constraint.values", if matches!(effect, Switched::Setting(..)));

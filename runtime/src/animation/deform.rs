@@ -6,11 +6,12 @@ use crate::math::lerp;
 use crate::pose::slots::Deform;
 use crate::rig::coordinates::{Coordinates, Row};
 use crate::sampling::sampler::Sample;
-use crate::simd::{Number, Vector, first_lanes, vectorize};
+use crate::simd::{Number, Vector, first_lanes};
 
 /// It leaves as many offsets as the keys have, or `kept` if that is more. What a key lacks is 0.
 #[inline(always)]
-pub(super) fn write(
+pub(super) fn write<S: Simd>(
+    simd: S,
     deform: &mut Deform,
     keys: &[Coordinates],
     sample: Sample,
@@ -28,15 +29,17 @@ pub(super) fn write(
     rule!("mesh.deform.mix", if alpha >= 1.0 && deform.is_keyed);
     let (len, was_keyed) = (len.max(kept), std::mem::replace(&mut deform.is_keyed, true));
     let rows = deform.offsets.resize(len);
-    vectorize!(simd => match (sample.t, alpha < 1.0) {
+    match (sample.t, alpha < 1.0) {
         (Some(t), false) if from.len() == len && to.len() == len && t.is_finite() => {
             // The zeros after the numbers stay zeros.
-            for (Row(row), (Row(from), Row(to))) in rows.iter_mut().zip(from.rows().iter().zip(to.rows())) {
+            for (Row(row), (Row(from), Row(to))) in
+                rows.iter_mut().zip(from.rows().iter().zip(to.rows()))
+            {
                 lerp(f64x8::load(simd, from), f64x8::load(simd, to), t).store(row);
             }
         }
         _ => blend(simd, rows, len, ([from, to], sample.t), alpha, was_keyed),
-    });
+    }
 }
 
 #[inline(always)]

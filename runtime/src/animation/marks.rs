@@ -1,6 +1,6 @@
 //! The [markers](crate::hooks) of timelines. They do not depend on what the sampler has kept from earlier frames.
 
-use super::apply::Weight;
+use super::apply::{SWITCH_WEIGHT, Weight};
 use crate::BoneProperty;
 use crate::math::marks::time_shows;
 use crate::pose::Pose;
@@ -76,4 +76,11 @@ pub(super) fn bones(pose: &Pose, rig: &RigData, animation: &Animation, weight: W
         rule!("timeline.bone.rotation", if is_turn && animation.keys[range.indices()].iter().any(is_far));
         rule!("frame.reset", if is_partial && pose.bones.local[bone][property] == rig.bones.setup[bone][property]);
     }
+}
+
+/// A timeline that cannot be blended, at the weight `alpha`.
+pub(super) fn switch(alpha: f64) {
+    rule!("timeline.switch");
+    rule!("timeline.switch", if (SWITCH_WEIGHT..1.0).contains(&alpha));
+    rule!("timeline.switch", if alpha == SWITCH_WEIGHT);
 }

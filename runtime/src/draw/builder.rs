@@ -11,12 +11,11 @@ use fearless_simd::Simd;
 use super::layout::Basis;
 use super::{marks, sequence, vertices};
 use crate::hooks::PROBED;
-use crate::ids::{AttachmentId, BoneId, FaceId, SlotId};
+use crate::ids::{AttachmentId, BoneId, DeformId, FaceId, SlotId};
 use crate::particles::Particles;
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::attachment::Kind;
-use crate::rig::coordinates::Coordinates;
 use crate::rig::input::Inputs;
 use crate::simd::vectorize;
 use crate::table::Table;
@@ -68,8 +67,7 @@ pub(super) struct Placing {
     pub bone: BoneId,
     pub attachment: AttachmentId,
     pub vertices: Range<u32>,
-    /// Whether any timeline could give it offsets.
-    pub is_deformable: bool,
+    pub deforms: [Option<DeformId>; 2],
 }
 
 /// What a draw list is made from.
@@ -122,11 +120,8 @@ fn place<S: Simd>(simd: S, rig: &RigData, pose: &Pose, placings: &[Placing], all
                 vertices::quad(simd, &worlds[placing.bone], &region.quad, &region.crop, out);
             }
             Kind::Mesh(textured) => {
-                let offsets = if placing.is_deformable || PROBED {
-                    pose.slots.offsets(rig, placing.slot, &textured.mesh)
-                } else {
-                    Coordinates::NONE
-                };
+                probed!(_ = pose.slots.offsets(rig, placing.slot, &textured.mesh));
+                let offsets = pose.slots.first_offsets(placing.deforms);
                 textured.mesh.write(simd, worlds, placing.bone, offsets, out);
             }
             kind => place_other(rig, pose, placing, kind, out),

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::builder::{Buffers, Item, MaskItem, Placing, Scene};
 use super::sequence;
 use crate::Color;
-use crate::ids::{AttachmentId, FaceId, SlotId};
+use crate::ids::{AttachmentId, DeformId, FaceId, SlotId};
 use crate::pose::Pose;
+use crate::pose::slots::deform_sources;
 use crate::rig::RigData;
 use crate::rig::atlas::Crop;
 use crate::rig::attachment::{Clipping, Kind, TextBox};
@@ -191,7 +192,7 @@ impl<'a> Layout<'a, '_> {
             self.scene.rig.wardrobe.attachments[attachment].marks.hit();
             rule!("clip.range");
             rule!("clip.range", if !self.buffers.masks.is_empty());
-            let vertices = self.make_room(slot, attachment, clipping.outline.len(), false);
+            let vertices = self.make_room(slot, attachment, clipping.outline.len(), [None; 2]);
             self.buffers.masks.push(MaskItem { slot, attachment, vertices });
             self.buffers.masks.len() as u32 - 1
         })
@@ -203,7 +204,7 @@ impl<'a> Layout<'a, '_> {
         slot: SlotId,
         attachment: AttachmentId,
         count: usize,
-        is_deformable: bool,
+        deforms: [Option<DeformId>; 2],
     ) -> Range<u32> {
         let (bone, vertices) = (self.scene.rig.slots.info[slot].bone.id, self.take(count));
         self.buffers.placings.push(Placing {
@@ -211,7 +212,7 @@ impl<'a> Layout<'a, '_> {
             bone,
             attachment,
             vertices: vertices.clone(),
-            is_deformable,
+            deforms,
         });
         vertices
     }
@@ -228,7 +229,7 @@ impl<'a> Layout<'a, '_> {
         let Scene { rig, pose, .. } = self.scene;
         let tint = pose.slots.look(slot).color;
         let tinted = |color: Color| visible(tint * color);
-        let (mut extra, mut is_deformable) = (0, false);
+        let (mut extra, mut deforms) = (0, [None; 2]);
         let (color, face, count) = match &rig.wardrobe.attachments[attachment].kind {
             Kind::Region(region) => (tinted(region.color)?, region.face, corners(&region.crop)),
             Kind::Sequence(sequence) => {
@@ -239,8 +240,7 @@ impl<'a> Layout<'a, '_> {
             }
             Kind::Mesh(textured) => {
                 let mesh = &textured.mesh;
-                is_deformable =
-                    mesh.linked.is_some() || rig.entries.list[mesh.entry].deform.is_some();
+                deforms = deform_sources(rig, slot, mesh);
                 (tinted(textured.color)?, textured.face, mesh.len())
             }
             Kind::Shape(shape) => {
@@ -264,7 +264,7 @@ impl<'a> Layout<'a, '_> {
         Some(Drawn {
             color,
             face,
-            vertices: self.make_room(slot, attachment, count, is_deformable),
+            vertices: self.make_room(slot, attachment, count, deforms),
             extra,
         })
     }

@@ -13,9 +13,6 @@ pub(crate) const LANES: usize = 8;
 
 /// [`sin_cos`] of the first `count` angles. Each list must reach a multiple of [`LANES`].
 pub(crate) fn sin_cos_each(count: usize, angles: &[f64], sines: &mut [f64], cosines: &mut [f64]) {
-    if PROBED {
-        return (0..count).for_each(|at| (sines[at], cosines[at]) = sin_cos(angles[at]));
-    }
     let rows = angles.as_chunks().0.iter().zip(sines.as_chunks_mut().0);
     let rows = rows.zip(cosines.as_chunks_mut().0).take(count.div_ceil(LANES));
     vectorize!(simd => {
@@ -41,10 +38,25 @@ fn sin_cos_row<S: Simd, V: Vector<S>>(
     sines: &mut Row,
     cosines: &mut Row,
 ) {
-    let ((sin, cos), is_ordinary) = trig::ordinary(V::load(simd, angles));
+    let (sin, cos) = sin_cos_of(simd, count, V::load(simd, angles));
     sin.store(sines);
     cos.store(cosines);
-    redo(count, V::bits(is_ordinary), |lane| (sines[lane], cosines[lane]) = sin_cos(angles[lane]));
+}
+
+/// [`sin_cos`] of the first `count` lanes, for a kernel that has the angles in a vector.
+#[inline(always)]
+pub(crate) fn sin_cos_of<S: Simd, V: Vector<S>>(simd: S, count: usize, angles: V) -> (V, V) {
+    let ((sin, cos), is_ordinary) = trig::ordinary(angles);
+    let ordinary = if PROBED { 0 } else { V::bits(is_ordinary) };
+    if !ordinary & ((1 << count) - 1) == 0 {
+        return (sin, cos);
+    }
+    let [mut given, mut sines, mut cosines] = [[0.0; LANES]; 3];
+    angles.store(&mut given);
+    sin.store(&mut sines);
+    cos.store(&mut cosines);
+    redo(count, ordinary, |lane| (sines[lane], cosines[lane]) = sin_cos(given[lane]));
+    (V::load(simd, &sines), V::load(simd, &cosines))
 }
 
 /// The [`hypot`] of each of up to [`LANES`] vectors.

@@ -28,7 +28,7 @@ mod trig;
 pub(crate) use float32::seven_digits;
 pub use format::{MAX_DIGITS, number_to_string, to_fixed, to_precision, write_number};
 pub(crate) use format::{with_fixed, with_number};
-pub(crate) use lanes::{LANES, angles, lengths, lengths_of, sin_cos_each};
+pub(crate) use lanes::{LANES, angles, lengths, lengths_of, sin_cos_each, sin_cos_of};
 pub use math::{acos, atan2, exp, hypot, max, min, or, round, to_uint32};
 pub use parse::{parse_hex_prefix, string_to_number, trim};
 pub use tan::tan;

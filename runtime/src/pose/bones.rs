@@ -2,16 +2,20 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x2, f64x4, f64x8};
+
 use super::solver::Workspace;
 use crate::ids::{BoneId, Id};
 use crate::math::{Axes, Inherit};
 use crate::rig::RigData;
 use crate::rig::skeleton::Bones;
 use crate::save::state;
-use crate::{Affine, Transform, js, simd};
+use crate::simd::{self, vectorize};
+use crate::{Affine, Transform, js};
 
-/// How many bones have their sines and cosines taken together.
-const BLOCK: usize = 32;
+/// How many bones are looked through at a time for those that have turned.
+const BLOCK: usize = 64;
 
 #[derive(Debug)]
 pub(crate) struct BonePoses {
@@ -23,23 +27,12 @@ pub(crate) struct BonePoses {
     /// Kept from frame to frame, so that a bone that did not turn needs no trigonometry.
     pub(super) axes: Vec<Axes>,
     pub(super) workspace: Workspace,
-    turns: Box<Turns>,
-}
-
-/// Room for the bones of one block that have turned.
-#[derive(Clone, Debug, Default)]
-#[repr(C, align(64))]
-struct Turns {
-    angles: [[f64; 2]; BLOCK],
-    sines: [[f64; 2]; BLOCK],
-    cosines: [[f64; 2]; BLOCK],
-    bones: [u8; BLOCK],
 }
 
 state! {
     BonePoses, (rig) {
         saved: local[rig.bones.info.len()], inherit[rig.bones.info.len()], world[rig.bones.info.len()];
-        cached: axes = rig.bones.setup_axes.clone(), workspace = Workspace::default(), turns = Box::default();
+        cached: axes = rig.bones.setup_axes.clone(), workspace = Workspace::default();
     }
 }
 
@@ -52,7 +45,6 @@ impl BonePoses {
             world: vec![Affine::IDENTITY; count],
             axes: rig.bones.setup_axes.clone(),
             workspace: Workspace::default(),
-            turns: Box::default(),
         }
     }
 
@@ -106,28 +98,61 @@ impl BonePoses {
     /// For each bone whose angles changed, this does what [`Axes::new`] does.
     fn turn_axes(&mut self, block: Range<usize>) {
         let (local, axes) = (&self.local[block.clone()], &mut self.axes[block]);
-        let Turns { angles, sines, cosines, bones } = &mut *self.turns;
-        simd::dispatch(
-            #[inline(always)]
-            move || {
-                // Every bone is written down, and one that did not turn is written over. That takes no branch.
-                let mut count = 0;
-                for (index, (local, axes)) in local.iter().zip(&*axes).enumerate() {
-                    (angles[count % BLOCK], bones[count % BLOCK]) = (local.angles(), index as u8);
-                    count += usize::from(!axes.are_at(local.angles()));
-                }
-                js::sin_cos_each(
-                    2 * count,
-                    angles.as_flattened(),
-                    sines.as_flattened_mut(),
-                    cosines.as_flattened_mut(),
-                );
-                for at in 0..count.min(BLOCK) {
-                    axes[usize::from(bones[at])] = Axes::of(angles[at], sines[at], cosines[at]);
-                }
-            },
-        );
+        vectorize!(simd => {
+            let mut turned = 0;
+            for (local, axes) in local.iter().zip(&mut *axes).rev() {
+                let angles = local.angles();
+                turned = turned << 1 | u64::from(!axes.are_at(angles));
+                axes.angles = angles;
+            }
+            turn(simd, axes, turned);
+        });
     }
+}
+
+/// Brings the directions of the axes that have a bit in `turned` to their angles.
+#[inline(always)]
+fn turn<S: Simd>(simd: S, axes: &mut [Axes], mut turned: u64) {
+    while turned != 0 {
+        let first = next_two(&mut turned);
+        if turned == 0 {
+            let (sines, cosines) = js::sin_cos_of(simd, 4, angles_of(simd, axes, first));
+            return set_directions(axes, first, sines, cosines);
+        }
+        let second = next_two(&mut turned);
+        let angles: f64x8<S> = angles_of(simd, axes, first).combine(angles_of(simd, axes, second));
+        let (sines, cosines) = js::sin_cos_of(simd, 8, angles);
+        let (sines, cosines) = (sines.split(), cosines.split());
+        set_directions(axes, first, sines.0, cosines.0);
+        set_directions(axes, second, sines.1, cosines.1);
+    }
+}
+
+/// Takes the two lowest bits off, or the only one twice, and gives their positions.
+#[inline(always)]
+fn next_two(bits: &mut u64) -> [usize; 2] {
+    let rest = *bits & (*bits - 1);
+    let positions = [*bits, if rest == 0 { *bits } else { rest }];
+    *bits = rest & rest.wrapping_sub(1);
+    [positions[0].trailing_zeros() as usize, positions[1].trailing_zeros() as usize]
+}
+
+#[inline(always)]
+fn angles_of<S: Simd>(simd: S, axes: &[Axes], [first, second]: [usize; 2]) -> f64x4<S> {
+    f64x2::load_array(simd, axes[first].angles)
+        .combine(f64x2::load_array(simd, axes[second].angles))
+}
+
+#[inline(always)]
+fn set_directions<S: Simd>(
+    axes: &mut [Axes],
+    bones: [usize; 2],
+    sines: f64x4<S>,
+    cosines: f64x4<S>,
+) {
+    let (first, second) = cosines.interleave(sines);
+    first.store_slice(axes[bones[0]].directions.as_flattened_mut());
+    second.store_slice(axes[bones[1]].directions.as_flattened_mut());
 }
 
 /// A bone's world matrix from its local one. A root always inherits normally.

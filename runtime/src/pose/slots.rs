@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::ids::{EntryId, Id, SlotId};
+use crate::ids::{DeformId, EntryId, Id, SlotId};
 use crate::rig::RigData;
 use crate::rig::coordinates::Coordinates;
 use crate::rig::mesh::Mesh;
@@ -120,20 +120,36 @@ impl SlotPoses {
     /// The deform offsets of a mesh that `slot` shows.
     #[inline(always)]
     pub fn offsets(&self, rig: &RigData, slot: SlotId, mesh: &Mesh) -> &Coordinates {
-        let keyed = |entry: EntryId| {
-            let deform = &self.deforms[rig.entries.list[entry].deform?];
-            (deform.is_keyed && is_keyable(rig, slot)).then_some(&deform.offsets)
-        };
+        let sources = deform_sources(rig, slot, mesh);
         rule!("mesh.linked", if mesh.linked.is_some());
-        rule!("mesh.linked", if mesh.linked.and_then(keyed).is_some());
-        rule!("mesh.linked", if mesh.linked.is_some() && keyed(mesh.entry).is_some());
-        mesh.linked.and_then(keyed).or_else(|| keyed(mesh.entry)).unwrap_or(Coordinates::NONE)
+        rule!("mesh.linked", if self.keyed(sources[0]).is_some());
+        rule!("mesh.linked", if mesh.linked.is_some() && self.keyed(sources[1]).is_some());
+        self.first_offsets(sources)
+    }
+
+    /// The offsets of the first of [`deform_sources`] that is keyed.
+    #[inline(always)]
+    pub fn first_offsets(&self, [linked, own]: [Option<DeformId>; 2]) -> &Coordinates {
+        self.keyed(linked).or_else(|| self.keyed(own)).unwrap_or(Coordinates::NONE)
+    }
+
+    #[inline(always)]
+    fn keyed(&self, deform: Option<DeformId>) -> Option<&Coordinates> {
+        let deform = &self.deforms[deform?];
+        deform.is_keyed.then_some(&deform.offsets)
     }
 
     /// The frame counter that a timeline keyed for a sequence that `slot` shows.
     pub fn counter(&self, rig: &RigData, slot: SlotId, entry: EntryId) -> Option<f64> {
         self.counters[rig.entries.list[entry].counter?].filter(|_| is_keyable(rig, slot))
     }
+}
+
+/// What can deform a mesh that `slot` shows: the timelines of the mesh that it is linked to, and then its own.
+#[inline(always)]
+pub(crate) fn deform_sources(rig: &RigData, slot: SlotId, mesh: &Mesh) -> [Option<DeformId>; 2] {
+    let deform = |entry: EntryId| rig.entries.list[entry].deform.filter(|_| is_keyable(rig, slot));
+    [mesh.linked.and_then(deform), deform(mesh.entry)]
 }
 
 /// Slots that share an id share their attachments, but timelines reach only the last of them.

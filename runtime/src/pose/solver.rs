@@ -172,10 +172,10 @@ impl<'a> Solver<'a> {
     pub fn lengths(&mut self, bones: &[BoneId], lengths: &mut Vec<f64>) {
         lengths.clear();
         for bones in bones.chunks(js::LANES) {
-            let scales = js::lengths(bones.iter().map(
-                #[inline(always)]
-                |&bone| self.next_world(bone).x_axis(),
-            ));
+            for &bone in bones {
+                self.next_world(bone);
+            }
+            let scales = js::lengths(bones.iter().map(|&bone| self.world[bone].x_axis()));
             lengths.extend(
                 bones.iter().zip(scales).map(|(&bone, scale)| self.bones.info[bone].length * scale),
             );

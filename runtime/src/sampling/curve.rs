@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, SimdBase, f64x4, f64x8};
 
+use super::replay;
 use crate::hooks::PROBED;
 use crate::simd::{Number, Vector, first_lanes, set_bits, vectorize};
 
 const STEPS: usize = 24;
 /// The bisection stops once the curve's x is nearer to `t` than this.
-const TOLERANCE: f64 = 1e-6;
+pub(super) const TOLERANCE: f64 = 1e-6;
 
 /// The eased fraction at `t` of the curve from (0, 0) to (1, 1) with the handles `[x1, y1, x2, y2]`.
 ///
@@ -61,7 +62,6 @@ impl Batch {
 
     /// Replaces `t[..count]` with what [`ease`] gives, to the bit. The rest of `t` is left unspecified.
     pub(crate) fn solve(&mut self, count: usize) {
-        // A search is one long chain of dependent operations, so a single lane takes as long as several vectors.
         let unsure = match count {
             0 => return,
             _ if PROBED => u64::MAX,
@@ -88,19 +88,12 @@ impl Batch {
         let (mut start, mut unsure) = (0, 0);
         while start < count {
             // As many vectors go side by side as the registers hold.
-            let vectors = match (count - start).div_ceil(V::LANES) {
-                few @ (1 | 2) => few,
-                3 | 4 => 4,
-                5 | 6 => 6,
-                _ => 8,
-            };
-            let lanes = start..count;
+            let (vectors, lanes) = ((count - start).div_ceil(V::LANES).min(4), start..count);
             unsure |= match vectors {
                 1 => self.search::<S, V, 1>(simd, lanes),
                 2 => self.search::<S, V, 2>(simd, lanes),
-                4 => self.search::<S, V, 4>(simd, lanes),
-                6 => self.search::<S, V, 6>(simd, lanes),
-                _ => self.search::<S, V, 8>(simd, lanes),
+                3 => self.search::<S, V, 3>(simd, lanes),
+                _ => self.search::<S, V, 4>(simd, lanes),
             };
             start += vectors * V::LANES;
         }
@@ -114,125 +107,28 @@ impl Batch {
         simd: S,
         lanes: Range<usize>,
     ) -> u64 {
-        /// Hardly a search is done in fewer steps, so until then it does not pay to look.
-        const USUAL_STEPS: usize = 19;
         let start = lanes.start;
         assert!(start + N * V::LANES <= Self::LANES);
-        let mut searches = [Search::new(simd, self, start, lanes.end); N];
-        for (vector, search) in searches.iter_mut().enumerate().skip(1) {
-            *search = Search::<V>::new(simd, self, start + vector * V::LANES, lanes.end);
+        let mut keys = [[V::load(simd, &self.t); 3]; N];
+        for (vector, key) in keys.iter_mut().enumerate() {
+            let at = start + vector * V::LANES;
+            // A lane that is not in use gets a search that ends at once.
+            let t = V::load(simd, &self.t[at..]);
+            let t = V::pick(
+                first_lanes::<S, V>(simd, lanes.end - at.min(lanes.end)),
+                t,
+                t.constant(0.0),
+            );
+            *key = [V::load(simd, &self.x1[at..]), V::load(simd, &self.x2[at..]), t];
         }
-        for step in 1..STEPS {
-            if step >= USUAL_STEPS {
-                let mut is_open = searches[0].is_open();
-                for search in &searches[1..] {
-                    is_open = is_open | search.is_open();
-                }
-                if V::bits(is_open) == 0 {
-                    break;
-                }
-            }
-            for search in &mut searches {
-                search.narrow(search.low + search.high);
-            }
-        }
-        let mut sure = 0;
-        for (vector, search) in searches.iter().enumerate() {
-            let (at, s) = (start + vector * V::LANES, (search.low + search.high) * 0.5);
+        let (ends, mut sure) = (replay::ends(keys), 0);
+        for (vector, &(s, is_sure)) in ends.iter().enumerate() {
+            let at = start + vector * V::LANES;
             let eased = bezier(V::load(simd, &self.y1[at..]), V::load(simd, &self.y2[at..]), s);
-            let (t, is_sure) = (V::load(simd, &self.t[at..]), search.is_sure(s));
-            V::pick(is_sure, eased, t).store(&mut self.t[at..]);
+            V::pick(is_sure, eased, V::load(simd, &self.t[at..])).store(&mut self.t[at..]);
             sure |= V::bits(is_sure) << at;
         }
         !sure & (u64::MAX >> (Self::LANES - N * V::LANES)) << start
-    }
-}
-
-/// Far more than two ways to compute a curve's x can differ by. With `s` from 0 to 1 and handles whose
-/// magnitudes sum to 16 at most, no term exceeds 150, so a few dozen roundings stay below 1e-12.
-const MARGIN: f64 = 1e-11;
-
-/// A vector of bisections, each taking the turns that [`ease`] takes for a third of the work.
-///
-/// The midpoints depend only on which way each step turns, not on the x that decided it. So x is taken
-/// from an expanded polynomial, which rounds differently, and a step turns only when x misses by [`MARGIN`]
-/// more than the tolerance: then [`ease`] turns the same way. Otherwise the lane stops, by moving both
-/// of its bounds to the midpoint, where they stay.
-#[derive(Clone, Copy)]
-struct Search<V: Number> {
-    /// The coefficients of x - t in the powers of 2s, which is the sum of the bounds.
-    polynomial: [V; 4],
-    low: V,
-    high: V,
-    /// Whether the key is as the margin assumes.
-    is_tame: V::Mask,
-}
-
-impl<V: Number> Search<V> {
-    /// The lanes from `start` on, after their first step. Those from `end` on get a search that ends at once.
-    #[inline(always)]
-    fn new<S: Simd>(simd: S, batch: &Batch, start: usize, end: usize) -> Self
-    where
-        V: Vector<S>,
-    {
-        let (x1, x2) = (V::load(simd, &batch.x1[start..]), V::load(simd, &batch.x2[start..]));
-        let (first, second, zero) = (x1 * 3.0, x2 * 3.0, x1.constant(0.0));
-        let t = V::pick(
-            first_lanes::<S, V>(simd, end - start.min(end)),
-            V::load(simd, &batch.t[start..]),
-            zero,
-        );
-        let mut search = Self {
-            polynomial: [
-                -t,
-                first * 0.5,
-                (second - first - first) * 0.25,
-                (first - second + 1.0) * 0.125,
-            ],
-            low: zero,
-            high: zero + 1.0,
-            is_tame: (x1.magnitude() + x2.magnitude()).is_under(16.0)
-                & t.is_over(0.0)
-                & t.is_under(1.0),
-        };
-        search.narrow(t + t);
-        search
-    }
-
-    /// About how far x is from t, at half of `sum`.
-    #[inline(always)]
-    fn miss<S: Simd>(&self, sum: V) -> V
-    where
-        V: Vector<S>,
-    {
-        let [constant, linear, square, cube] = self.polynomial;
-        cube.estimate(sum, square).estimate(sum * sum, linear.estimate(sum, constant))
-    }
-
-    /// Takes a step that looks at half of `sum`.
-    #[inline(always)]
-    fn narrow<S: Simd>(&mut self, sum: V)
-    where
-        V: Vector<S>,
-    {
-        let (miss, s) = (self.miss(sum), sum * 0.5);
-        self.low = V::pick(miss.is_under(TOLERANCE + MARGIN), s, self.low);
-        self.high = V::pick(miss.is_over(-TOLERANCE - MARGIN), s, self.high);
-    }
-
-    #[inline(always)]
-    fn is_open(&self) -> V::Mask {
-        self.low.is_below(self.high)
-    }
-
-    /// Whether [`ease`] is certain to end at the same `s`. The search can only go wrong by stopping at a miss between
-    /// the tolerance and twice the margin more.
-    #[inline(always)]
-    fn is_sure<S: Simd>(&self, s: V) -> V::Mask
-    where
-        V: Vector<S>,
-    {
-        (self.miss(s + s).magnitude() - TOLERANCE).magnitude().is_over(2.0 * MARGIN) & self.is_tame
     }
 }
 
@@ -242,19 +138,23 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::{Batch, TOLERANCE, bezier, ease};
-    use crate::simd::InstructionSet;
+    use crate::simd::{InstructionSet, vectorize};
+
+    fn batch_of(keys: &[([f64; 4], f64)]) -> Batch {
+        let mut batch = Batch::new();
+        for (lane, &([x1, y1, x2, y2], t)) in keys.iter().enumerate() {
+            (batch.x1[lane], batch.y1[lane], batch.x2[lane], batch.y2[lane]) = (x1, y1, x2, y2);
+            batch.t[lane] = t;
+        }
+        batch
+    }
 
     fn assert_every_path_agrees(keys: &[([f64; 4], f64)]) {
         let bits = |x: f64| if x.is_nan() { None } else { Some(x.to_bits()) };
         for set in InstructionSet::supported() {
             set.force();
-            let mut batch = Batch::new();
             for keys in keys.chunks(Batch::LANES) {
-                for (lane, &([x1, y1, x2, y2], t)) in keys.iter().enumerate() {
-                    (batch.x1[lane], batch.y1[lane], batch.x2[lane], batch.y2[lane]) =
-                        (x1, y1, x2, y2);
-                    batch.t[lane] = t;
-                }
+                let mut batch = batch_of(keys);
                 batch.solve(keys.len());
                 for (&(handles, t), &eased) in keys.iter().zip(&batch.t) {
                     assert_eq!(
@@ -294,6 +194,32 @@ mod tests {
             }
         }
         assert_every_path_agrees(&keys);
+    }
+
+    /// Handles from an editor, a little beyond their range, and such as turn x back.
+    fn grid() -> impl Iterator<Item = ([f64; 4], f64)> {
+        let handles = || (-2..=12).map(|tenths| f64::from(tenths) / 10.0);
+        let times =
+            || (0..64).map(|step| f64::from(step) / 63.1).chain([1e-16, 1.5e-6, 3e-6, 1.0 - 3e-6]);
+        let pairs = handles().flat_map(move |x1| handles().map(move |x2| [x1, 0.1, x2, 0.8]));
+        pairs.flat_map(move |handles| times().map(move |t| (handles, t)))
+    }
+
+    #[test]
+    fn lanes_agree_on_a_grid_of_handles_and_times() {
+        assert_every_path_agrees(&Vec::from_iter(grid()));
+    }
+
+    #[test]
+    fn hardly_an_ordinary_key_is_left_to_the_plain_version() {
+        let is_ordinary = |&([x1, _, x2, _], t): &([f64; 4], f64)| {
+            (0.0..=1.0).contains(&x1) && (0.0..=1.0).contains(&x2) && (0.01..0.99).contains(&t)
+        };
+        let keys = Vec::from_iter(grid().filter(is_ordinary));
+        let unsure = keys.chunks_exact(Batch::LANES).map(|keys| {
+            vectorize!(simd => batch_of(keys).solve_on(simd, keys.len())).count_ones() as usize
+        });
+        assert!(keys.len() > 5_000 && unsure.sum::<usize>() < keys.len() / 200);
     }
 
     #[test]

@@ -60,6 +60,9 @@ pub(crate) trait Vector<S: Simd>: Number + Index<usize, Output = f64> {
     fn bits(mask: Self::Mask) -> u64;
     /// `self * factor + term`, rounded once or twice. It is for estimates, and never for a result.
     fn estimate(self, factor: Self, term: Self) -> Self;
+    /// The nearest number from 0 to 1. What NaN gives depends on the processor.
+    fn within_unit(self) -> Self;
+    fn common_bits(self, other: Self) -> Self;
 }
 
 /// True in the first `count` lanes.
@@ -199,6 +202,16 @@ macro_rules! vector {
             #[inline(always)]
             fn estimate(self, factor: Self, term: Self) -> Self {
                 self.mul_add(factor, term)
+            }
+
+            #[inline(always)]
+            fn within_unit(self) -> Self {
+                self.max(0.0).min(1.0)
+            }
+
+            #[inline(always)]
+            fn common_bits(self, other: Self) -> Self {
+                Self::from_bits(self.to_bits() & other.to_bits())
             }
         }
     };
