@@ -96,6 +96,7 @@ fn features(criterion: &mut Criterion) {
     let mut bench = |name, document: fn() -> Vec<u8>| {
         criterion.bench_function(name, stepping(document, frame));
     };
+    bench("character", rigs::character);
     bench("constraints/none", rigs::crowd);
     bench("constraints/ik", rigs::ik);
     bench("constraints/transform", rigs::transform);

@@ -4,8 +4,11 @@ mod measure;
 mod plot;
 mod race;
 mod report;
+mod scene;
 mod spine;
 mod subject;
+mod table;
+mod translate;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -13,18 +16,13 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use openbone_harness::port::{PortSpec, ProcessSpec};
 
-use crate::measure::{Bench, Twin};
-use crate::report::{Measured, Results};
+use crate::measure::Bench;
+use crate::scene::Scene;
 use crate::spine::SpineC;
-use crate::subject::{Character, Subject};
-
-/// What stands between such a pair of lines in a page is replaced.
-type Marks = [&'static str; 2];
-const CHARACTERS: Marks = ["<!-- characters -->\n", "<!-- end of characters -->"];
-const RESULTS: Marks = ["<!-- results -->\n", "<!-- end of results -->"];
+use crate::subject::Subject;
 
 /// What `--examples` stands for.
 const EXAMPLES: [&str; 4] =
@@ -36,12 +34,12 @@ struct Args {
     /// More documents to measure. Without an animation, the first state machine plays, or else the first animation
     #[arg(value_name = "FILE[:ANIMATION]")]
     documents: Vec<String>,
-    /// Also measure the characters in this folder, each a NAME.obone beside a NAME.spine.json
+    /// Measure nothing but these parts
+    #[arg(long, value_name = "PART", value_delimiter = ',')]
+    only: Vec<Part>,
+    /// Measure the characters in this folder, each a NAME.obone beside a NAME.spine.json. May be repeated
     #[arg(long, value_name = "DIR")]
-    characters: Option<PathBuf>,
-    /// Measure nothing but the characters
-    #[arg(long, requires = "characters", conflicts_with_all = ["documents", "examples", "swarm"])]
-    only_characters: bool,
+    characters: Vec<PathBuf>,
     /// Also measure knight, rocket, tail and windswept from upstream's `examples` folder
     #[arg(long, value_name = "DIR")]
     examples: Option<PathBuf>,
@@ -54,12 +52,24 @@ struct Args {
     /// Use this swarm in place of the generated one of 1,000 bones
     #[arg(long, value_name = "FILE")]
     swarm: Option<String>,
-    /// How long to measure each figure
-    #[arg(long, value_name = "MILLISECONDS", default_value_t = 1_000, value_parser = clap::value_parser!(u64).range(..=600_000))]
+    /// How long to measure each figure of the solver
+    #[arg(long, value_name = "MILLISECONDS", default_value_t = 500, value_parser = clap::value_parser!(u64).range(..=600_000))]
     time: u64,
     /// Also put the tables into this page, and the plot beside it
     #[arg(long, value_name = "FILE.md")]
     page: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+enum Part {
+    /// Characters against spine-c: alone, in a cross-fade, with a second track and in a crowd
+    Characters,
+    /// Upstream's examples, your documents and a swarm against the reference
+    Documents,
+    /// Swarms of 100 to 100,000 bones, and a batch on two threads
+    Scaling,
+    /// Loading each document, and the time and size of a new instance
+    Loading,
 }
 
 fn main() -> ExitCode {
@@ -74,22 +84,28 @@ fn main() -> ExitCode {
 
 fn run(args: &Args) -> Result<()> {
     ensure!(!cfg!(debug_assertions), "times mean nothing without optimisation: add `--release`");
+    let mut parts = Part::value_variants().to_vec();
+    parts.retain(|part| args.only.is_empty() || args.only.contains(part));
     // Everything that can be wrong with the arguments is found before the first measurement.
     if let Some(page) = &args.page {
-        let parts = [(CHARACTERS, args.characters.is_some()), (RESULTS, !args.only_characters)];
-        for (marks, _) in parts.into_iter().filter(|&(_, is_measured)| is_measured) {
-            around(marks, page).with_context(|| page.display().to_string())?;
+        for part in &parts {
+            around(&part.marks(), page).with_context(|| page.display().to_string())?;
         }
     }
-    let characters = args.characters.as_deref().map(Character::all_in).transpose()?;
-    let swarm = args.swarm.as_deref().map_or_else(|| Subject::swarm(1_000), Subject::open)?;
+    let mut characters = Vec::new();
+    for folder in &args.characters {
+        characters.extend(Subject::characters_in(folder)?);
+    }
+    characters.push(Subject::generated_character()?);
+    let swarm = args.swarm.as_deref().map_or_else(|| Subject::swarm(1_000), Subject::open);
     let examples = args
         .examples
         .iter()
         .flat_map(|folder| EXAMPLES.map(|name| folder.join(name).display().to_string()));
-    let others = examples
+    let documents = examples
         .chain(args.documents.clone())
         .map(|name| Subject::open(&name))
+        .chain([swarm.map(Subject::into_swarm)])
         .collect::<Result<Vec<_>>>()?;
     let bench = Bench {
         reference: args
@@ -102,58 +118,56 @@ fn run(args: &Args) -> Result<()> {
         time: Duration::from_millis(args.time),
     };
 
-    let publish = |marks: Marks, tables: String| -> Result<()> {
+    writeln!(std::io::stdout(), "{}", table::machine())?;
+    for part in parts {
+        eprintln!("Measuring {}", part.name());
+        let tables = match part {
+            Part::Characters => {
+                report::characters(&characters, &bench.frames(&characters, Scene::ALL)?)
+            }
+            Part::Documents => report::documents(&documents, &bench.frames_alone(&documents)?),
+            Part::Scaling => {
+                let scaling = bench.scaling()?;
+                if let Some(page) = &args.page {
+                    std::fs::write(page.with_extension("svg"), plot::plot(&scaling))?;
+                }
+                report::scaling(&scaling, bench.batch()?)
+            }
+            Part::Loading => {
+                let set_ups = documents.iter().map(|document| bench.set_up(document));
+                report::loading(&documents, &set_ups.collect::<Result<Vec<_>>>()?)
+            }
+        };
+        writeln!(std::io::stdout(), "{tables}")?;
         if let Some(page) = &args.page {
-            let [before, after] = around(marks, page)?;
-            std::fs::write(page, [&before, marks[0], &tables, marks[1], &after].concat())?;
-        }
-        Ok(writeln!(std::io::stdout(), "{tables}")?)
-    };
-    if let Some(characters) = &characters {
-        let rows = characters.iter().map(|character| {
-            let Character { subject, .. } = character;
-            eprintln!("Measuring {}", subject.name);
-            let frames = bench.frames(&[subject], Twin::Of(character));
-            Ok((subject, frames.with_context(|| subject.name.clone())?.remove(0)))
-        });
-        publish(CHARACTERS, report::characters(&rows.collect::<Result<Vec<_>>>()?))?;
-    }
-    if !args.only_characters {
-        let results = measure(&bench, &swarm, &others)?;
-        publish(RESULTS, results.to_markdown())?;
-        if let Some(page) = &args.page {
-            std::fs::write(page.with_extension("svg"), plot::plot(&results.scaling))?;
+            let marks = part.marks();
+            let ([before, after], [open, close]) = (around(&marks, page)?, marks);
+            std::fs::write(
+                page,
+                format!("{before}{open}{tables}\n{}{close}{after}", table::machine()),
+            )?;
         }
     }
     Ok(())
 }
 
-fn measure(bench: &Bench, swarm: &Subject, others: &[Subject]) -> Result<Results> {
-    let mut documents = Vec::new();
-    for subject in [swarm].into_iter().chain(others) {
-        let name = subject.name.clone();
-        eprintln!("Measuring {name}");
-        let twin = if documents.is_empty() { Twin::Swarm } else { Twin::None };
-        let frames = bench.frames(&[subject], twin).with_context(|| name.clone())?.remove(0);
-        documents.push(Measured {
-            name,
-            playing: subject.playing(),
-            frames,
-            set_up: bench.set_up(subject)?,
-        });
+impl Part {
+    fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
     }
-    eprintln!("Measuring batches");
-    let batch = bench.batch()?;
-    eprintln!("Measuring swarms of every size");
-    Ok(Results { documents, scaling: bench.scaling()?, batch })
+
+    /// The lines of a page between which its tables go.
+    fn marks(self) -> [String; 2] {
+        [format!("<!-- {} -->\n", self.name()), format!("<!-- end of {} -->", self.name())]
+    }
 }
 
 /// The text of a page before and after a pair of marks.
-fn around(marks: Marks, page: &Path) -> Result<[String; 2]> {
+fn around(marks: &[String; 2], page: &Path) -> Result<[String; 2]> {
     let text = std::fs::read_to_string(page)?;
     let parts = text
-        .split_once(marks[0])
-        .and_then(|(before, rest)| Some([before, rest.split_once(marks[1])?.1]));
+        .split_once(&marks[0])
+        .and_then(|(before, rest)| Some([before, rest.split_once(&marks[1])?.1]));
     Ok(parts
         .with_context(|| format!("it lacks the lines `{}` and `{}`", marks[0].trim(), marks[1]))?
         .map(String::from))

@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use openbone_benches::{DT, frame};
 use openbone_harness::port::PortSpec;
 use openbone_runtime::{Document, Instance, Precision, Rig};
 
 use crate::race::{Runner, local, race};
+use crate::scene::{Scene, Stage};
 use crate::spine::SpineC;
-use crate::subject::{Character, Subject};
+use crate::subject::{Subject, Twin};
 
 const SIZES: [usize; 7] = [100, 300, 1_000, 3_000, 10_000, 30_000, 100_000];
 /// Beyond this the peers take minutes to load a rig.
@@ -24,16 +25,7 @@ pub struct Bench {
     pub time: Duration,
 }
 
-/// What spine-c plays in the place of a subject.
-#[derive(Clone, Copy)]
-pub enum Twin<'a> {
-    None,
-    /// The subject, translated.
-    Swarm,
-    Of(&'a Character),
-}
-
-/// The time of a frame on each runtime.
+/// The time of one instance's frame on each runtime.
 pub struct Frames {
     pub bones: usize,
     pub ours: f64,
@@ -53,42 +45,60 @@ pub struct SetUp {
 }
 
 impl Bench {
-    /// Races all of `subjects` at once.
-    pub fn frames(&self, subjects: &[&Subject], twin: Twin<'_>) -> Result<Vec<Frames>> {
-        let mut runners: Vec<Runner<'_>> = Vec::new();
-        let mut enter = |runner| {
-            runners.push(runner);
-            runners.len() - 1
-        };
-        let mut places = Vec::new();
+    /// Races all of `subjects` in all of `scenes` at once, so that each figure's turns are spread over the whole time.
+    pub fn frames<const N: usize>(
+        &self,
+        subjects: &[Subject],
+        scenes: [Scene; N],
+    ) -> Result<Vec<[Frames; N]>> {
+        let (mut runners, mut entries) = (Vec::new(), Vec::new());
         for subject in subjects {
-            let bones = subject.rig.bones().len();
-            let spine_c = self.spine_c.as_ref().filter(|_| bones <= MOST_PEER_BONES);
-            let reference = self.reference.as_ref().filter(|_| bones <= MOST_PEER_BONES);
-            let spine_c = spine_c.and_then(|peer| match twin {
-                Twin::None => None,
-                Twin::Swarm => Some(peer.play_swarm(subject)),
-                Twin::Of(character) => Some(peer.play_character(character)),
-            });
-            let spine_c = spine_c.transpose()?.map(&mut enter);
-            let reference =
-                reference.map(|port| subject.on_port(port)).transpose()?.map(&mut enter);
-            places.push((bones, enter(subject.on_ours()?), spine_c, reference));
+            for scene in scenes {
+                let sides = self.sides(subject, scene);
+                let sides = sides.with_context(|| format!("{}, {scene:?}", subject.name))?;
+                // A crowd is at every part of its animation in each frame.
+                let lap = if scene == Scene::Crowd { 1 } else { subject.lap };
+                let places = sides.map(|side| {
+                    let mut side = side?;
+                    runners.push(Box::new(move |laps| side(laps * lap)) as Runner<'_>);
+                    Some(runners.len() - 1)
+                });
+                entries.push((subject.rig.bones().len(), lap * scene.instances(), places));
+            }
         }
         let times = race(&mut runners, self.time)?;
-        let time = |place: usize| times[place];
-        let frames = places.into_iter().map(|(bones, ours, spine_c, reference)| Frames {
-            bones,
-            ours: time(ours),
-            spine_c: spine_c.map(time),
-            reference: reference.map(time),
-        });
-        Ok(frames.collect())
+        let frames = |&(bones, frames, places): &(usize, usize, [Option<usize>; 3])| {
+            let [ours, spine_c, reference] =
+                places.map(|place| Some(times[place?] / frames as f64));
+            Frames { bones, ours: ours.expect("our side always runs"), spine_c, reference }
+        };
+        Ok(entries.as_chunks().0.iter().map(|row| row.each_ref().map(frames)).collect())
+    }
+
+    /// The frames of subjects that each play alone.
+    pub fn frames_alone(&self, subjects: &[Subject]) -> Result<Vec<Frames>> {
+        Ok(self.frames(subjects, [Scene::Alone])?.into_flattened())
+    }
+
+    /// Ours, and those of spine-c and the reference that take part.
+    fn sides(&self, subject: &Subject, scene: Scene) -> Result<[Option<Runner<'static>>; 3]> {
+        let ours: Runner<'_> = if matches!(subject.twin, Twin::None) {
+            subject.on_ours()?
+        } else {
+            let mut stage = Stage::new(subject, scene)?;
+            Box::new(move |frames| stage.play(frames))
+        };
+        if subject.rig.bones().len() > MOST_PEER_BONES {
+            return Ok([Some(ours), None, None]);
+        }
+        let spine_c = self.spine_c.as_ref().map(|peer| peer.play(subject, scene));
+        let reference = self.reference.as_ref().filter(|_| scene == Scene::Alone);
+        let reference = reference.map(|port| subject.on_port(port));
+        Ok([Some(ours), spine_c.transpose()?.flatten(), reference.transpose()?])
     }
 
     pub fn scaling(&self) -> Result<Vec<Frames>> {
-        let swarms = SIZES.into_iter().map(Subject::swarm).collect::<Result<Vec<_>>>()?;
-        self.frames(&swarms.iter().collect::<Vec<_>>(), Twin::Swarm)
+        self.frames_alone(&SIZES.into_iter().map(Subject::swarm).collect::<Result<Vec<_>>>()?)
     }
 
     pub fn set_up(&self, subject: &Subject) -> Result<SetUp> {

@@ -10,10 +10,16 @@ use openbone_runtime::{Instance, QuickJs, Rig, ScriptHost};
 
 use crate::race::{Runner, local};
 
+/// How many frames of a state machine count as a lap.
+const MACHINE_LAP: usize = 120;
+
 pub struct Subject {
     pub name: String,
     pub bytes: Vec<u8>,
     pub rig: Rig,
+    pub twin: Twin,
+    /// A turn is a multiple of this many frames, so that no side's best turn is just the cheapest part of an animation.
+    pub lap: usize,
     play: Play,
 }
 
@@ -22,35 +28,11 @@ enum Play {
     StateMachine(String),
 }
 
-/// A document that has a twin in Spine's JSON. Both loop the document's first animation.
-pub struct Character {
-    pub subject: Subject,
-    pub twin: PathBuf,
-    pub animation: String,
-}
-
-impl Character {
-    /// Each `NAME.obone` of a folder with its `NAME.spine.json`, by name.
-    pub fn all_in(folder: &Path) -> Result<Vec<Self>> {
-        let place = || folder.display().to_string();
-        let entries = std::fs::read_dir(folder).with_context(place)?;
-        let mut files = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        files.retain(|file| file.extension().is_some_and(|extension| extension == "obone"));
-        ensure!(!files.is_empty(), "{} has no .obone file", place());
-        files.sort();
-        let open = |file: &PathBuf| Self::open(file).with_context(|| file.display().to_string());
-        files.iter().map(open).collect()
-    }
-
-    fn open(file: &Path) -> Result<Self> {
-        let twin = file.with_extension("spine.json");
-        ensure!(twin.is_file(), "its twin {} is missing", twin.display());
-        let mut subject = Subject::new(stem(file), std::fs::read(file)?, None)?;
-        let first = subject.rig.animations().next().context("it has no animation")?;
-        let animation = first.name.to_owned();
-        subject.play = Play::Animation(animation.clone());
-        Ok(Self { subject, twin, animation })
-    }
+/// What spine-c plays in the place of a subject.
+pub enum Twin {
+    None,
+    Translated,
+    File(PathBuf),
 }
 
 fn stem(file: &Path) -> String {
@@ -59,7 +41,39 @@ fn stem(file: &Path) -> String {
 
 impl Subject {
     pub fn swarm(bones: usize) -> Result<Self> {
-        Self::new(format!("swarm-{bones} (generated)"), rigs::swarm(bones), None)
+        Ok(Self::new(format!("swarm-{bones} (generated)"), rigs::swarm(bones), None)?.into_swarm())
+    }
+
+    pub fn generated_character() -> Result<Self> {
+        let subject = Self::new("character (generated)".into(), rigs::character(), None)?;
+        Ok(Self { twin: Twin::Translated, ..subject })
+    }
+
+    /// A swarm's keys are spread over time, so any of its frames is like the next.
+    pub fn into_swarm(self) -> Self {
+        Self { twin: Twin::Translated, lap: 1, ..self }
+    }
+
+    /// Each `NAME.obone` of a folder, by name, with its `NAME.spine.json`. They loop their first animation.
+    pub fn characters_in(folder: &Path) -> Result<Vec<Self>> {
+        let place = || folder.display().to_string();
+        let entries = std::fs::read_dir(folder).with_context(place)?;
+        let mut files = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "obone"));
+        ensure!(!files.is_empty(), "{} has no .obone file", place());
+        files.sort();
+        let open =
+            |file: &PathBuf| Self::character(file).with_context(|| file.display().to_string());
+        files.iter().map(open).collect()
+    }
+
+    fn character(file: &Path) -> Result<Self> {
+        let twin = file.with_extension("spine.json");
+        ensure!(twin.is_file(), "its twin {} is missing", twin.display());
+        let bytes = std::fs::read(file)?;
+        let rig = load(&bytes)?;
+        let first = rig.animations().next().context("it has no animation")?;
+        Ok(Self { twin: Twin::File(twin), ..Self::new(stem(file), bytes, Some(first.name))? })
     }
 
     /// Reads `FILE` or `FILE:ANIMATION`.
@@ -85,9 +99,23 @@ impl Subject {
                 rig.animations().next().map(|animation| Play::Animation(animation.name.to_owned()))
             })
             .ok_or_else(|| anyhow!("it has neither a state machine nor an animation"))?;
-        let subject = Self { name, bytes, rig, play };
+        let lap = match &play {
+            Play::Animation(name) => {
+                let animation = rig.animations().find(|animation| animation.name == name);
+                animation.map_or(1, |animation| (animation.duration / DT).round() as usize).max(1)
+            }
+            Play::StateMachine(_) => MACHINE_LAP,
+        };
+        let subject = Self { name, bytes, rig, twin: Twin::None, lap, play };
         subject.start(Instance::without_scripts(&subject.rig))?;
         Ok(subject)
+    }
+
+    pub fn animation(&self) -> Option<&str> {
+        match &self.play {
+            Play::Animation(name) => Some(name),
+            Play::StateMachine(_) => None,
+        }
     }
 
     /// What is played, in words.

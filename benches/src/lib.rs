@@ -1,5 +1,6 @@
 //! The rigs that the benchmarks run on, generated from a fixed seed.
 
+mod character;
 mod draft;
 pub mod rigs;
 

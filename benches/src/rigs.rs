@@ -1,11 +1,12 @@
 //! Each function gives a document as JSON, with a looping animation `move` of two seconds.
 //!
-//! The bones form creatures of twenty: a body with five limbs. A rig for one feature is a crowd of
+//! But for the [`character`], the bones form creatures of twenty: a body with five limbs. A rig for one feature is a crowd of
 //! [`CROWD_BONES`] plus that feature, so the feature costs what that rig takes more than [`crowd`].
 
 use serde_json::{Value, json};
 
-use crate::draft::Draft;
+pub use crate::character::character;
+use crate::draft::{Draft, id, ids, named};
 
 /// The bones of [`crowd`], and of the rigs that add to it.
 pub const CROWD_BONES: usize = 200;
@@ -19,17 +20,10 @@ const LIMB_BONES: usize = 4;
 /// A region on every bone and two timelines a bone, with a curve on half of the keys.
 pub fn swarm(bones: usize) -> Vec<u8> {
     let mut draft = creatures(bones, 0.5);
-    let region = json!({
-        "type": "region", "image": "image", "x": 6, "y": 0, "rotation": 0, "scaleX": 1, "scaleY": 1,
-        "width": 14, "height": 6, "color": "#ffffff",
-    });
     for bone in 0..bones {
-        draft.slot(bone, bone, region.clone());
+        draft.region(bone);
         if bone % 10 == 0 {
-            let fade = |draft: &mut Draft| {
-                format!("#ffffff{:02x}", draft.around(200.0, 55.0) as u8).into()
-            };
-            draft.timeline(["slot", &format!("s{bone}"), "color"], fade);
+            draft.fade(bone);
         }
     }
     draft.finish()
@@ -69,18 +63,7 @@ pub fn transform() -> Vec<u8> {
 /// The first limb of each creature follows a path of three curves.
 pub fn path() -> Vec<u8> {
     crowd_with(|draft, body| {
-        let points: Vec<f64> =
-            (0..12).flat_map(|i| [f64::from(i) * 10.0, draft.around(0.0, 20.0)]).collect();
-        draft.slot(
-            body,
-            body,
-            json!({"type": "path", "vertices": points, "closed": false, "color": "#ffffff"}),
-        );
-        let constraint = json!({
-            "bones": ids(body + 1..body + 5), "target": format!("s{body}"),
-            "positionMode": "percent", "spacingMode": "length", "rotateMode": "chain",
-            "offsetRotation": 0, "position": 0.1, "spacing": 0, "mixRotate": 1, "mixX": 1, "mixY": 1,
-        });
+        let constraint = draft.path(body, 4, body + 1..body + 5);
         draft.push("path", named(body, constraint));
     })
 }
@@ -112,22 +95,18 @@ pub fn slider() -> Vec<u8> {
 /// A mesh on each creature, with one to four bones a vertex.
 pub fn skinned() -> Vec<u8> {
     crowd_with(|draft, body| {
-        let mut numbers =
-            |centre, spread| (0..2 * MESH_VERTICES).map(|_| draft.around(centre, spread)).collect();
-        let (vertices, uvs): (Vec<f64>, Vec<f64>) = (numbers(0.0, 50.0), numbers(0.5, 0.5));
-        let triangles: Vec<usize> = (2..MESH_VERTICES).flat_map(|i| [i - 2, i - 1, i]).collect();
+        let mut mesh = draft.mesh(MESH_VERTICES);
         let weights = (0..MESH_VERTICES).map(|vertex| {
             let count = 1 + (draft.around(2.0, 1.99) as usize);
             let influence = |i| {
-                let bone = id(body + (vertex * CREATURE_BONES / MESH_VERTICES + i) % CREATURE_BONES);
-                json!({"bone": bone, "x": draft.around(0.0, 9.0), "y": draft.around(0.0, 9.0), "weight": 1.0 / count as f64})
+                draft.influence(
+                    body + (vertex * CREATURE_BONES / MESH_VERTICES + i) % CREATURE_BONES,
+                    count,
+                )
             };
             (0..count).map(influence).collect::<Value>()
         });
-        let mesh = json!({
-            "type": "mesh", "image": "image", "vertices": vertices, "uvs": uvs, "triangles": triangles,
-            "hull": 3, "color": "#ffffff", "weights": weights.collect::<Value>(),
-        });
+        mesh["weights"] = weights.collect();
         draft.slot(body, body, mesh);
     })
 }
@@ -214,20 +193,6 @@ fn creatures(bones: usize, curved: f64) -> Draft {
         }
     }
     draft
-}
-
-fn id(bone: usize) -> String {
-    format!("b{bone}")
-}
-
-fn ids(bones: impl Iterator<Item = usize>) -> Vec<String> {
-    bones.map(id).collect()
-}
-
-fn named(number: usize, mut constraint: Value) -> Value {
-    constraint["id"] = format!("c{number}").into();
-    constraint["name"] = constraint["id"].clone();
-    constraint
 }
 
 /// A benchmark of a feature that does nothing would still print a time, so each rig has to show its work.
