@@ -77,7 +77,11 @@ async function importReference() {
     curve: evalCurve,
     triangulate,
   };
-  return { parseDocument, OpenBoneInstance, primitives, scriptHost: await createQuickJsHost({ timeoutMs: 16 }) };
+  const scriptHost = await createQuickJsHost({ timeoutMs: 16 });
+  // The script engine's memory makes a full collection due. It is done now, since an instance that lives through one is
+  // slower ever after: it clears two maps a slot in each frame, and V8 puts an old map's new table among the old objects.
+  globalThis.gc?.();
+  return { parseDocument, OpenBoneInstance, primitives, scriptHost };
 }
 
 /** The installed version of the reference's runtime. */

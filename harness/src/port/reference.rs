@@ -6,6 +6,10 @@ use super::{PortError, ProcessSpec};
 
 const ADAPTER: &str = include_str!("../../adapter/reference.mjs");
 
+/// Lets the adapter collect its garbage before a document is loaded, and keeps V8 from doing so whenever the port idles.
+/// A full collection slows the reference's instance for good.
+const COLLECTOR: [&str; 2] = ["--expose-gc", "--no-memory-reducer"];
+
 /// The longest command line of Windows, with room to spare for quoting.
 const _: () = assert!(ADAPTER.len() < 24_000, "the adapter has to fit on a command line");
 
@@ -24,7 +28,8 @@ impl ProcessSpec {
             )));
         }
         // Text given to `--eval` imports from the current folder, as a file there would.
-        let mut spec = Self::new("node", ["--input-type=module", "--eval", ADAPTER]);
+        let program = ["--input-type=module", "--eval", ADAPTER];
+        let mut spec = Self::new("node", [&COLLECTOR[..], &program].concat());
         spec.cwd = Some(folder.to_owned());
         Ok(spec)
     }
