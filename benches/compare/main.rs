@@ -20,7 +20,6 @@ use clap::{Parser, ValueEnum};
 use openbone_harness::port::{PortSpec, ProcessSpec};
 
 use crate::measure::Bench;
-use crate::scene::Scene;
 use crate::spine::SpineC;
 use crate::subject::Subject;
 
@@ -122,10 +121,8 @@ fn run(args: &Args) -> Result<()> {
     for part in parts {
         eprintln!("Measuring {}", part.name());
         let tables = match part {
-            Part::Characters => {
-                report::characters(&characters, &bench.frames(&characters, Scene::ALL)?)
-            }
-            Part::Documents => report::documents(&documents, &bench.frames_alone(&documents)?),
+            Part::Characters => report::characters(&characters, &bench.characters(&characters)?),
+            Part::Documents => report::documents(&documents, &bench.documents(&documents)?),
             Part::Scaling => {
                 let scaling = bench.scaling()?;
                 if let Some(page) = &args.page {

@@ -45,11 +45,21 @@ pub struct SetUp {
 }
 
 impl Bench {
+    pub fn characters(&self, subjects: &[Subject]) -> Result<Vec<[Frames; 4]>> {
+        self.frames(subjects, Scene::ALL, self.time)
+    }
+
+    /// These get longer, because V8 goes on improving the reference's code for some ten thousand frames.
+    pub fn documents(&self, subjects: &[Subject]) -> Result<Vec<Frames>> {
+        Ok(self.frames(subjects, [Scene::Alone], 4 * self.time)?.into_flattened())
+    }
+
     /// Races all of `subjects` in all of `scenes` at once, so that each figure's turns are spread over the whole time.
-    pub fn frames<const N: usize>(
+    fn frames<const N: usize>(
         &self,
         subjects: &[Subject],
         scenes: [Scene; N],
+        time: Duration,
     ) -> Result<Vec<[Frames; N]>> {
         let (mut runners, mut entries) = (Vec::new(), Vec::new());
         for subject in subjects {
@@ -66,18 +76,13 @@ impl Bench {
                 entries.push((subject.rig.bones().len(), lap * scene.instances(), places));
             }
         }
-        let times = race(&mut runners, self.time)?;
+        let times = race(&mut runners, time)?;
         let frames = |&(bones, frames, places): &(usize, usize, [Option<usize>; 3])| {
             let [ours, spine_c, reference] =
                 places.map(|place| Some(times[place?] / frames as f64));
             Frames { bones, ours: ours.expect("our side always runs"), spine_c, reference }
         };
         Ok(entries.as_chunks().0.iter().map(|row| row.each_ref().map(frames)).collect())
-    }
-
-    /// The frames of subjects that each play alone.
-    pub fn frames_alone(&self, subjects: &[Subject]) -> Result<Vec<Frames>> {
-        Ok(self.frames(subjects, [Scene::Alone])?.into_flattened())
     }
 
     /// Ours, and those of spine-c and the reference that take part.
@@ -98,7 +103,8 @@ impl Bench {
     }
 
     pub fn scaling(&self) -> Result<Vec<Frames>> {
-        self.frames_alone(&SIZES.into_iter().map(Subject::swarm).collect::<Result<Vec<_>>>()?)
+        let swarms = SIZES.into_iter().map(Subject::swarm).collect::<Result<Vec<_>>>()?;
+        Ok(self.frames(&swarms, [Scene::Alone], self.time)?.into_flattened())
     }
 
     pub fn set_up(&self, subject: &Subject) -> Result<SetUp> {

@@ -12,8 +12,12 @@ pub fn machine() -> String {
         field("cpu family").map_or_else(String::new, |family| format!(" (family {family})"));
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let (system, set) = (std::env::consts::OS, InstructionSet::current());
+    // Other work lengthens long turns more than short ones, and so flatters the faster side.
+    let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    let load =
+        load.split_once(' ').map_or_else(String::new, |(load, _)| format!(", load average {load}"));
     format!(
-        "Measured on {processor}{family}, {cores} cores, {system}, instruction set `{set:?}`.\n"
+        "Measured on {processor}{family}, {cores} cores, {system}, instruction set `{set:?}`{load}.\n"
     )
 }
 
