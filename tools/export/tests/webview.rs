@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use openbone_export::Package;
 use openbone_export::webview::{Error, Host, Options, Player, package};
 use openbone_render::{Assets, Fit};
-use openbone_runtime::Color;
+use openbone_runtime::{Color, Document};
 use serde_json::{Value, json};
 
 const CORE: &str = "/*! openbone-player, bridge 1 */\ncore\n";
@@ -126,20 +126,59 @@ fn with_placeholders() -> Options {
     options
 }
 
+/// The fields of a document that shows one image.
+fn showing(src: &str) -> Value {
+    let region = json!({
+        "type": "region", "image": "i", "x": 0, "y": 0, "rotation": 0, "scaleX": 1, "scaleY": 1, "width": 1, "height": 1,
+        "color": "#ffffff",
+    });
+    json!({
+        "images": [{"id": "i", "name": "face", "src": src, "width": 1, "height": 1}],
+        "skeleton": {
+            "bones": [{
+                "id": "b", "name": "b", "length": 0, "x": 0, "y": 0, "rotation": 0, "scaleX": 1, "scaleY": 1,
+                "shearX": 0, "shearY": 0,
+            }],
+            "slots": [{"id": "s", "name": "s", "bone": "b", "color": "#ffffff"}],
+            "skins": [{"id": "default", "name": "default", "attachments": {"s": {"face": region}}}],
+        },
+    })
+}
+
+#[test]
+fn an_image_that_nothing_shows_is_left_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let png = include_bytes!("../../assets/tests/data/halves-palette.png");
+    fs::write(folder.path().join("draft.png"), png).unwrap();
+    let url = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png));
+    let mut fields = showing(&url);
+    for src in ["draft.png", "lost.png", "data:image/png;base64,AAAA"] {
+        let image = json!({"id": &src[..4], "name": "unused", "src": src, "width": 1, "height": 1});
+        fields["images"].as_array_mut().unwrap().push(image);
+    }
+    let (package, warnings) =
+        export(fields.clone(), &Assets::within(folder.path()), Host::Web, &Options::default())
+            .unwrap();
+    let page = text(&package, "index.html");
+    assert!(page.contains("id=\"openbone-assets\">{}<") && warnings.is_empty());
+    let (_, rest) = page.split_once("id=\"openbone-data\">").unwrap();
+    let bytes = BASE64_STANDARD.decode(rest.split_once('<').unwrap().0).unwrap();
+    let embedded = Document::from_bytes(&bytes).unwrap().to_value();
+    fields["images"][3]["src"] = "".into();
+    assert_eq!(
+        [&embedded["images"], &embedded["skeleton"]],
+        [&fields["images"], &fields["skeleton"]]
+    );
+}
+
 #[test]
 fn a_file_is_embedded_or_missed_with_a_warning_or_refused() {
     let folder = tempfile::tempdir().unwrap();
     let png = include_bytes!("../../assets/tests/data/halves-palette.png");
     fs::write(folder.path().join("a.png"), png).unwrap();
     let assets = Assets::beside(folder.path().join("hero.obone"));
-    let with = |src| {
-        let images =
-            json!({"images": [{"id": "i", "name": "face", "src": src, "width": 1, "height": 1}]});
-        export(images, &assets, Host::Web, &with_placeholders())
-    };
-    let lost =
-        json!({"images": [{"id": "i", "name": "face", "src": "b.png", "width": 1, "height": 1}]});
-    let error = export(lost, &assets, Host::Web, &Options::default()).unwrap_err();
+    let with = |src| export(showing(src), &assets, Host::Web, &with_placeholders());
+    let error = export(showing("b.png"), &assets, Host::Web, &Options::default()).unwrap_err();
     assert_eq!(error.to_string(), "image \"face\": cannot read \"b.png\": no such file");
     assert!(text(&with("a.png").unwrap().0, "index.html").contains(&format!(
         r#"{{"a.png":"data:image/png;base64,{}"}}"#,
@@ -160,7 +199,7 @@ fn only_what_is_the_asset_that_it_is_said_to_be_is_embedded() {
     let folder = tempfile::tempdir().unwrap();
     let assets = Assets::within(folder.path());
     let naming_it = [
-        json!({"images": [{"id": "i", "name": "i", "src": "file", "width": 1, "height": 1}]}),
+        showing("file"),
         json!({"fonts": [{"id": "f", "family": "f", "src": "file"}]}),
         json!({"audio": {"assets": [{"id": "s", "name": "s", "src": "file"}]}}),
     ];

@@ -2,6 +2,7 @@
 
 mod page;
 mod sound;
+mod unshown;
 
 use openbone_render::{AssetError, Assets, Fit};
 use openbone_runtime::{Color, LoadError, Rig};
@@ -143,7 +144,7 @@ impl Host {
 }
 
 /// Packages the bytes of an `.obone` or `.obonb` file, with each file that it names and that decodes as the
-/// image, font or sound that it is said to be.
+/// image, font or sound that it is said to be. Images that nothing shows are left out.
 ///
 /// For a host that may run on iOS, Vorbis sounds become WAV. Beside the package is a warning for each other font or sound. The page plays without it.
 pub fn package(
@@ -160,7 +161,8 @@ pub fn package(
 
     let (mut package, mut warnings) = (Package::default(), Vec::new());
     let mut add = |path: &str, text: &str| package.add(format!("{name}/{path}"), text);
-    add(&page, &page::index(document, &rig, assets, host, options, &mut warnings)?);
+    let document = unshown::strip(document, &rig)?;
+    add(&page, &page::index(&document, &rig, assets, host, options, &mut warnings)?);
     let script = if rig.has_scripts() { player.whole } else { player.without_sandbox };
     add(&format!("{folder}openbone-player.js"), script);
     let preview = [

@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use openbone_assets::{AssetError, Assets, Kind, is_data_url};
 use openbone_render::Fit;
+use openbone_runtime::scene::textures;
 use openbone_runtime::{Color, Instance, Rig};
 use serde_json::Value;
 
@@ -69,7 +70,8 @@ fn css_color(color: Color) -> String {
     format!("#{:08x}", u32::from_be_bytes(bytes))
 }
 
-/// A `data:` URL for each file that is the asset that it is said to be. Any other could be private, and a page is published.
+/// A `data:` URL for each file that is the asset that it is said to be, but for images that nothing shows. Any other could
+/// be private, and a page is published.
 fn embedded_files<'a>(
     rig: &'a Rig,
     assets: &Assets,
@@ -77,7 +79,7 @@ fn embedded_files<'a>(
     options: &Options,
     warnings: &mut Vec<String>,
 ) -> Result<BTreeMap<&'a str, String>, Error> {
-    let images = rig.textures().iter().map(|image| (IMAGE, &image.name, &*image.src));
+    let images = textures(rig).map(|(_, image)| (IMAGE, &image.name, &*image.src));
     let fonts = rig.fonts().iter().map(|font| (FONT, &font.family, &*font.src));
     let sounds = rig.audio().assets.iter().map(|sound| (SOUND, &sound.name, &*sound.src));
     let (mut files, mut tried, mut room) = (BTreeMap::new(), HashSet::new(), MAX_EMBEDDED_BYTES);
