@@ -1,8 +1,9 @@
 //! A finished picture.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::encode::png_of_rows;
+use crate::encode::png_of_frame;
 use crate::raster::Pixel;
 use crate::{Error, View};
 
@@ -37,7 +38,7 @@ impl Frame {
 
     /// Every pixel with straight alpha, as image files store it.
     pub fn to_rgba(&self) -> Vec<u8> {
-        self.straight(0..self.pixels.len()).collect::<Vec<_>>().into_flattened()
+        self.straight_pixels(0..self.pixels.len()).into_owned().into_flattened()
     }
 
     /// The pixels at `indices` of [`pixels`](Self::pixels), with straight alpha.
@@ -45,11 +46,28 @@ impl Frame {
         self.pixels[indices].iter().map(|&pixel| straight(pixel))
     }
 
-    /// The picture as a PNG file.
+    /// Like [`straight`](Self::straight), and faster. It copies nothing if each pixel is opaque or clear.
+    pub fn straight_pixels(&self, indices: Range<usize>) -> Cow<'_, [[u8; 4]]> {
+        /// How many are looked at together, without a branch for each.
+        const STRETCH: usize = 32;
+        let is_straight = |pixel: &Pixel| {
+            let bits = u32::from_le_bytes(*pixel);
+            (bits == 0) | (bits >> 24 == 255)
+        };
+        let pixels = &self.pixels[indices];
+        let mut result = Cow::Borrowed(pixels);
+        for (index, stretch) in pixels.chunks(STRETCH).enumerate() {
+            if !stretch.iter().fold(true, |all, pixel| all & is_straight(pixel)) {
+                let changed = &mut result.to_mut()[index * STRETCH..][..stretch.len()];
+                changed.iter_mut().for_each(|pixel| *pixel = straight(*pixel));
+            }
+        }
+        result
+    }
+
+    /// The picture as a PNG file. It is compressed on rayon's thread pool.
     pub fn to_png(&self) -> Result<Vec<u8>, Error> {
-        let row =
-            |row: &[Pixel]| Vec::from_iter(row.iter().copied().map(straight)).into_flattened();
-        png_of_rows(self.width, self.height, self.pixels.chunks(self.width as usize).map(row))
+        png_of_frame(self)
     }
 }
 

@@ -10,8 +10,8 @@ use tiny_skia_path::Path;
 use crate::raster::{self, Layer, Paint, Painter, Sampler, Tint, Triangle};
 use crate::{Frame, View};
 
-/// The most triangles of one layer, which keeps the painter's batches near their size.
-const LAYER_TRIANGLES: usize = 1 << 16;
+/// The most triangles of one layer, so that a band of rows can pass over most of a large mesh.
+const LAYER_TRIANGLES: usize = 64;
 
 pub(crate) struct Layers<'a> {
     scene: &'a Scene,

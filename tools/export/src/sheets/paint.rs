@@ -26,24 +26,50 @@ fn bleed(pixels: &mut [[u8; 4]], width: usize) {
     };
     let mut distance: Vec<_> =
         pixels.iter().map(|pixel| if pixel[3] > 0 { 0 } else { UNREACHED }).collect();
+    let mut front = shore(&distance, width);
     for ring in 1..=BLEED {
         let mut reached = Vec::new();
-        for index in 0..distance.len() {
-            if distance[index] != ring - 1 {
-                continue;
-            }
-            for near in neighbours(index) {
+        for index in front {
+            neighbours(index as usize).for_each(|near| {
                 if distance[near] == UNREACHED {
                     distance[near] = ring;
                     reached.push(near as u32);
                 }
-            }
+            });
         }
-        for index in reached.into_iter().map(|index| index as usize) {
+        for index in reached.iter().map(|&index| index as usize) {
             let nearer = neighbours(index).filter(|&near| distance[near] < ring);
             pixels[index] = transparent_mean(nearer.map(|near| pixels[near]));
         }
+        front = reached;
     }
+}
+
+/// The visible pixels that are beside, above or below a transparent one. All of the first ring touches one of them.
+fn shore(distance: &[u8], width: usize) -> Vec<u32> {
+    /// Most stretches of this many pixels have no edge, which one comparison tells.
+    const STRETCH: usize = 64;
+    let mut shore = Vec::new();
+    for start in (0..distance.len()).step_by(STRETCH) {
+        let end = distance.len().min(start + STRETCH);
+        let is_edge = |index: usize, step: usize| {
+            let others = [index.wrapping_sub(step), index + step];
+            others.into_iter().any(|other| distance.get(other) == Some(&UNREACHED))
+        };
+        let is_like = |step: usize| {
+            [start.wrapping_sub(step), start + step].into_iter().all(|other| {
+                distance.get(other..).and_then(|it| it.get(..end - start))
+                    == Some(&distance[start..end])
+            })
+        };
+        if !(is_like(1) && is_like(width)) {
+            let visible = (start..end).filter(|&index| distance[index] == 0);
+            shore.extend(
+                visible.filter(|&it| is_edge(it, 1) || is_edge(it, width)).map(|it| it as u32),
+            );
+        }
+    }
+    shore
 }
 
 fn transparent_mean(pixels: impl Iterator<Item = [u8; 4]>) -> [u8; 4] {
@@ -67,6 +93,22 @@ mod tests {
         bleed(&mut row, 8);
         let faint = [0, 0, 100, 0];
         assert_eq!(row, [red, [100, 0, 50, 0], blue, faint, faint, faint, faint, [0; 4]]);
+    }
+
+    #[test]
+    fn colour_spreads_as_far_on_every_side_of_a_large_shape() {
+        let distance = |index: usize| {
+            let outside = |at: usize, low: usize, high: usize| at.abs_diff(at.clamp(low, high));
+            outside(index % 300, 64, 255).max(outside(index / 300, 6, 11))
+        };
+        let pixel = |reach: usize, index: usize| match distance(index) {
+            0 => [9; 4],
+            far if far <= reach => [9, 9, 9, 0],
+            _ => [0; 4],
+        };
+        let mut pixels = Vec::from_iter((0..6000).map(|index| pixel(0, index)));
+        bleed(&mut pixels, 300);
+        assert!(pixels.into_iter().eq((0..6000).map(|index| pixel(BLEED.into(), index))));
     }
 
     #[test]

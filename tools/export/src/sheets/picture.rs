@@ -28,9 +28,7 @@ impl Picture {
         };
         let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
         let deflated = (trim.rows(frame.width()))
-            .try_for_each(|row| {
-                encoder.write_all(Vec::from_iter(frame.straight(row)).as_flattened())
-            })
+            .try_for_each(|row| encoder.write_all(frame.straight_pixels(row).as_flattened()))
             .and_then(|()| encoder.finish());
         Self { trim, deflated: deflated.expect("writing to memory cannot fail").into() }
     }

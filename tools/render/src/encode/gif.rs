@@ -1,31 +1,29 @@
 //! Animated GIF: a palette for each frame, and only the pixels that changed.
 
-use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
 
-use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, Repeat};
 use rayon::prelude::*;
 
+use super::palette::{COLORS, Palette, Rgb};
 use crate::{ApngWriter, Error, Frame, View};
 
-/// The size of a palette, less the entry that stands for transparency.
-const COLORS: usize = 255;
+/// The rows that a thread takes at a time. They hold the dither's pattern whole.
+const BAND_ROWS: usize = 32;
 /// Bayer's matrix. Ordered dithering hides banding and, unlike error diffusion, does not crawl.
 const DITHER: [[i8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
 
-/// A colour, or `None` to let what is below show.
-type Dot = Option<[u8; 3]>;
+/// A colour as the little-endian word of its red, green, blue and 255, or else [`CLEAR`].
+type Dot = u32;
+/// Lets what is below show.
+const CLEAR: Dot = 0;
 
 /// Writes a GIF, one frame at a time. Alpha becomes all or nothing.
 pub struct GifWriter<W: Write> {
     encoder: Encoder<W>,
     size: [u16; 2],
     fps: f64,
-    opaque: bool,
-    /// The previous frame of an opaque animation, less the pixels that its palette served badly.
-    /// Those are written again, or whatever moved would leave a trail.
-    settled: Vec<Dot>,
+    screen: Screen,
     count: u32,
 }
 
@@ -61,7 +59,9 @@ impl<W: Write> GifWriter<W> {
         }
         let size @ [width, height] = [view.width() as u16, view.height() as u16];
         let encoder = Encoder::new(out, width, height, &[]).map_err(gif_error)?;
-        Ok(Self { encoder, size, fps, opaque, settled: Vec::new(), count: 0 })
+        let settled = vec![CLEAR; usize::from(width) * usize::from(height)];
+        let screen = Screen { width: width.into(), opaque, settled };
+        Ok(Self { encoder, size, fps, screen, count: 0 })
     }
 
     /// Appends a frame.
@@ -70,29 +70,11 @@ impl<W: Write> GifWriter<W> {
         if [frame.width(), frame.height()] != self.size.map(u32::from) {
             return Err(gif_error(format!("{frame:?} is not {width} x {height} pixels")));
         }
-        let pixels = frame.straight(0..frame.pixels().len());
-        let mut dots: Vec<Dot> =
-            pixels.map(|[r, g, b, a]| (a >= 128).then_some([r, g, b])).collect();
-        let wanted = dots.clone();
-        dots.iter_mut()
-            .zip(&self.settled)
-            .filter(|(dot, settled)| *dot == *settled)
-            .for_each(|(dot, _)| *dot = None);
-        let (mut palette, indices) = exact(&dots).unwrap_or_else(|| quantised(&dots, width.into()));
-        palette.resize((COLORS + 1) * 3, 0);
-        if self.opaque {
-            let shown = |index: u8| {
-                (usize::from(index) < COLORS).then(|| palette.as_chunks().0[usize::from(index)])
-            };
-            let pairs = wanted.into_iter().zip(&indices);
-            self.settled = pairs
-                .map(|(dot, &index)| dot.filter(|&color| is_near(color, shown(index))))
-                .collect();
-        }
+        let (indices, palette) = self.screen.show(frame);
         let mut encoded =
             gif::Frame::from_palette_pixels(width, height, indices, palette, Some(COLORS as u8));
         encoded.dispose =
-            if self.opaque { DisposalMethod::Keep } else { DisposalMethod::Background };
+            if self.screen.opaque { DisposalMethod::Keep } else { DisposalMethod::Background };
         // Rounding the running time, not each delay, keeps the whole at its true length.
         let centiseconds = |frames: u32| (f64::from(frames) * 100.0 / self.fps).round();
         encoded.delay = (centiseconds(self.count + 1) - centiseconds(self.count)) as u16;
@@ -106,48 +88,80 @@ impl<W: Write> GifWriter<W> {
     }
 }
 
-/// Whether `shown` will do for `color`. A pixel that was left alone did already.
-fn is_near(color: [u8; 3], shown: Dot) -> bool {
+/// What a viewer shows so far.
+struct Screen {
+    width: usize,
+    opaque: bool,
+    /// The previous frame of an opaque animation, less the pixels that its palette served badly.
+    /// Those are written again, or whatever moved would leave a trail. For any other it stays clear.
+    settled: Vec<Dot>,
+}
+
+impl Screen {
+    /// The indices and the palette that bring it to `frame`.
+    fn show(&mut self, frame: &Frame) -> (Vec<u8>, Vec<u8>) {
+        let dots = self.changes(frame);
+        let palette = Palette::choose(&colors(&dots));
+        let indices = self.draw(&dots, &palette);
+        let mut palette = palette.colors.into_flattened();
+        palette.resize((COLORS + 1) * 3, 0);
+        (indices, palette)
+    }
+
+    /// The pixels that have to be written.
+    fn changes(&self, frame: &Frame) -> Vec<Dot> {
+        let pixels = frame.straight_pixels(0..self.settled.len());
+        let change = |(&pixel, &settled): (&[u8; 4], &Dot)| {
+            let bits = u32::from_le_bytes(pixel);
+            let dot = bits | 255 << 24;
+            if bits >> 24 >= 128 && dot != settled { dot } else { CLEAR }
+        };
+        pixels.iter().zip(&self.settled).map(change).collect()
+    }
+
+    /// The entry of the palette for each dot. Notes which of them have settled.
+    fn draw(&mut self, dots: &[Dot], palette: &Palette) -> Vec<u8> {
+        let (width, opaque) = (self.width, self.opaque);
+        let (mut indices, band) = (vec![COLORS as u8; dots.len()], width * BAND_ROWS);
+        let bands = (
+            dots.par_chunks(band),
+            indices.par_chunks_mut(band),
+            self.settled.par_chunks_mut(band),
+        );
+        bands.into_par_iter().for_each_init(
+            || palette.finder(),
+            |finder, (dots, indices, settled)| {
+                for (y, row) in dots.chunks(width).enumerate() {
+                    let nudges =
+                        DITHER[y % 4].map(|it| if palette.is_exact { 0 } else { it / 2 - 4 });
+                    for (x, &dot) in row.iter().enumerate().filter(|(_, dot)| **dot != CLEAR) {
+                        let nudged = color(dot).map(|it| it.saturating_add_signed(nudges[x % 4]));
+                        let (at, index) = (y * width + x, finder.index_of(nudged));
+                        indices[at] = index;
+                        let stays =
+                            opaque && is_near(color(dot), palette.colors[usize::from(index)]);
+                        settled[at] = if stays { dot } else { CLEAR };
+                    }
+                }
+            },
+        );
+        indices
+    }
+}
+
+fn color(dot: Dot) -> Rgb {
+    let [r, g, b, _] = dot.to_le_bytes();
+    [r, g, b]
+}
+
+fn colors(dots: &[Dot]) -> Vec<Rgb> {
+    dots.iter().filter(|&&dot| dot != CLEAR).map(|&dot| color(dot)).collect()
+}
+
+/// Whether `shown` will do for `color`.
+fn is_near(color: Rgb, shown: Rgb) -> bool {
     const TOLERANCE: u8 = 8;
-    shown.is_none_or(|shown| (0..3).all(|c| color[c].abs_diff(shown[c]) <= TOLERANCE))
-}
-
-/// The palette and indices of a frame whose colours all fit.
-fn exact(dots: &[Dot]) -> Option<(Vec<u8>, Vec<u8>)> {
-    let mut colors = BTreeSet::new();
-    for &color in dots.iter().flatten() {
-        if colors.insert(color) && colors.len() > COLORS {
-            return None;
-        }
-    }
-    let colors: Vec<[u8; 3]> = colors.into_iter().collect();
-    let index =
-        |dot: &Dot| dot.and_then(|color| colors.binary_search(&color).ok()).unwrap_or(COLORS) as u8;
-    Some((colors.concat(), dots.iter().map(index).collect()))
-}
-
-fn quantised(dots: &[Dot], width: usize) -> (Vec<u8>, Vec<u8>) {
-    /// About how many pixels the quantiser learns from.
-    const SAMPLES: usize = 40_000;
-    const BAND_ROWS: usize = 32;
-    let mut visible: Vec<u8> =
-        dots.iter().flatten().flat_map(|&[r, g, b]| [r, g, b, 255]).collect();
-    if visible.len() / 4 < SAMPLES {
-        visible = visible.repeat(SAMPLES * 4 / visible.len());
-    }
-    let quantiser =
-        NeuQuant::new((visible.len() / 4 / SAMPLES).clamp(1, 30) as i32, COLORS, &visible);
-    let bands = dots.par_chunks(width * BAND_ROWS).flat_map_iter(|band| {
-        let mut known = HashMap::new();
-        let quantiser = &quantiser;
-        band.iter().enumerate().map(move |(i, dot)| {
-            let Some(color) = dot else { return COLORS as u8 };
-            let nudge = DITHER[i / width % 4][i % width % 4] / 2 - 4;
-            let [r, g, b] = color.map(|channel| channel.saturating_add_signed(nudge));
-            *known.entry([r, g, b]).or_insert_with(|| quantiser.index_of(&[r, g, b, 255]) as u8)
-        })
-    });
-    (quantiser.color_map_rgb(), bands.collect())
+    (0..3).all(|c| color[c].abs_diff(shown[c]) <= TOLERANCE)
 }
 
 fn gif_error(cause: impl ToString) -> Error {

@@ -1,8 +1,10 @@
 //! Paints layers of paths and textured triangles into a frame.
 //!
 //! Threads take whole rows, and a pixel's value depends on nothing but the layers over it, so the
-//! result is the same however the rows are shared out.
+//! result is the same however the rows are shared out, and with every instruction set.
 
+mod axis;
+mod band;
 mod coverage;
 mod dense;
 mod outline;
@@ -13,10 +15,12 @@ mod triangle;
 use std::ops::Range;
 use std::sync::Arc;
 
+use fearless_simd::{Level, dispatch};
 use openbone_runtime::Blend;
 use rayon::prelude::*;
 use tiny_skia_path::Path;
 
+use self::band::Band;
 use self::coverage::Coverage;
 pub(crate) use self::coverage::cost_of_point;
 pub(crate) use self::outline::{polygons, silhouette};
@@ -108,95 +112,28 @@ fn paint_batch(
         })
         .collect();
 
+    let rows = |((layer, _), shape): (&(Layer, _), &Coverage)| match &layer.paint {
+        Paint::Path { .. } => shape.rows(),
+        Paint::Triangles { triangles, .. } => {
+            let rows = triangles.iter().map(|triangle| triangle.rows.clone());
+            rows.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
+        }
+    };
+    let reaches = Vec::from_iter(layers.iter().zip(&shapes).map(rows));
+
     let [width, _] = size;
     frame.pixels.par_chunks_mut(width * BAND_ROWS).enumerate().for_each(|(index, pixels)| {
         let top = index * BAND_ROWS;
         let rows = top..top + pixels.len() / width;
-        let mut band = Band { pixels, width, rows, source: vec![[0; 4]; width] };
-        for ((layer, mask), shape) in layers.iter().zip(&shapes) {
-            let mask = mask.map(|index| &masks[index]);
-            match &layer.paint {
-                Paint::Path { color, .. } => band.fill(shape, *color, layer.blend, mask),
-                Paint::Triangles { triangles, sampler } => {
-                    for triangle in triangles {
-                        band.triangle(triangle, sampler.as_ref(), layer.blend, mask);
-                    }
+        dispatch!(Level::new(), simd => {
+            let mut band = Band::new(simd, pixels, width, rows.clone());
+            for (((layer, mask), shape), reach) in layers.iter().zip(&shapes).zip(&reaches) {
+                if reach.start < rows.end && rows.start < reach.end {
+                    band.paint(layer, shape, mask.map(|index| &masks[index]));
                 }
             }
-        }
+        });
     });
-}
-
-/// Some whole rows of a frame.
-struct Band<'a> {
-    pixels: &'a mut [Pixel],
-    width: usize,
-    rows: Range<usize>,
-    /// One row's worth of what is about to be blended in.
-    source: Vec<Pixel>,
-}
-
-impl Band<'_> {
-    fn fill(&mut self, shape: &Coverage, color: Pixel, blend: Blend, mask: Option<&Coverage>) {
-        for y in overlap(self.rows.clone(), shape.rows()) {
-            let columns = visible(shape.columns(y), y, mask);
-            if columns.is_empty() {
-                continue;
-            }
-            let coverage = shape.row(y, columns.clone());
-            if blend == Blend::Normal && mask.is_none() {
-                let target = &mut self.pixels[(y - self.rows.start) * self.width..][columns];
-                pixel::fill_over(target, color, coverage);
-            } else {
-                self.source[columns.clone()].fill(color);
-                pixel::attenuate(&mut self.source[columns.clone()], coverage);
-                self.blend(y, columns, blend, mask);
-            }
-        }
-    }
-
-    fn triangle(
-        &mut self,
-        triangle: &Triangle,
-        sampler: Option<&Sampler>,
-        blend: Blend,
-        mask: Option<&Coverage>,
-    ) {
-        for y in overlap(self.rows.clone(), triangle.rows.clone()) {
-            let columns = visible(overlap(triangle.columns(y), 0..self.width), y, mask);
-            if columns.is_empty() {
-                continue;
-            }
-            let source = &mut self.source[columns.clone()];
-            match sampler {
-                Some(sampler) => {
-                    sampler.sample_row(source, triangle.uv_at(columns.start, y), triangle.uv_steps)
-                }
-                None => source.fill([255; 4]),
-            }
-            triangle.tint.apply(source);
-            self.blend(y, columns, blend, mask);
-        }
-    }
-
-    fn blend(&mut self, y: usize, columns: Range<usize>, blend: Blend, mask: Option<&Coverage>) {
-        let source = &mut self.source[columns.clone()];
-        if let Some(mask) = mask {
-            pixel::attenuate(source, mask.row(y, columns.clone()));
-        }
-        pixel::blend(
-            &mut self.pixels[(y - self.rows.start) * self.width..][columns],
-            source,
-            blend,
-        );
-    }
-}
-
-fn visible(columns: Range<usize>, y: usize, mask: Option<&Coverage>) -> Range<usize> {
-    match mask {
-        Some(mask) => overlap(columns, mask.columns(y)),
-        None => columns,
-    }
 }
 
 fn overlap(a: Range<usize>, b: Range<usize>) -> Range<usize> {

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use openbone_render::{ApngWriter, Frame, GifWriter, View};
+use openbone_render::{ApngWriter, Frame, GifWriter, View, encode_png};
 use serde_json::json;
 
 use crate::scene::*;
@@ -47,6 +47,34 @@ fn a_png_has_straight_alpha() {
     let mut pixel = [0; 4];
     png::Decoder::new(Cursor::new(file)).read_info().unwrap().next_frame(&mut pixel).unwrap();
     assert_eq!(pixel, [255, 50, 0, 0x33]);
+}
+
+#[test]
+fn a_png_of_many_pieces_holds_every_byte() {
+    // The top bits of this are noise, which takes the filter through all its choices and does not compress.
+    let noise = |at: u64| {
+        (at.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29).wrapping_mul(at) >> 56) as u8
+    };
+    for (width, height, bits) in [(301, 500, 255), (301, 500, 3), (1, 60_000, 7), (70_000, 2, 1)] {
+        let rgba = Vec::from_iter((0..u64::from(4 * width * height)).map(|at| noise(at) & bits));
+        let mut decoder = png::Decoder::new(Cursor::new(encode_png(width, height, &rgba).unwrap()));
+        decoder.ignore_checksums(false);
+        let mut read = vec![0; rgba.len()];
+        let mut reader = decoder.read_info().unwrap();
+        reader.next_frame(&mut read).and_then(|_| reader.finish()).unwrap();
+        assert!(read == rgba, "{width} x {height}");
+    }
+    assert!(encode_png(2, 2, &[0; 15]).is_err() && encode_png(0, 2, &[]).is_err());
+}
+
+#[test]
+fn an_apng_takes_just_the_frames_that_it_was_started_for() {
+    let (view, frames) = frames(None);
+    let mut writer = ApngWriter::new(Vec::new(), &view, 1, 24.0).unwrap();
+    assert!(writer.push(&Scene::new(2, 2).render()).is_err());
+    writer.push(&frames[0]).unwrap();
+    assert!(writer.push(&frames[1]).is_err());
+    assert!(ApngWriter::new(Vec::new(), &view, 1, 24.0).unwrap().finish().is_err());
 }
 
 #[test]
