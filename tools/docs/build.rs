@@ -8,6 +8,8 @@ fn main() -> io::Result<()> {
     for entry in fs::read_dir("../../docs")? {
         pages.extend(Some(entry?.path()).filter(|path| path.extension() == Some("md".as_ref())));
     }
+    // The crates in `engines/` compile their own pages.
+    pages.retain(|page| !page.ends_with("wgpu.md") && !page.ends_with("bevy.md"));
     pages.sort();
     println!("cargo::rerun-if-changed=../../docs");
 
