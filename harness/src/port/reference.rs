@@ -6,9 +6,9 @@ use super::{PortError, ProcessSpec};
 
 const ADAPTER: &str = include_str!("../../adapter/reference.mjs");
 
-/// Lets the adapter collect its garbage before a document is loaded, and keeps V8 from doing so whenever the port idles.
-/// A full collection slows the reference's instance for good.
-const COLLECTOR: [&str; 2] = ["--expose-gc", "--no-memory-reducer"];
+/// A full collection slows the reference's instance for good. So the adapter makes one before a document is loaded, V8 makes
+/// none when the port idles, and the space for young objects stays at the size that V8 grows it to under load.
+const COLLECTOR: [&str; 3] = ["--expose-gc", "--no-memory-reducer", "--min-semi-space-size=16"];
 
 /// The longest command line of Windows, with room to spare for quoting.
 const _: () = assert!(ADAPTER.len() < 24_000, "the adapter has to fit on a command line");
