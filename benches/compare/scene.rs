@@ -14,11 +14,13 @@ pub const CROWD: usize = 500;
 const STAGGER: f64 = 0.137;
 /// A turn begins where the last one ended, but within this many frames of the start: spine-c's time is a float32.
 const PERIOD: usize = 600;
+/// How far a cross-fade gets in a turn. Past the half, both formats show the attachments of the new animation.
+const FADED: f64 = 0.75;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scene {
     Alone,
-    /// The first half of a cross-fade from the other animation.
+    /// A cross-fade from the other animation.
     Fade,
     /// The other animation on a second track, at half its weight.
     SecondTrack,
@@ -111,7 +113,12 @@ impl Stage {
             if self.scene == Scene::Fade {
                 set(0, other, looping, STAGGER)?;
             }
-            set(0, animation, looping.mix(2.0 * (frames + 1) as f64 * DT), place as f64 * STAGGER)?;
+            set(
+                0,
+                animation,
+                looping.mix((frames + 1) as f64 * DT / FADED),
+                place as f64 * STAGGER,
+            )?;
             if self.scene == Scene::SecondTrack {
                 set(1, other, looping.alpha(0.5), STAGGER)?;
             }

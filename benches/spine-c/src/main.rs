@@ -21,6 +21,7 @@ const USAGE: &str =
 const DT: f32 = 1.0 / 60.0;
 const STAGGER: f32 = 0.137;
 const PERIOD: usize = 600;
+const FADED: f32 = 0.75;
 const ATLAS: &[u8] = b"part.png\nsize: 14,6\npart\nbounds: 0,0,14,6\n";
 
 /// What a renderer needs in every frame. Uvs and indices are constant, so they are not copied.
@@ -103,14 +104,18 @@ impl Actor {
         state.clear_tracks();
         skeleton.set_to_setup_pose();
         if let Scene::FadeFrom(other) = scene {
-            state.set_animation_by_name(0, other, true)?.set_track_time(now + STAGGER);
+            let mut entry = state.set_animation_by_name(0, other, true)?;
+            entry.set_track_time(now + STAGGER);
+            // As in OpenBone, its attachments show until the fade ends, unless the next animation keys them.
+            // SAFETY: the entry is alive. rusty_spine's setter for this field writes another.
+            unsafe { (*entry.c_ptr()).mixAttachmentThreshold = 1.0 };
             // Spine does not fade from an animation that was never applied.
             state.apply(skeleton);
         }
         {
             let mut entry = state.set_animation_by_name(0, animation, true)?;
             entry.set_track_time(now);
-            entry.set_mix_duration(2.0 * (frames + 1) as f32 * DT);
+            entry.set_mix_duration((frames + 1) as f32 * DT / FADED);
         }
         if let Scene::SecondTrack(other) = scene {
             let mut entry = state.set_animation_by_name(1, other, true)?;
