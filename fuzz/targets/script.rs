@@ -1,13 +1,8 @@
 #![no_main]
 
-use std::time::Duration;
-
 // The limit is on processor time, so that a busy machine makes no finding.
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let start = cpu_time::ThreadTime::now();
-    openbone_fuzz_checks::script(data);
-    let time = start.elapsed();
-    assert!(time < Duration::from_secs(1), "the input took {time:?}");
+    openbone_fuzz_checks::timed_script(data, || cpu_time::ThreadTime::now().as_duration());
 });
 
 // The engine is C, whose coverage libFuzzer does not see. So every other input is made anew, from its built-ins.

@@ -107,7 +107,7 @@ pub use rig::texture::{Filter, Font, Texture, TextureKind, Wrap, particle_dot_al
 pub use rig::verbatim::Verbatim;
 pub use rig::{AnimationInfo, Artboard, MachineInfo, Rig};
 pub use script::sandbox::{Budget, ScriptLimits};
-pub use script::{DefaultScripts, NoScripts, ScriptApi, ScriptHost};
+pub use script::{DefaultScripts, NoScripts, ScriptApi, ScriptHost, ScriptReply, ScriptRequest};
 #[cfg(feature = "scripting")]
 pub use script::{QuickJs, QuickJsScript};
 pub use script::{ScriptFailures, sandbox};

@@ -6,6 +6,8 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deflateRawSync, gzipSync } from "node:zlib";
 
+import { prelude } from "./prelude.js";
+
 const TARGET = "wasm32-unknown-unknown";
 /** `obone export` knows a player by its first line, and cuts it at the second mark for a document without scripts. */
 const PLAYER_MARK = "/*! openbone-player, bridge 1 */";
@@ -27,10 +29,12 @@ run("cargo", ["rustc", "--locked", "--profile", "wasm", "--target", TARGET, "--t
 
 const wasm = readFileSync(join(targetDir, TARGET, "wasm/openbone_web.wasm"));
 const notices = [text(join(here, "../../LICENSE")), text(join(modules, "fflate/LICENSE")), crates()];
+const preludeCode = await prelude();
 const core = await part(PLAYER_MARK, notices, "js/main.js", wasm);
 const quickJsWasm = readFileSync(join(quickJs, "dist/emscripten-module.wasm"));
 const sandbox = await part(SANDBOX_MARK, [text(join(quickJs, "LICENSE"))], "js/sandbox-main.js", quickJsWasm);
 write("openbone.wasm", wasm);
+write("prelude.js", Buffer.from(preludeCode));
 write("openbone-player.js", Buffer.from(core + sandbox));
 console.log(`tools/web/dist/openbone-player.js: ${size(core + sandbox)}; without scripts ${size(core)}`);
 
@@ -53,7 +57,7 @@ async function part(mark, notices, entry, module) {
     format: "iife",
     target: ["chrome90", "firefox90", "safari15"],
     // QuickJS's loader works out where its file would be, even when it is handed the bytes.
-    define: { INLINED_WASM: JSON.stringify(inlined), "import.meta.url": '"file:///"' },
+    define: { INLINED_WASM: JSON.stringify(inlined), PRELUDE: JSON.stringify(preludeCode), "import.meta.url": '"file:///"' },
     write: false,
   });
   return `${mark}\n${notices.map((notice) => `/*\n${notice}\n*/\n`).join("")}${outputFiles[0]?.text}`;

@@ -17,7 +17,8 @@ async function start() {
   const { startSandbox } = await import("./js/sandbox.js");
   const runtime = await Runtime.start(wasm);
   const quickJs = createRequire(import.meta.url).resolve("@jitl/quickjs-wasmfile-release-sync/wasm");
-  runtime.sandbox = await startSandbox(await readFile(quickJs), processorTime);
+  const prelude = await readFile(new URL("dist/prelude.js", import.meta.url), "utf8");
+  runtime.sandbox = await startSandbox(await readFile(quickJs), prelude, processorTime);
   return runtime;
 }
 

@@ -14,7 +14,7 @@ pub use dragonbones::{dragonbones_atlas, dragonbones_skeleton};
 pub use mutate::mutate_values;
 pub use playing::{play, template};
 pub use recordings::{protocol, recording};
-pub use scripts::{generate_script, script};
+pub use scripts::{generate_script, script, timed_script};
 pub use states::restore;
 
 /// A fuzz target.

@@ -9,20 +9,45 @@ use openbone_runtime::{
 };
 use serde_json::Value;
 
-/// Any text, as a script, ends without a crash, and does the same twice unless the clock stops it.
+/// The processor time that an input may take, with the default budget of a call.
+const LIMIT: Duration = Duration::from_secs(1);
+/// Every input is first played with this part of that budget, which shows most to be quick.
+const TRIAL_SHARE: u32 = 50;
+
+/// Any text, as a script, ends without a crash and without the help of the clock, and does the same twice.
 pub fn script(data: &[u8]) {
     let code = String::from_utf8_lossy(data);
-    // An input takes several calls, so each gets a fiftieth of its usual budget.
-    let mut limits = ScriptLimits::default();
-    (limits.load, limits.call) = (Budget::Checks(60), Budget::Checks(20));
-    (limits.step, limits.deadline) = (Budget::Checks(150), Duration::from_millis(125));
-    let (Ok(first), Ok(second)) = (play(&code, limits), play(&code, limits)) else { return };
+    let [first, second] = [(); 2].map(|()| play(&code, limits(TRIAL_SHARE), 2).unwrap());
     let may_vary = ["Date", "random", "Weak", "Finalization", "globalThis", "this"];
     assert!(first == second || may_vary.iter().any(|word| code.contains(word)));
 }
 
+/// The check of [`script`], and that the script ends within a second. `clock` gives the thread's processor time.
+pub fn timed_script(data: &[u8], clock: impl Fn() -> Duration) {
+    let time = |work: &dyn Fn()| {
+        let start = clock();
+        work();
+        clock() - start
+    };
+    let trial = time(&|| script(data));
+    assert!(trial < LIMIT, "the trial took {trial:?}");
+    // The trial had two runs.
+    if trial > LIMIT * 2 / TRIAL_SHARE {
+        let whole = time(&|| drop(play(&String::from_utf8_lossy(data), limits(1), 1).unwrap()));
+        assert!(whole < LIMIT, "the input took {whole:?}");
+    }
+}
+
+/// The top level, a call and a step each get this part of the default budget of a call.
+fn limits(share: u32) -> ScriptLimits {
+    let mut limits = ScriptLimits::default();
+    let Budget::Checks(checks) = limits.call else { unreachable!("the default counts work") };
+    [limits.load, limits.call, limits.step] = [Budget::Checks(checks / u64::from(share)); 3];
+    limits
+}
+
 /// What the lamp reports with this for its script.
-fn play(code: &str, limits: ScriptLimits) -> Result<Vec<Report>, Error> {
+fn play(code: &str, limits: ScriptLimits, steps: usize) -> Result<Vec<Report>, Error> {
     static LAMP: LazyLock<Value> = LazyLock::new(|| {
         serde_json::from_slice(include_bytes!("../../../runtime/examples/lamp.obone")).unwrap()
     });
@@ -32,7 +57,7 @@ fn play(code: &str, limits: ScriptLimits) -> Result<Vec<Report>, Error> {
     let mut instance = Instance::with_scripts(&rig, QuickJs::new(limits));
     instance.use_state_machine("main")?;
     instance.pointer(Pointer::Down, 0.0, 0.0);
-    for _ in 0..2 {
+    for _ in 0..steps {
         instance.advance(0.1)?;
         instance.draw_list();
     }
@@ -59,10 +84,12 @@ static BUILT_INS: LazyLock<Vec<String>> = LazyLock::new(|| {
         ob.log(...found, typeof BigInt);
     }"#;
     let logged =
-        play(code, ScriptLimits::default()).unwrap().into_iter().find_map(|report| match report {
-            Report::Log { args, .. } => Some(args),
-            _ => None,
-        });
+        play(code, ScriptLimits::default(), 1).unwrap().into_iter().find_map(
+            |report| match report {
+                Report::Log { args, .. } => Some(args),
+                _ => None,
+            },
+        );
     let mut paths: Vec<_> =
         logged.unwrap().iter().map(|path| path.as_str().unwrap().to_owned()).collect();
     paths.pop();
@@ -125,6 +152,16 @@ const VALUES: &[&str] = &[
     "Symbol(V)",
     "new Array(60).fill().reduce(a => [a, a], V)",
     "new Array(N).fill().reduce(a => ({ __proto__: a }), {})",
+    "new Array(N).fill().reduce(a => new Proxy(a, {}), V)",
+    "new Array(N).fill().reduce(f => f.bind(), Object)",
+    "new Array(N).fill().reduce(a => a.take(1e9), new Array(N).keys())",
+    "Object.create(Object(V))",
+    "Object.assign(/a/g, { lastIndex: V, exec: V })",
+    "(key => Array.from({ length: N }, () => new WeakRef(key)))({})",
+    "new WeakMap()",
+    "(function* () { for (;;) yield V })()",
+    "(function () { return arguments })(V)",
+    "new Date()",
     "new Array(9).fill().reduce(a => a + a, V)",
 ];
 const SIZES: &[&str] = &["0", "3", "100", "4000", "3e4", "2e5", "2e6", "2 ** 32 - 1", "2 ** 53"];
@@ -152,6 +189,18 @@ const OPERATIONS: &[&str] = &[
     "A instanceof F",
     "+A",
     "let n = A; n++",
+    "A[A]++",
+    "A[0] -= A",
+    "[A[A]] = [A]",
+    "A.prototype = A",
+    "A.__proto__ = A",
+    "A instanceof A",
+    "with (A) a, b, c",
+    "(class extends A {})",
+    "const [x, ...y] = A",
+    "const { x, ...y } = A",
+    "switch (A) { case A: }",
+    "A.matchAll(A).next()",
     "[...A]",
     "({ ...A })",
     "F(...A)",

@@ -1,4 +1,4 @@
-//! The `ob` object of scripts. Everything crosses as JSON, and is converted as JavaScript would.
+//! The `ob` object of scripts. What it is given is what JSON can hold, and is converted as JavaScript would.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use serde_json::json;
 use super::Run;
 use crate::format::{Json, Node, Value};
 use crate::ids::{BoneId, InputId, SlotId};
-use crate::math::Inherit;
+use crate::math::{Inherit, Transform};
 use crate::pose::Pose;
 use crate::pose::slots::SlotPoses;
 use crate::rig::RigData;
@@ -18,7 +18,8 @@ use crate::rig::sound::EventType;
 use crate::save::saved;
 use crate::table::Table;
 use crate::{
-    BoneProperty, Color, Event, InputKind, InputValue, Pointer, Report, ScriptApi, ScriptError, js,
+    BoneProperty, Color, Event, InputKind, InputValue, Pointer, Report, ScriptApi, ScriptError,
+    ScriptReply, ScriptRequest, js,
 };
 
 /// What a script set on a bone, besides its numbers.
@@ -82,18 +83,8 @@ impl ScriptApi for Run<'_> {
         if !is_admitted {
             return Err(ScriptError::new(format!("ob.{method}: over the `events_per_step` limit")));
         }
-        rule!("script.values");
-        rule!("script.values", if method == "log");
+        probed!(mark_method(method));
         rule!("script.values", if args.items().any(is_null));
-        rule!("script.inputs", if method == "time");
-        rule!("script.inputs", if method == "input");
-        rule!("script.inputs", if method == "setInput");
-        rule!("script.inputs", if method == "fire");
-        rule!("script.pointer", if method == "pointer");
-        rule!("script.bone", if method == "bone");
-        rule!("script.set-bone", if method == "setBone");
-        rule!("script.slot", if method == "slot");
-        rule!("script.emit", if method == "emit");
         let answer = match method {
             "time" => Some(number(self.machine.time).to_string()),
             "input" => name.and_then(|name| self.describe_input(name)),
@@ -108,6 +99,74 @@ impl ScriptApi for Run<'_> {
         };
         Ok(answer)
     }
+
+    fn answer(&mut self, request: ScriptRequest<'_>) -> Option<ScriptReply> {
+        let reply = match request {
+            ScriptRequest::Time => ScriptReply::Number(exact(self.machine.time)?),
+            ScriptRequest::Pointer => {
+                let ([x, y], down) = (self.machine.pointer.position, self.machine.pointer.is_down);
+                ScriptReply::Pointer { x: exact(x)?, y: exact(y)?, down }
+            }
+            ScriptRequest::Input(name) => {
+                match self.inputs.values[self.definition.inputs.cell(name)?] {
+                    InputValue::Number(value) => ScriptReply::Number(exact(value)?),
+                    InputValue::Bool(value) => ScriptReply::Bool(value),
+                    InputValue::Text(_) => return None,
+                }
+            }
+            ScriptRequest::Bone(name) => {
+                let values = self.bone_values(name)?;
+                let is_finite = values.iter().all(|value| value.is_finite());
+                is_finite.then(|| ScriptReply::Bone(values.map(|value| value + 0.0)))?
+            }
+            ScriptRequest::SetNumber(name, value) => {
+                let value = exact(value)?.into();
+                self.admitted_input(name).map(|input| self.set_input(input, &value))?;
+                ScriptReply::Done
+            }
+            ScriptRequest::SetBool(name, value) => {
+                self.admitted_input(name).map(|input| self.set_input(input, &value.into()))?;
+                ScriptReply::Done
+            }
+            ScriptRequest::Fire(name) => {
+                self.admitted_input(name).map(|input| self.fire(input))?;
+                ScriptReply::Done
+            }
+            ScriptRequest::SetBone(name, values) => {
+                let bone = self.overridden_bone(name)?;
+                if values.iter().flatten().any(|value| !value.is_finite()) {
+                    return None;
+                }
+                for (&(_, property), value) in BoneProperty::WORDS.iter().zip(values) {
+                    if let Some(value) = value {
+                        self.machine.bone_overrides.set((bone, property), Some(value + 0.0));
+                    }
+                }
+                ScriptReply::Done
+            }
+        };
+        probed!(mark_method(request.method()));
+        Some(reply)
+    }
+}
+
+fn mark_method(method: &str) {
+    rule!("script.values");
+    rule!("script.values", if method == "log");
+    rule!("script.inputs", if method == "time");
+    rule!("script.inputs", if method == "input");
+    rule!("script.inputs", if method == "setInput");
+    rule!("script.inputs", if method == "fire");
+    rule!("script.pointer", if method == "pointer");
+    rule!("script.bone", if method == "bone");
+    rule!("script.set-bone", if method == "setBone");
+    rule!("script.slot", if method == "slot");
+    rule!("script.emit", if method == "emit");
+}
+
+/// A number as it comes out of JSON, unless that is `null`.
+fn exact(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value + 0.0)
 }
 
 impl Run<'_> {
@@ -156,6 +215,11 @@ impl Run<'_> {
         })
     }
 
+    /// An input that there is, if the step has room for the report of its change.
+    fn admitted_input(&mut self, name: &str) -> Option<InputId> {
+        self.definition.inputs.directory.find(name).filter(|_| self.outbox.admit())
+    }
+
     /// The event need not be one of the document's.
     fn emit_from_script(
         &mut self,
@@ -200,32 +264,24 @@ impl Run<'_> {
         exact.or_else(|| Some(input_to_json(&self.inputs.values[cell]).to_string()))
     }
 
-    fn describe_bone(&self, name: &str) -> Option<String> {
+    /// In the order of [`ScriptReply::BONE_KEYS`].
+    fn bone_values(&self, name: &str) -> Option<[f64; 8]> {
         let bone = self.rig.bones.directory.find(name)?;
         let (local, world) = (&self.pose.bones.local[bone], &self.pose.bones.world[bone]);
-        let members = [
-            ("{\"x\":", local.x),
-            (",\"y\":", local.y),
-            (",\"rotation\":", local.rotation),
-            (",\"scaleX\":", local.scale_x),
-            (",\"scaleY\":", local.scale_y),
-            (",\"worldX\":", world.x),
-            (",\"worldY\":", world.y),
-            (",\"worldRotation\":", world.rotation()),
-        ];
-        let mut json = String::with_capacity(256);
-        for (key, value) in members {
-            json += key;
-            js::with_number(value, |digits| {
-                json += if value.is_finite() { digits } else { "null" }
-            });
-        }
-        Some(json + "}")
+        let Transform { x, y, rotation, scale_x, scale_y, .. } = *local;
+        Some([x, y, rotation, scale_x, scale_y, world.x, world.y, world.rotation()])
+    }
+
+    fn describe_bone(&self, name: &str) -> Option<String> {
+        Some(object(ScriptReply::BONE_KEYS.into_iter().zip(self.bone_values(name)?.map(number))))
+    }
+
+    fn overridden_bone(&self, name: &str) -> Option<BoneId> {
+        Some(self.rig.bones.info[self.rig.bones.directory.find(name)?].canonical)
     }
 
     fn change_bone(&mut self, name: &str, changes: Node<'_>) {
-        let Some(bone) = self.rig.bones.directory.find(name) else { return };
-        let bone = self.rig.bones.info[bone].canonical;
+        let Some(bone) = self.overridden_bone(name) else { return };
         for (key, value) in changes.entries() {
             if let Some(property) = meaning(BoneProperty::WORDS, key) {
                 rule!("script.set-bone", degenerate if !matches!(value.value(), Value::Number(_)));

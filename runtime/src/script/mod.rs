@@ -1,7 +1,6 @@
 //! The seam between state machines and whatever runs their scripts.
 //!
-//! Everything crosses it as JSON text, as it does in the reference, so a script can hold on to nothing
-//! of the host's.
+//! Whatever crosses it is what JSON can hold, as in the reference, so a script can hold on to nothing of the host's.
 
 use std::convert::Infallible;
 
@@ -10,11 +9,13 @@ use crate::ScriptError;
 mod failures;
 #[cfg(feature = "scripting")]
 mod quickjs;
+mod request;
 pub mod sandbox;
 
 pub use failures::ScriptFailures;
 #[cfg(feature = "scripting")]
 pub use quickjs::{QuickJs, QuickJsScript};
+pub use request::{ScriptReply, ScriptRequest};
 
 /// A JavaScript engine for a document's scripts.
 ///
@@ -61,6 +62,13 @@ pub trait ScriptApi {
     ///
     /// The result is JSON too, or `None` for `undefined`. An error is to be thrown into the script.
     fn call(&mut self, method: &str, args_json: &str) -> Result<Option<String>, ScriptError>;
+
+    /// Does what [`call`](Self::call) would for the same arguments, without any text to write or read.
+    ///
+    /// `None` says that it has done nothing, and that `call` has the result or the error.
+    fn answer(&mut self, _request: ScriptRequest<'_>) -> Option<ScriptReply> {
+        None
+    }
 }
 
 #[cfg(feature = "scripting")]

@@ -159,3 +159,31 @@ fn half_of_an_emoji_is_forgotten_when_the_host_sets_the_input() {
         |report| if let Report::Log { args, .. } = report { args[0].as_u64() } else { None };
     assert_eq!(instance.drain_reports().filter_map(logged).collect::<Vec<_>>(), [0xD83D, 0xFFFD]);
 }
+
+/// An argument too many sends a call of `ob` the long way, as JSON.
+#[test]
+fn calls_without_json_do_what_those_with_it_do() {
+    let code = "const call = (method, ...args) => { try { ob.log(ob[method](...args, ...MORE)) } catch (e) { ob.log(e.message) } };
+        function onUpdate() {
+            for (const name of ['head', 'text', 'brightness', 'poke', 'missing', 'é', '😀'[0], 1]) {
+                for (const value of [2.5, -0, NaN, 1 / 0, true, '3', null]) {
+                    call('setInput', name, value), call('input', name), call('fire', name);
+                    call('setBone', name, { x: value, shearY: 7 }), call('bone', name);
+                }
+            }
+            const hidden = Object.defineProperty({ y: 2 }, 'x', { value: 9 });
+            const getter = { get rotation() { return ob.time() + 5 } };
+            for (const values of [hidden, getter, { __proto__: { scaleX: 3, toJSON: () => ({ scaleY: 2 }) } }, [1], {}]) {
+                call('setBone', 'arm', values);
+            }
+            call('bone', 'arm'), call('time'), call('pointer');
+        }";
+    let [short, long] = ["[]", "[0]"].map(|more| {
+        let mut instance = stepped(Instance::new(&lamp(&code.replace("MORE", more))));
+        instance.advance(STEP).unwrap();
+        (instance.drain_reports().collect::<Vec<_>>(), instance.bone("arm").unwrap().local)
+    });
+    assert_eq!(format!("{short:?}"), format!("{long:?}"));
+    assert!(short.0.len() > 500);
+    assert_eq!((short.1.y, short.1.scale_y), (2.0, 2.0));
+}

@@ -173,22 +173,30 @@ fn cheap_work_on_large_values_stays_cheap() {
 }
 
 #[test]
-fn the_clock_ends_what_is_not_counted_and_the_script_with_it() {
+fn what_makes_plain_operations_slow_is_charged() {
+    for case in cases("Slow") {
+        let (set_up, body) = case.split_once(" @ ").unwrap();
+        let code = format!(
+            "{set_up}; ob.log(); function f() {{ for (let i = 0; i < 2000; i++) {{ {body} }} }}"
+        );
+        let mut roomy = limits();
+        roomy.load = ScriptLimits::default().load;
+        let expected = r#"[] script "s", function f: over the `call` limit of 50 checks"#;
+        assert_eq!(play_with(roomy, &code), expected, "{case}");
+    }
+}
+
+#[test]
+fn the_clock_ends_a_script_for_good() {
     let mut patient = limits();
     (patient.call, patient.deadline) = (Budget::Checks(u64::MAX), Duration::from_millis(50));
-    for body in cases("Uncounted") {
-        let (mut host, mut log) = (QuickJs::new(patient), Log::default());
-        let code = format!("function f() {{ ob.log(); {body} }}");
-        let mut script = host.load("s", &code, &mut log).unwrap();
-        for _ in 0..2 {
-            let error = host.call(&mut script, "f", "[]", &mut log).unwrap_err().to_string();
-            assert_eq!(
-                error, r#"script "s", function f: over the `deadline` limit of 50ms"#,
-                "{body}"
-            );
-        }
-        assert_eq!(log.0.len(), 1);
+    let (mut host, mut log) = (QuickJs::new(patient), Log::default());
+    let mut script = host.load("s", "function f() { ob.log(); for (;;); }", &mut log).unwrap();
+    for _ in 0..2 {
+        let error = host.call(&mut script, "f", "[]", &mut log).unwrap_err().to_string();
+        assert_eq!(error, r#"script "s", function f: over the `deadline` limit of 50ms"#);
     }
+    assert_eq!(log.0.len(), 1);
 }
 
 #[cfg(any(unix, windows))]
@@ -236,9 +244,9 @@ fn a_function_that_keeps_overrunning_gets_less_and_less() {
         let result = host.call(&mut script, "f", &format!("[{stuck}]"), &mut log);
         assert_eq!(result.is_err(), stuck);
     }
-    // Each turn of the loop is two jumps, so a check is 5,000 of them.
+    // Each turn of the loop is two jumps and a call of a hook, of which a check has 10,000.
     let checks =
-        |json: &String| (json.trim_matches(['[', ']']).parse::<f64>().unwrap() / 5e3).round();
+        |json: &String| (json.trim_matches(['[', ']']).parse::<f64>().unwrap() * 3.0 / 1e4).round();
     assert_eq!(
         log.0.iter().map(checks).collect::<Vec<_>>(),
         [0.0, 50.0, 13.0, 4.0, 1.0, 0.0, 50.0]

@@ -10,7 +10,8 @@
  * @property {() => number} open_player
  * @property {() => number} ask_player
  * @property {() => number} ask_port
- * @property {(api: number) => number} ask_api
+ * @property {(services: number) => number} ask_services
+ * @property {(services: number) => number} post_to_services
  */
 
 const encoder = new TextEncoder();
@@ -85,12 +86,18 @@ export class Runtime {
 
   /**
    * @param {number} request
-   * @param {number} api
+   * @param {number} services
    */
-  #askSandbox(request, api) {
-    const reply = this.sandbox(this.#read(request), (method, args) => {
-      this.#write([method, args]);
-      return this.#read(this.#exports.ask_api(api));
+  #askSandbox(request, services) {
+    const reply = this.sandbox(this.#read(request), {
+      ask: (method, args) => {
+        this.#write([method, args]);
+        return this.#read(this.#exports.ask_services(services));
+      },
+      post: (mailbox) => {
+        this.#writeBytes(mailbox);
+        mailbox.set(this.#bytes(this.#exports.post_to_services(services), mailbox.length));
+      },
     });
     this.#write(reply);
   }

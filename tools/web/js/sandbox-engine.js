@@ -1,15 +1,16 @@
-// Loads QuickJS, and reaches the two things that its JavaScript interface hides: its allocator, and its countdown to the
-// next interrupt.
+// Loads QuickJS, and reaches the two things that its interface hides: its allocator, and its countdown to the next interrupt.
+// That is the C interface of `quickjs-emscripten`, since a call through its JavaScript one takes tens of microseconds.
 
 import variant from "@jitl/quickjs-wasmfile-release-sync";
-import { newQuickJSWASMModuleFromVariant, newVariant } from "quickjs-emscripten-core";
 
-/** @import { QuickJSContext, QuickJSSyncVariant } from "quickjs-emscripten-core" */
+/** @typedef {Awaited<ReturnType<typeof loadEngine>>} Engine */
 
 /**
- * @typedef {object} Account What the heap that is in use is charged to.
- * @property {(bytes: number) => boolean} admit Whether it may grow by this much.
+ * @typedef {object} Guest The script that is running, or whose heap is being made or freed.
+ * @property {(bytes: number) => boolean} admit Whether its heap may grow by this much.
  * @property {(bytes: number) => void} resize It has grown or shrunk.
+ * @property {() => boolean} poll Whether to interrupt it.
+ * @property {((first: number, second: number) => number)[]} functions Those of the host, whose ids count from 1.
  */
 
 /** In pages of 64 KiB: what the module starts with, and the most that it may get. The limits on heaps come first. */
@@ -23,16 +24,16 @@ export async function loadEngine(wasm) {
   const compiled = await WebAssembly.compile(withMoreExports(wasm));
   /** @type {WebAssembly.Exports} */
   let exports = {};
-  const emscriptenModule = {
-    instantiateWasm: async (/** @type {any} */ imports, /** @type {(instance: any) => void} */ onSuccess) => {
-      const instance = await WebAssembly.instantiate(compiled, imports);
-      exports = instance.exports;
-      onSuccess(instance);
-      return exports;
-    },
+  const instantiateWasm = async (/** @type {any} */ imports, /** @type {(instance: any) => void} */ onSuccess) => {
+    const instance = await WebAssembly.instantiate(compiled, imports);
+    exports = instance.exports;
+    onSuccess(instance);
   };
-  const build = /** @type {QuickJSSyncVariant} */ (/** @type {unknown} */ (variant));
-  const quickJs = await newQuickJSWASMModuleFromVariant(newVariant(build, { wasmMemory: memory, emscriptenModule }));
+  const build = /** @type {any} */ (variant);
+  const [load, Ffi] = await Promise.all([build.importModuleLoader(), build.importFFI()]);
+  const module = await load({ wasmMemory: memory, instantiateWasm });
+  /** @type {Record<keyof import("@jitl/quickjs-wasmfile-release-sync/ffi").QuickJSFFI, (...args: unknown[]) => number>} */
+  const ffi = new Ffi(module);
   const table = /** @type {WebAssembly.Table} */ (exports._table);
   const stackPointer = /** @type {WebAssembly.Global} */ (exports._stack);
 
@@ -43,21 +44,23 @@ export async function loadEngine(wasm) {
   const sizeOf = (/** @type {number} */ block) => (block ? read(block - 4) & ~7 : 0);
 
   const engine = {
-    /** @type {Account | undefined} */
-    account: undefined,
+    /** @type {Guest | undefined} */
+    guest: undefined,
+    ffi,
+    module,
     stackPointer,
     read,
     write: (/** @type {number} */ address, /** @type {number} */ value) => void (words()[address >>> 2] = value),
-    newContext: () => quickJs.newContext(),
+    bytes: (/** @type {number} */ address, /** @type {number} */ length) => new Uint8Array(words().buffer, address, length),
 
     /**
      * The address at which a new context counts down. It is the one word that goes down by one with each call.
-     * @param {QuickJSContext} vm
+     * @param {number} context
+     * @param {() => void} call
      */
-    findCountdown(vm) {
-      const context = /** @type {any} */ (vm).ctx.value;
+    findCountdown(context, call) {
       const afterACall = () => {
-        vm.evalCode("0").unwrap().dispose();
+        call();
         return words().slice(context >>> 2, (context + sizeOf(context) - 8) >>> 2);
       };
       const [before, after] = [afterACall(), afterACall()];
@@ -70,23 +73,30 @@ export async function loadEngine(wasm) {
     },
   };
 
+  module.callbacks = {
+    shouldInterrupt: () => Number(engine.guest?.poll()),
+    /** @type {(asyncify: unknown, context: number, self: number, count: number, args: number, id: number) => number} */
+    callFunction: (_, __, ___, ____, args, id) => engine.guest?.functions[id - 1]?.(args, ffi.QTS_ArgvGetJSValueConstPointer(args, 1)) ?? 0,
+    freeHostRef() {},
+  };
+
   // This build cannot ask the size of a block, so its own limit holds for each allocation and not for their sum. A runtime
   // begins with the table's indices of its `malloc`, `free` and `realloc`, where ours go instead.
-  const sample = quickJs.newRuntime();
-  const indices = [0, 4, 8].map((offset) => read(/** @type {any} */ (sample).rt.value + offset));
-  sample.dispose();
+  const sample = ffi.QTS_NewRuntime();
+  const indices = [0, 4, 8].map((offset) => read(sample + offset));
+  ffi.QTS_FreeRuntime(sample);
   const [, free, realloc] = indices.map((index) => table.get(index));
   /** @type {(state: number, block: number, bytes: number) => number} */
   const resize = (state, block, bytes) => {
     const old = sizeOf(block);
-    if (bytes >>> 0 > old && engine.account?.admit((bytes >>> 0) - old) === false) return 0;
+    if (bytes >>> 0 > old && engine.guest?.admit((bytes >>> 0) - old) === false) return 0;
     const result = realloc(state, block, bytes);
-    if (result || !bytes) engine.account?.resize(sizeOf(result) - old);
+    if (result || !bytes) engine.guest?.resize(sizeOf(result) - old);
     return result;
   };
   const metered = await asWasmFunctions({
     m: (/** @type {number} */ state, /** @type {number} */ bytes) => resize(state, 0, bytes),
-    f: (/** @type {number} */ state, /** @type {number} */ block) => (engine.account?.resize(-sizeOf(block)), free(state, block)),
+    f: (/** @type {number} */ state, /** @type {number} */ block) => (engine.guest?.resize(-sizeOf(block)), free(state, block)),
     r: resize,
   });
   indices.forEach((index, which) => table.set(index, metered[which]));

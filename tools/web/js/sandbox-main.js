@@ -3,4 +3,4 @@
 import { inlinedWasm } from "./bytes.js";
 import { startSandbox } from "./sandbox.js";
 
-window.OpenBoneSandbox = () => startSandbox(inlinedWasm(), () => performance.now());
+window.OpenBoneSandbox = () => startSandbox(inlinedWasm(), PRELUDE, () => performance.now());

@@ -19,6 +19,8 @@ export class Meter {
   #heap = 0;
   /** @type {Entry | undefined} No limit applies outside an entry. */
   #entry;
+  /** What each unit counts for in this entry, and at the start of the next. */
+  multipliers = { now: 1, later: 1 };
 
   /**
    * @typedef {object} Entry
@@ -61,18 +63,19 @@ export class Meter {
    * @param {number} budget
    */
   start(budget) {
+    this.multipliers.now = this.multipliers.later;
     const full = this.#heapOver(-MAX_OVERDRAFT);
     if (!full) this.#entry = { budget, units: 0, nextLook: 0, wallStart: performance.now(), clockStart: this.#clock(), reserve: GRACE_BYTES };
     return full;
   }
 
-  /** Ends the entry, and gives what it used and the limit that it ran into. */
-  stop() {
+  /** @param {number} last Ends the entry after these units. Gives what it used, and the limit that it ran into. */
+  stop(last) {
     const { units = 0, budget = 0, clockStart = 0, end, full } = this.#entry ?? {};
     this.#entry = undefined;
     /** @type {Failure | undefined} */
     const failure = end === "budget" && full ? { cause: "full", heap: full } : end && { cause: end };
-    return { units: Math.min(units, budget), ms: this.#clock() - clockStart, failure };
+    return { units: Math.min(units + last * this.multipliers.now, budget), ms: this.#clock() - clockStart, failure };
   }
 
   /**
@@ -82,7 +85,7 @@ export class Meter {
   spend(units, isInterrupt = false) {
     const entry = this.#entry;
     if (!entry) return false;
-    entry.units += units;
+    entry.units += units * this.multipliers.now;
     if (entry.units > entry.budget) entry.end ??= "budget";
     if (!entry.end && (isInterrupt || entry.units >= entry.nextLook)) {
       entry.nextLook = entry.units + UNITS_PER_LOOK;

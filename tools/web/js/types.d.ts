@@ -106,7 +106,7 @@ export type Order =
   | { type: "stop"; voice: number };
 
 export type ScriptRequest =
-  | { type: "start"; prelude: string; code: string; limits: ScriptLimits; features: { bigInts: boolean; directEval: boolean } }
+  | { type: "start"; code: string; limits: ScriptLimits; features: { bigInts: boolean; directEval: boolean } }
   | { type: "run"; id: number; job: Job; units: number }
   | { type: "drop"; id: number };
 export interface ScriptLimits {
@@ -132,13 +132,19 @@ export interface ScriptReply {
   units?: number;
   ms?: number;
 }
-/** Calls `ob.<method>` with the JSON of its arguments. */
-export type Api = (method: string, args: string) => { json?: string | null; error?: string };
+/** The `Services` of runtime/src/script/sandbox. */
+export interface Api {
+  ask(method: string, args: string): { json?: string | null; error?: string };
+  /** Replaces the letter in a mailbox by its answer. */
+  post(mailbox: Uint8Array): void;
+}
 export type Sandbox = (request: ScriptRequest, api: Api) => ScriptReply;
 
 declare global {
   /** A WebAssembly module, deflated and in base64, which the build writes in. */
   const INLINED_WASM: string;
+  /** Likewise, what every script's engine runs first. */
+  const PRELUDE: string;
 
   interface Window {
     OpenBone?: object;

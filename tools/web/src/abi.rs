@@ -6,8 +6,10 @@
 #![allow(unsafe_code, reason = "the boundary to JavaScript")]
 
 use std::cell::RefCell;
+use std::ptr;
 
-use openbone_runtime::{ScriptApi, mend_surrogates};
+use openbone_runtime::mend_surrogates;
+use openbone_runtime::sandbox::{Mailbox, Services};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -22,14 +24,11 @@ thread_local! {
     static PORT: RefCell<Port> = RefCell::default();
 }
 
-/// What a running script can reach, as JavaScript holds it.
-type ApiPointer<'a> = *mut Option<&'a mut dyn ScriptApi>;
-
 #[cfg(target_arch = "wasm32")]
 #[link(wasm_import_module = "host")]
 unsafe extern "C" {
     /// Hands a request to the sandbox, which leaves its reply in the inbox.
-    fn sandbox(request: *const u8, api: *mut u8);
+    fn sandbox(request: *const u8, services: *mut u8);
 }
 
 /// Lets the crate build on other targets, for its tests and lints.
@@ -38,14 +37,14 @@ unsafe fn sandbox(_: *const u8, _: *mut u8) {
     INBOX.take();
 }
 
-/// Asks the sandbox, whose scripts reach `api` in the meantime.
+/// Asks the sandbox, whose scripts reach `services` in the meantime.
 pub(crate) fn ask_sandbox<T: DeserializeOwned>(
     request: &Value,
-    mut api: Option<&mut dyn ScriptApi>,
+    services: Option<&mut Services<'_>>,
 ) -> Result<T, String> {
-    let api: ApiPointer<'_> = &raw mut api;
+    let services = services.map_or(ptr::null_mut(), ptr::from_mut);
     // SAFETY: the request ends in a zero byte, and JavaScript keeps neither pointer past the call.
-    unsafe { sandbox(send(request), api.cast()) };
+    unsafe { sandbox(send(request), services.cast()) };
     receive()
 }
 
@@ -106,19 +105,35 @@ extern "C" fn ask_port() -> *const u8 {
     reply(PORT.with_borrow_mut(|port| port.answer(receive()?, &DOCUMENT.take())))
 }
 
-/// Calls a method of `ob` for the running script. The inbox holds its name and the JSON of its arguments.
+/// The prelude's `host.ask`. The inbox holds the name of a method and the JSON of its arguments.
 ///
 /// # Safety
 ///
-/// `api` is what the present call of the import was given.
+/// `services` is what the present call of the import was given.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn ask_api(api: *mut u8) -> *const u8 {
-    let api: ApiPointer<'_> = api.cast();
+unsafe extern "C" fn ask_services(services: *mut u8) -> *const u8 {
     // SAFETY: `ask_sandbox` is further down the stack, and does not touch its exclusive borrow until we return.
-    let api = unsafe { &mut *api };
+    let services = unsafe { services.cast::<Services<'_>>().as_mut() };
     reply(receive().and_then(|(method, args): (String, String)| {
-        let api = api.as_mut().ok_or("no script is running")?;
-        let json = api.call(&method, &args).map_err(|error| error.to_string())?;
-        Ok(json!({ "json": json }))
+        let json = services.ok_or("no script is running")?.ask(&method, &args);
+        Ok(json!({ "json": json.map_err(|error| error.to_string())? }))
     }))
+}
+
+/// The prelude's `host.post`. The inbox holds the bytes of a [`Mailbox`], and so does the reply.
+///
+/// # Safety
+///
+/// As for [`ask_services`].
+#[unsafe(no_mangle)]
+unsafe extern "C" fn post_to_services(services: *mut u8) -> *const u8 {
+    let mut mail: Mailbox = INBOX.with_borrow(|inbox| bytemuck::pod_read_unaligned(inbox));
+    // SAFETY: as in `ask_services`.
+    if let Some(services) = unsafe { services.cast::<Services<'_>>().as_mut() } {
+        services.post(&mut mail);
+    }
+    OUTBOX.with_borrow_mut(|outbox| {
+        bytemuck::bytes_of(&mail).clone_into(outbox);
+        outbox.as_ptr()
+    })
 }

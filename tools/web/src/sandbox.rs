@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use openbone_runtime::sandbox::{self, Engine, Failure, Features, Job, Outcome, PRELUDE};
-use openbone_runtime::{Budget, ScriptApi, ScriptLimits};
+use openbone_runtime::sandbox::{self, Engine, Failure, Features, Job, Outcome, Services};
+use openbone_runtime::{Budget, ScriptLimits};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -34,8 +34,8 @@ struct Reply {
     ms: f64,
 }
 
-fn ask(request: &Value, api: Option<&mut dyn ScriptApi>) -> Reply {
-    ask_sandbox(request, api).unwrap_or_else(|text| Reply {
+fn ask(request: &Value, services: Option<&mut Services<'_>>) -> Reply {
+    ask_sandbox(request, services).unwrap_or_else(|text| Reply {
         failure: Some(Failure::Broken { text }),
         ..Reply::default()
     })
@@ -56,7 +56,8 @@ impl Engine for Page {
             "stackBytes": limits.stack_bytes,
             "deadlineMs": limits.deadline.as_secs_f64() * 1e3,
         });
-        let request = json!({ "type": "start", "prelude": PRELUDE, "limits": limits, "code": code, "features": features });
+        let request =
+            json!({ "type": "start", "limits": limits, "code": code, "features": features });
         let Reply { id, failure, .. } = ask(&request, None);
         failure.map_or_else(|| Ok(Realm(id)), Err)
     }
@@ -66,10 +67,10 @@ impl Engine for Page {
         realm: &mut Realm,
         job: Job<'_>,
         budget: Budget,
-        api: &mut dyn ScriptApi,
+        services: &mut Services<'_>,
     ) -> Outcome {
         let request = json!({ "type": "run", "id": realm.0, "job": job, "units": budget.units() });
-        let reply = ask(&request, Some(api));
+        let reply = ask(&request, Some(services));
         Outcome {
             result: reply.failure.map_or(Ok(!reply.is_missing), Err),
             units: reply.units as u64,

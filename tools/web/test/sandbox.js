@@ -16,7 +16,7 @@ const cases = (heading) =>
 
 const runtime = await Runtime.start(read("../dist/openbone.wasm"));
 const quickJs = readFileSync(createRequire(import.meta.url).resolve("@jitl/quickjs-wasmfile-release-sync/wasm"));
-const sandbox = await startSandbox(quickJs, () => performance.now());
+const sandbox = await startSandbox(quickJs, read("../dist/prelude.js").toString(), () => performance.now());
 
 /** Starts the lamp with this for each of its scripts, and gives the logs and then the errors. */
 function play(code, { callUnits, deadlineMs = Infinity, copies = 1 } = {}) {
@@ -48,13 +48,15 @@ test("nothing outlasts the budget", () => each("Endless", hook, /^script "s", fu
 test("large values are charged by their size", () => each("Charged", onLargeValues, /over the `call` limit/, { callUnits: 5e5 }));
 // Without the native engine's shortcuts, the hooks themselves count for more.
 test("cheap work on large values stays cheap", () => each("Cheap", onLargeValues, /^$/, { callUnits: 1e6 }));
-test("the clock ends what is not counted", () => each("Uncounted", hook, /over the `deadline` limit/, { callUnits: Infinity, deadlineMs: 50 }));
+const afterSetUp = (line) => line.replace(/(.*) @ (.*)/, (_, setUp, body) => `${setUp}; ob.log(); ${hook(`for (let i = 0; i < 2000; i++) { ${body} }`)}`);
+test("what makes plain operations slow is charged", () => each("Slow", afterSetUp, /^\[] .*over the `call` limit/, { callUnits: 5e5 }));
+test("the clock ends a script", () => assert.match(play(hook("for (;;);"), { callUnits: Infinity, deadlineMs: 50 }), /over the `deadline` limit/));
 test("guards and hooks change no result", () => each("True", (check) => `ob.log(${check})`, /^\[true]$/));
 test("memory ends at the heap limit", () => each("Greedy", hook, /over the `heap_bytes` limit of 8388608$/));
 
 test("live scripts share the total heap, and give it back", () => {
   for (let round = 0; round < 2; round++) {
-    const errors = play("const kept = new ArrayBuffer(7.2e6)", { copies: 20 });
+    const errors = play("const kept = new ArrayBuffer(7.1e6)", { copies: 20 });
     assert.equal(errors.split("over the `total_heap_bytes` limit").length - 1, 2, errors);
   }
 });

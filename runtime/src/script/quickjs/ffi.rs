@@ -1,9 +1,9 @@
-//! One metered QuickJS runtime. All of the sandbox's `unsafe` is here.
+//! One metered QuickJS runtime. All of the sandbox's `unsafe` is here, and in `shortcuts` and `direct`.
 
 #![allow(unsafe_code, reason = "the boundary to QuickJS, which is written in C")]
 
 use std::cell::Cell;
-use std::ffi::{CStr, c_int};
+use std::ffi::CStr;
 use std::panic::{self, AssertUnwindSafe, RefUnwindSafe, UnwindSafe};
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
@@ -16,10 +16,10 @@ use rquickjs::{
     CatchResultExt, Context, Ctx, Exception, Function, Object, Persistent, Runtime, Value, qjs,
 };
 
+use super::direct::Keys;
 use super::meter::Meter;
-use super::{reply, stack};
-use crate::ScriptApi;
-use crate::script::sandbox::{Budget, Failure, Outcome, PRELUDE};
+use super::{shortcuts, stack};
+use crate::script::sandbox::{self, Budget, Failure, Outcome, Services};
 
 /// What the engine sets its countdown to before it calls the interrupt handler. A regular expression calls the handler
 /// after as many steps, and leaves the countdown alone.
@@ -61,7 +61,7 @@ impl Callers {
 }
 
 /// What the engine's callbacks need.
-struct Shared {
+pub(super) struct Shared {
     meter: Meter,
     /// The jumps and calls that are left until the next interrupt, within the context. See [`find_countdown`].
     countdown: Cell<Option<NonNull<i32>>>,
@@ -69,10 +69,31 @@ struct Shared {
     interval: Cell<i32>,
     /// Both are set only during [`Machine::enter`].
     runtime: Cell<Option<NonNull<qjs::JSRuntime>>>,
-    api: Cell<Option<NonNull<dyn ScriptApi>>>,
+    services: Cell<Option<NonNull<Services<'static>>>>,
+    pub keys: Cell<Keys>,
+}
+
+thread_local! {
+    static RUNNING: Cell<Option<NonNull<Shared>>> = const { Cell::new(None) };
 }
 
 impl Shared {
+    /// Gives `work` that of the machine which this thread is in, if there is one.
+    pub(super) fn running<T>(work: impl FnOnce(&Self) -> T) -> Option<T> {
+        // SAFETY: `Machine::enter` sets it only while it borrows the machine.
+        RUNNING.get().map(|shared| work(unsafe { shared.as_ref() }))
+    }
+
+    /// Does nothing outside an entry.
+    pub(super) fn serve<T>(&self, work: impl FnOnce(&mut Services<'_>) -> T) -> Option<T> {
+        let mut services = self.services.take()?;
+        // SAFETY: `enter` holds the exclusive borrow that this came from, and while it is taken out
+        // of the cell nothing else can use it.
+        let result = work(unsafe { services.as_mut() });
+        self.services.set(Some(services));
+        Some(result)
+    }
+
     fn limit_stack(&self, bytes: usize) {
         if let Some(runtime) = self.runtime.get() {
             // SAFETY: the runtime outlives `enter`, and this only sets two of its fields.
@@ -105,15 +126,18 @@ impl Shared {
         // SAFETY: as in `rewind`. Only a running context polls.
         let left = self.countdown.get().map(|countdown| unsafe { countdown.read() });
         let steps = if left == Some(FULL_COUNTDOWN) { 0 } else { FULL_COUNTDOWN as u64 };
-        let is_spent = self.spend(steps + self.rewind(self.meter.interval()));
+        self.meter.spend(steps + self.rewind(self.meter.interval()));
+        self.meter.look_at_clock();
+        let is_spent = self.halt_if_spent();
         if is_spent {
             self.meter.allow_for_interrupt();
         }
         is_spent
     }
 
-    fn spend(&self, units: u64) -> bool {
-        self.meter.spend(units);
+    /// Counts work, and tells whether the budget is spent.
+    pub(super) fn spend(&self, units: f64) -> bool {
+        self.meter.spend(units as u64);
         self.halt_if_spent()
     }
 
@@ -131,13 +155,13 @@ impl Shared {
 }
 
 impl Machine {
-    /// `set_up` is given the prelude's `Host`, with its functions. No limit applies to it.
+    /// `set_up` is given the prelude's `host`, with its functions. No limit applies to it.
     pub(super) fn new(
         meter: Meter,
         set_up: impl for<'js> FnOnce(&Ctx<'js>, Object<'js>) -> rquickjs::Result<()>,
     ) -> Result<Self, String> {
-        let (countdown, interval, runtime, api) = Default::default();
-        let shared = Rc::new(Shared { meter, countdown, interval, runtime, api });
+        let (countdown, interval, runtime, services, keys) = Default::default();
+        let shared = Rc::new(Shared { meter, countdown, interval, runtime, services, keys });
         let allocator = MeteredAllocator(Rc::clone(&shared));
         let runtime = Runtime::new_with_alloc(allocator).map_err(|error| error.to_string())?;
         // Starting makes next to no garbage, but more objects than the first collection would wait for.
@@ -147,6 +171,7 @@ impl Machine {
             let countdown =
                 find_countdown(&ctx).ok_or("its countdown to interrupts was not found")?;
             shared.countdown.set(Some(countdown));
+            shared.keys.set(Keys::new(&ctx));
             let done = host(&ctx, &shared).and_then(|host| set_up(&ctx, host));
             done.catch(&ctx).map_err(|error| error.to_string())
         })?;
@@ -155,37 +180,37 @@ impl Machine {
         Ok(Self { callers: Callers::default(), context, shared })
     }
 
-    /// Runs `work` within the limits, while `ob` leads to `api`.
+    /// Runs `work` within the limits, while the prelude has these `services`.
     pub(super) fn enter(
         &mut self,
         budget: Budget,
-        api: &mut dyn ScriptApi,
+        services: &mut Services<'_>,
         work: impl FnOnce(&Ctx<'_>, &mut Callers, &Meter) -> Result<bool, Failure>,
     ) -> Outcome {
         let Self { callers, context, shared } = self;
         if let Err(failure) = shared.meter.start(budget) {
             return Outcome { result: Err(failure), units: 0, time: Duration::ZERO };
         }
-        // SAFETY: this only erases the lifetime, and the pointer is withdrawn below, even after a panic.
-        let api = unsafe {
-            std::mem::transmute::<NonNull<dyn ScriptApi + '_>, NonNull<dyn ScriptApi>>(api.into())
-        };
+        // This erases the lifetime, and the pointer is withdrawn below, even after a panic.
+        let services = NonNull::from(services).cast();
         let runtime = context.get_runtime_ptr();
         // SAFETY: the context keeps its runtime alive. The limit has to count from the present depth,
         // not from the depth at which the script was loaded.
         unsafe { qjs::JS_UpdateStackTop(runtime) };
         shared.runtime.set(NonNull::new(runtime));
-        shared.api.set(Some(api));
+        shared.services.set(Some(services));
         shared.limit_stack(shared.meter.limits.stack_bytes);
         shared.rewind(shared.meter.interval());
 
+        let outer = RUNNING.replace(Some(NonNull::from(&**shared)));
         let result = panic::catch_unwind(AssertUnwindSafe(|| {
             context.with(|ctx| work(&ctx, callers, &shared.meter))
         }));
+        RUNNING.set(outer);
 
-        let (last_units, was_full) = (shared.rewind(0), shared.meter.full_heap().is_some());
-        let (units, time, limit) = shared.meter.stop();
-        shared.api.set(None);
+        let was_full = shared.meter.full_heap().is_some();
+        let (units, time, limit) = shared.meter.stop(shared.rewind(0));
+        shared.services.set(None);
         shared.runtime.set(None);
         // SAFETY: the runtime is alive, and at rest.
         unsafe {
@@ -197,7 +222,7 @@ impl Machine {
         }
         let result = result.unwrap_or_else(|payload| panic::resume_unwind(payload));
         // A limit holds even if the script has managed to return.
-        Outcome { result: limit.map_or(result, Err), units: units.saturating_add(last_units), time }
+        Outcome { result: limit.map_or(result, Err), units, time }
     }
 }
 
@@ -223,73 +248,21 @@ fn find_countdown(ctx: &Ctx<'_>) -> Option<NonNull<i32>> {
     found.next().filter(|_| found.next().is_none()).map(|index| unsafe { words.add(index) })
 }
 
-/// The functions of the prelude's `Host`.
+/// The functions of the prelude's `host`.
 fn host<'js>(ctx: &Ctx<'js>, shared: &Rc<Shared>) -> rquickjs::Result<Object<'js>> {
-    let (asked, charged) = (Rc::clone(shared), Rc::clone(shared));
+    let [asked, charged, scaled] = [(); 3].map(|()| Rc::clone(shared));
     let ask = move |ctx: Ctx<'js>, method: String, json: String| {
-        let Some(mut api) = asked.api.take() else { return Ok(None) };
-        // SAFETY: `enter` holds the exclusive borrow that this came from, and while it is taken out
-        // of the cell nothing else can use it.
-        let result = unsafe { api.as_mut() }.call(&method, &json);
-        asked.api.set(Some(api));
-        let reply = result.map_err(|error| Exception::throw_message(&ctx, &error.to_string()))?;
-        reply.map(|json| reply::to_value(&ctx, &json)).transpose()
+        let result = asked.serve(|services| services.ask(&method, &json)).unwrap_or(Ok(None));
+        result.map_err(|error| Exception::throw_message(&ctx, &error.to_string()))
     };
+    let spend = move |units: f64| charged.spend(units);
+    let scale = move |now: f64, later: f64| scaled.meter.scale(now as u64, later as u64);
     let host = Object::new(ctx.clone())?;
     host.set("ask", Function::new(ctx.clone(), ask)?)?;
-    host.set("spend", Function::new(ctx.clone(), move |units: f64| charged.spend(units as u64))?)?;
-    // SAFETY: the function has the signature of its kind, and the value is handed over.
-    let shortcut = unsafe {
-        let kind = qjs::JSCFunctionEnum_JS_CFUNC_generic;
-        let raw =
-            qjs::JS_NewCFunction2(ctx.as_raw().as_ptr(), Some(shortcut), c"".as_ptr(), 4, kind, 0);
-        owned(ctx, raw)?
-    };
-    host.set("shortcut", shortcut)?;
+    host.set("spend", Function::new(ctx.clone(), spend)?)?;
+    host.set("scale", Function::new(ctx.clone(), scale)?)?;
+    shortcuts::add_to(ctx, &host)?;
     Ok(host)
-}
-
-/// `Host.shortcut`. It is written against the C interface because it runs for most operators of a script.
-unsafe extern "C" fn shortcut(
-    ctx: *mut qjs::JSContext,
-    _: qjs::JSValue,
-    _: c_int,
-    args: *mut qjs::JSValue,
-) -> qjs::JSValue {
-    unsafe extern "C" fn call(
-        ctx: *mut qjs::JSContext,
-        this: qjs::JSValue,
-        count: c_int,
-        args: *mut qjs::JSValue,
-        _: c_int,
-        functions: *mut qjs::JSValue,
-    ) -> qjs::JSValue {
-        // SAFETY: the engine passes `count` arguments and the two values that the function was made with. All are
-        // borrowed, and the result is owned.
-        unsafe {
-            let (plain, guarded) = (*functions, *functions.add(1));
-            for index in 0..count as usize {
-                let tag = qjs::JS_VALUE_GET_TAG(*args.add(index));
-                if let qjs::JS_TAG_STRING | qjs::JS_TAG_STRING_ROPE | qjs::JS_TAG_BIG_INT = tag {
-                    return qjs::JS_Call(ctx, guarded, this, count, args);
-                }
-            }
-            match count {
-                _ if !qjs::JS_IsUndefined(plain) => qjs::JS_Call(ctx, plain, this, count, args),
-                0 => qjs::JS_UNDEFINED,
-                _ => qjs::JS_DupValue(ctx, *args),
-            }
-        }
-    }
-    // SAFETY: the engine pads the arguments to this function's length of 4, and copies the two that it is to keep.
-    unsafe {
-        let (mut length, name) =
-            (0, qjs::JS_ToCStringLen2(ctx, ptr::null_mut(), *args.add(2), false));
-        qjs::JS_ToInt32(ctx, &raw mut length, *args.add(3));
-        let function = qjs::JS_NewCFunctionData2(ctx, Some(call), name, length, 0, 2, args);
-        qjs::JS_FreeCString(ctx, name);
-        function
-    }
 }
 
 /// The prelude's function. It is compiled once for the process, which is most of what a script would take to start.
@@ -299,7 +272,7 @@ pub(super) fn prelude<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<Function<'js>> {
     let compile = || {
         Context::full(&Runtime::new().ok()?).ok()?.with(|ctx| {
             let flags = qjs::JS_EVAL_TYPE_GLOBAL | qjs::JS_EVAL_FLAG_COMPILE_ONLY;
-            let compiled = eval(&ctx, PRELUDE, c"<prelude>", flags).ok()?;
+            let compiled = eval(&ctx, &sandbox::prelude(), c"<prelude>", flags).ok()?;
             let flags = qjs::JS_WRITE_OBJ_BYTECODE
                 | qjs::JS_WRITE_OBJ_STRIP_SOURCE
                 | qjs::JS_WRITE_OBJ_STRIP_DEBUG;
@@ -332,7 +305,7 @@ pub(super) fn prelude<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<Function<'js>> {
 /// # Safety
 ///
 /// `raw` is a value of this context that the caller owns.
-unsafe fn owned<'js>(ctx: &Ctx<'js>, raw: qjs::JSValue) -> rquickjs::Result<Value<'js>> {
+pub(super) unsafe fn owned<'js>(ctx: &Ctx<'js>, raw: qjs::JSValue) -> rquickjs::Result<Value<'js>> {
     // SAFETY: that is the caller's promise.
     let value = unsafe { Value::from_raw(ctx.clone(), raw) };
     if value.is_exception() { Err(rquickjs::Error::Exception) } else { Ok(value) }

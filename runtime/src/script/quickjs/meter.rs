@@ -18,6 +18,8 @@ const GRACE_BYTES: usize = 256 << 10;
 const INTERRUPT_BYTES: usize = 32 << 10;
 /// A script that keeps this much of those bytes is not entered again.
 const MAX_OVERDRAFT: usize = 1 << 20;
+/// The work after which the clock is read although no interrupt is due.
+const UNITS_PER_LOOK: u64 = 8192;
 
 pub(super) struct Meter {
     pub limits: ScriptLimits,
@@ -28,6 +30,8 @@ pub(super) struct Meter {
     stopwatch: Cell<Option<Stopwatch>>,
     budget: Cell<Budget>,
     units: Cell<u64>,
+    /// What each unit counts for in this entry, and at the start of the next.
+    multipliers: Cell<[u64; 2]>,
     /// The wall time before which the deadline cannot have been reached.
     safe_until: Cell<Duration>,
     end: Cell<Option<End>>,
@@ -53,6 +57,7 @@ impl Meter {
             stopwatch: Cell::new(None),
             budget: Cell::new(limits.load),
             units: Cell::new(0),
+            multipliers: Cell::new([1; 2]),
             safe_until: Cell::default(),
             end: Cell::new(None),
             reserve: Cell::new(0),
@@ -67,13 +72,15 @@ impl Meter {
         }
         self.stopwatch.set(Some(Stopwatch::start()));
         self.budget.set(budget);
+        self.multipliers.update(|[_, later]| [later; 2]);
         self.reserve.set(GRACE_BYTES);
         self.safe_until.set(Duration::ZERO);
         Ok(())
     }
 
-    /// Ends the entry. Gives its units and its time, and the limit that it ran into.
-    pub(super) fn stop(&self) -> (u64, Duration, Option<Failure>) {
+    /// Ends the entry after some last `units`. Gives its units and its time, and the limit that it ran into.
+    pub(super) fn stop(&self, units: u64) -> (u64, Duration, Option<Failure>) {
+        self.count(units);
         let time = self.stopwatch.take().map(|it| it.processor_time()).unwrap_or_default();
         let failure = match (self.end.take(), self.full.take()) {
             (Some(End::Deadline), _) => Some(Failure::Deadline),
@@ -86,23 +93,39 @@ impl Meter {
 
     /// How many jumps and calls may pass between two looks at the clock. On a large heap, each can take long.
     pub(super) fn interval(&self) -> i32 {
-        if self.heap.get() > 1 << 20 { 8 } else { 64 }
+        if self.heap.get() > 1 << 20 { 32 } else { 256 }
     }
 
-    /// Counts work, and tells whether the entry has to end.
-    pub(super) fn spend(&self, units: u64) -> bool {
-        let Some(stopwatch) = self.stopwatch.get() else { return false };
-        if self.is_spent() {
-            return true;
+    /// Counts work, which may end the entry.
+    pub(super) fn spend(&self, units: u64) {
+        if self.stopwatch.get().is_none() || self.is_spent() {
+            return;
         }
-        self.units.update(|used| used.saturating_add(units));
+        let before = self.units.get();
+        self.count(units);
         // All of the work in the world is over even a budget of time.
         if self.units.get() > self.budget.get().units().min(u64::MAX - 1) {
             self.end.set(Some(End::Budget));
-        } else {
+        } else if self.units.get() / UNITS_PER_LOOK != before / UNITS_PER_LOOK {
+            self.look_at_clock();
+        }
+    }
+
+    /// Ends the entry if its time is up.
+    pub(super) fn look_at_clock(&self) {
+        if let Some(stopwatch) = self.stopwatch.get().filter(|_| !self.is_spent()) {
             self.end.set(self.read_clock(&stopwatch));
         }
-        self.is_spent()
+    }
+
+    /// The prelude's `host.scale`.
+    pub(super) fn scale(&self, now: u64, later: u64) {
+        self.multipliers.set([now, later]);
+    }
+
+    fn count(&self, units: u64) {
+        let [times, _] = self.multipliers.get();
+        self.units.update(|used| used.saturating_add(units.saturating_mul(times)));
     }
 
     fn read_clock(&self, stopwatch: &Stopwatch) -> Option<End> {

@@ -1,12 +1,13 @@
 //! The native sandbox: one QuickJS runtime for each script.
 
 mod clock;
+mod direct;
 mod ffi;
 mod math;
 mod meter;
 mod musl;
 mod realm;
-mod reply;
+mod shortcuts;
 mod stack;
 
 use std::fmt;

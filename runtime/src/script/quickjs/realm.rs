@@ -10,8 +10,9 @@ use rquickjs::{Coerced, Ctx, Function, Object, Value, qjs};
 use super::ffi::{self, Callers, Machine, eval};
 use super::math;
 use super::meter::Meter;
-use crate::ScriptApi;
-use crate::script::sandbox::{Budget, Engine, Failure, Features, Heap, Job, Outcome, ScriptLimits};
+use crate::script::sandbox::{
+    Budget, Engine, Failure, Features, Heap, Job, Outcome, ScriptLimits, Services,
+};
 
 /// The file name that a script's own code has in a stack trace.
 const FILE: &CStr = c"<script>";
@@ -52,9 +53,9 @@ impl Engine for Native {
         realm: &mut Realm,
         job: Job<'_>,
         budget: Budget,
-        api: &mut dyn ScriptApi,
+        services: &mut Services<'_>,
     ) -> Outcome {
-        realm.enter(budget, api, |ctx, callers, meter| {
+        realm.enter(budget, services, |ctx, callers, meter| {
             // Describing what was thrown can run the script's code too, so it happens within the budget.
             perform(ctx, callers, job).unwrap_or_else(|error| {
                 let thrown = ctx.catch();
@@ -95,15 +96,23 @@ fn perform(
         Job::Find { name } => snippet(&format!("typeof {name} === 'function'"))?.get().map(Ok),
         Job::Call { name, args } => {
             // It looks the name up on every call, since a script may assign another function to it.
-            let caller = callers.get_or_make(ctx, name, || {
-                let code = format!(
-                    "__args => __args.length === 1 ? {name}(__args[0]) : {name}(...__args)"
-                );
-                snippet(&code)?.get::<Function<'_>>()
-            })?;
-            Ok(discard(caller.call((ctx.json_parse(args)?,))?))
+            let caller = callers.get_or_make(ctx, name, || snippet(&caller_of(name))?.get())?;
+            Ok(discard(match lone_number(args) {
+                Some(number) => caller.call((Value::new_float(ctx.clone(), number),))?,
+                None => caller.call((ctx.json_parse(args)?,))?,
+            }))
         }
     }
+}
+
+/// Code for a function that calls the script's function `name`, with one number or with an array of arguments.
+fn caller_of(name: &str) -> String {
+    format!("__args => typeof __args === 'number' ? {name}(__args) : {name}(...__args)")
+}
+
+/// The number that the arguments of a call hold, if that is all. Such are those of `onUpdate`.
+fn lone_number(args: &str) -> Option<f64> {
+    args.strip_prefix('[')?.strip_suffix(']')?.parse().ok()
 }
 
 /// Drops what a script returned, with the effects that the reference's reading of it has.

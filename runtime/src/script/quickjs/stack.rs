@@ -3,7 +3,7 @@
 /// rquickjs takes a larger stack limit, like one of zero, to mean none at all.
 const MAX_BYTES: usize = 16 << 20;
 /// For what goes on beyond the engine's checks: the frames between two of them, `ob`, and instrumenting for `eval`.
-const SPARE_BYTES: usize = 3 << 20;
+const SPARE_BYTES: usize = 6 << 20;
 
 /// What the engine is told that it may use.
 pub(super) fn limit(stack_bytes: usize) -> usize {

@@ -4,15 +4,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Budget, Features, ScriptLimits};
-use crate::ScriptApi;
+use super::{Budget, Features, ScriptLimits, Services};
 
 /// Runs JavaScript, and stops it at the limits that it is told.
 pub trait Engine {
     /// One script's heap and globals.
     type Realm;
 
-    /// Makes a realm for `code`, in which the [prelude](super::PRELUDE) has run.
+    /// Makes a realm for `code`, in which the [prelude](super::prelude()) has run.
     fn start(
         &mut self,
         limits: &ScriptLimits,
@@ -26,7 +25,7 @@ pub trait Engine {
         realm: &mut Self::Realm,
         job: Job<'_>,
         budget: Budget,
-        api: &mut dyn ScriptApi,
+        services: &mut Services<'_>,
     ) -> Outcome;
 }
 

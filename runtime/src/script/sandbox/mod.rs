@@ -1,11 +1,14 @@
 //! The rules of the sandbox, which are the same for the native engine and the web player's.
 //!
-//! Three things count a script's work. The [`Engine`] counts jumps, calls and allocations. The [`PRELUDE`] charges
+//! Three things count a script's work. The [`Engine`] counts jumps, calls and allocations. The [`prelude()`] charges
 //! for built-ins. The `instrument` module rewrites the script to charge for operators. This module sets the budgets.
 
 mod engine;
 mod instrument;
 mod limits;
+mod mail;
+mod prelude;
+mod services;
 mod step;
 
 use foldhash::HashMap;
@@ -14,12 +17,13 @@ pub use self::engine::{Engine, Failure, Heap, Job, Outcome};
 pub use self::instrument::Features;
 use self::instrument::{Refusal, instrument, is_module};
 pub use self::limits::{Budget, ScriptLimits};
+pub use self::mail::Mailbox;
+use self::mail::Names;
+pub use self::prelude::prelude;
+pub use self::services::Services;
 use self::step::StepUsage;
 use super::{ScriptApi, ScriptError, ScriptHost};
-use crate::{ScriptErrorKind, mend_surrogates};
-
-/// Global code whose value is a function. An engine calls that with the `Host` that the code describes.
-pub const PRELUDE: &str = include_str!("prelude.js");
+use crate::ScriptErrorKind;
 
 /// What a step is charged for entering a script, for starting a realm, and for each byte that is compiled.
 const ENTRY_UNITS: u64 = 200;
@@ -40,6 +44,7 @@ pub struct Script<R> {
     name: Box<str>,
     realm: R,
     features: Features,
+    names: Names,
     /// Why it is not entered again.
     stopped: Option<String>,
     functions: HashMap<Box<str>, Function>,
@@ -116,12 +121,18 @@ impl<E: Engine> Sandbox<E> {
             }
             other => other,
         };
+        let more = instrumented.as_ref().map_or(0, |it| it.units);
+        if compiling + more > load.1.units() {
+            return Err(self.stop(Failure::Budget, load));
+        }
+        self.charge_step(Default::default(), more);
         let features = instrumented.as_ref().map(|it| it.features).unwrap_or_default();
         let realm = self.engine.start(&self.limits, code, features);
         let mut script = Script {
             name: name.into(),
             realm: realm.map_err(|failure| self.stop(failure, load))?,
             features,
+            names: Names::default(),
             stopped: None,
             functions: HashMap::default(),
         };
@@ -148,7 +159,12 @@ impl<E: Engine> Sandbox<E> {
         if let Some(cause) = &script.stopped {
             return Err((Failure::Budget, cause.clone()));
         }
-        let mut services = Services { api, features: script.features, stopped: None };
+        let mut services = Services {
+            api: api.map(|api| api as &mut dyn ScriptApi),
+            features: script.features,
+            names: &mut script.names,
+            stopped: None,
+        };
         let Outcome { result, units, time } =
             self.engine.run(&mut script.realm, job, share, &mut services);
         self.charge_step(time, units.min(share.units()));
@@ -260,41 +276,4 @@ fn error(place: std::fmt::Arguments<'_>, (failure, cause): Stop) -> ScriptError 
         Failure::Broken { .. } => ScriptErrorKind::Engine,
     };
     ScriptError { message, kind }
-}
-
-/// Answers the prelude's own requests, and passes on those of `ob`.
-struct Services<'a, 'api> {
-    api: Option<&'a mut (dyn ScriptApi + 'api)>,
-    features: Features,
-    stopped: Option<String>,
-}
-
-impl Services<'_, '_> {
-    /// What `eval` is to run in place of the code in a JSON string.
-    fn instrument(&self, json: &str) -> Result<String, String> {
-        let json = mend_surrogates(json.into());
-        let code: String = serde_json::from_str(&json).map_err(|error| error.to_string())?;
-        let instrumented = instrument(&code, self.features)
-            .map_err(|refusal| refusal.to_string().replace("SyntaxError: ", ""))?;
-        if instrumented.features.big_ints && !self.features.big_ints {
-            return Err("only a script that names `BigInt` can compile code that uses it".into());
-        }
-        Ok(instrumented.code)
-    }
-}
-
-impl ScriptApi for Services<'_, '_> {
-    fn call(&mut self, method: &str, argument: &str) -> Result<Option<String>, ScriptError> {
-        match method {
-            "stop" => {
-                self.stopped = Some(argument.to_owned());
-                Ok(None)
-            }
-            "instrument" => Ok(Some(match self.instrument(argument) {
-                Ok(code) => serde_json::json!(code).to_string(),
-                Err(cause) => serde_json::json!([cause]).to_string(),
-            })),
-            _ => self.api.as_mut().map_or(Ok(None), |api| api.call(method, argument)),
-        }
-    }
 }

@@ -40,3 +40,25 @@ fn bench_reports_the_time_of_a_frame() {
     bench(2, &["--animation", "nobody"]).says("nobody");
     bench(2, &[]).says("--animation");
 }
+
+/// These recordings are the TypeScript reference's. `docs/differences.md` has the three that we do not follow.
+#[test]
+fn odd_documents_play_as_in_the_reference_or_validate_objects() {
+    let (sandbox, folder) =
+        (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/reference"));
+    let output = sandbox.run(1, &["check", "--exact", "--verbose", folder]);
+    output.says("11 passed, 3 failed");
+    for (name, ours, problem) in [
+        (
+            "attachment-named-constructor",
+            r#"region "constructor" in slot "s" is drawn"#,
+            "not-portable",
+        ),
+        ("mesh-odd-vertices", r#"event "e" does not fire"#, "wrong-length"),
+        ("script-setbone-tofixed", r#"bone "b" is off"#, "not-portable"),
+    ] {
+        output.says(&format!("FAIL reference::{name}::c")).says(ours);
+        let document = format!("{folder}/{name}.obone");
+        sandbox.run(1, &["validate", "--no-assets", "--deny-warnings", &document]).says(problem);
+    }
+}

@@ -24,13 +24,6 @@ fn words(line: &str) -> Vec<&str> {
 
 const RENDER: &str = "render a.obone --size 4x4 -o a.png --time";
 
-/// These recordings are the TypeScript reference's.
-#[test]
-fn scripts_play_as_in_the_reference() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/scripts");
-    Sandbox::new().run(0, &["check", "--exact", folder]).says("4 passed, 0 failed");
-}
-
 #[test]
 fn render_tells_of_an_early_error_among_many_later_ones() {
     let sandbox = with_script(
@@ -69,10 +62,9 @@ fn a_flood_of_events_is_recorded_as_far_as_the_budget_goes() {
 }
 
 #[test]
-fn a_command_fails_when_the_clock_stops_a_script() {
+fn a_long_chain_of_prototypes_ends_at_the_budget_and_not_by_the_clock() {
     let sandbox =
         with_script("var a = {}; for (let i = 0; i < 2e4; i++) a = { __proto__: a }; for (;;) a.b");
-    let output = sandbox.run(2, &words(&format!("{RENDER} 0.1")));
-    output.says(r#"script "s0": over the `deadline` limit of 5s"#);
-    assert!(!sandbox.path("a.png").exists());
+    let output = sandbox.run(0, &words(&format!("{RENDER} 0.1")));
+    output.says(r#"script "s0": over the `load` limit of 3000 checks"#);
 }

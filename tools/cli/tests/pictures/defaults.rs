@@ -139,7 +139,13 @@ fn validate_agrees_with_render() {
 fn a_huge_job_ends_within_a_gigabyte() {
     let folder = with_small();
     fs::write(folder.path("text.obone"), include_str!("../data/defaults/long-text.obone")).unwrap();
+    let long_text = include_str!("../data/defaults/long-text.obone");
+    fs::write(folder.path("10kb.obone"), long_text.replace("{t}", &"word ".repeat(2_000))).unwrap();
+    let flood = include_str!("../../../../runtime/tests/sandbox/documents/emit.obone");
+    fs::write(folder.path("emit.obone"), flood).unwrap();
     for (line, status, message) in [
+        ("record emit.obone -o a.json", 0, "over the `call` limit"),
+        ("render 10kb.obone --no-system-fonts -o a.png", 0, "wrote"),
         ("render text.obone --time 0.02 --no-system-fonts -o a.png", 0, "wrote"),
         ("render small.obone --size 16384x16384 -o a.png", 2, "the limit in all is 67108864"),
         ("render small.obone --size 8192x8192 -o a.gif", 2, "its limit of 16777216"),

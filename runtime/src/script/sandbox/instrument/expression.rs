@@ -2,34 +2,55 @@
 
 use std::ops::Range;
 
+use super::length::SPELLING_TOKENS;
 use super::lexer::{Kind, regexp_length, template_length};
-use super::{Hook, Parser, Refusal, Result, Scope};
+use super::write::{Key, Target};
+use super::{Hook, Parser, Refusal, Result};
 
 /// A literal of this many bytes takes no time to read.
 const SHORT: usize = 64;
-/// After this many accesses without a call, one is put in. Each can be slow, as when a prototype chain is long.
-const ACCESSES_PER_CALL: usize = 16;
 
-/// What the source shows of a value. Each says less than the one before.
+/// What the source shows of a value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Size {
+pub(super) enum Size {
+    /// A boolean, or a number that is quick to spell, since its exponent is small.
+    Plain,
+    /// That, any other number, or a BigInt that has been paid for.
+    Number,
     /// A short string, `null` or `undefined`, which `==` does not make a number of the other side for.
     Inert,
-    /// A number, a boolean, a function, or a BigInt that has been paid for.
+    /// Any of those, or a new function or literal object. What an object is converted to is paid for by the function
+    /// that returns it.
     Small,
     Unknown,
-    /// A sum of unknown values that has yet to be [bounded](Hook::Bound). The engine joins strings without copying them,
-    /// so the heap's limit does not keep them from doubling.
-    Sum,
+}
+
+impl Size {
+    /// That of a value which is of one size or the other.
+    fn or(self, other: Self) -> Self {
+        match self.max(other) {
+            Self::Inert if self != other => Self::Small,
+            larger => larger,
+        }
+    }
+
+    pub(super) fn is_number(self) -> bool {
+        self <= Self::Number
+    }
+
+    /// Whether using it as a key, or joining it to a string, takes no time.
+    fn is_quick_to_spell(self) -> bool {
+        matches!(self, Self::Plain | Self::Inert)
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Value {
     start: usize,
     end: usize,
-    size: Size,
-    /// Where the `.` or `[` is, if it is a property of something.
-    accessor: Option<usize>,
+    pub size: Size,
+    /// What it names, if it can be written to.
+    pub target: Option<Target>,
 }
 
 impl Value {
@@ -37,7 +58,7 @@ impl Value {
         self.start..self.end
     }
 
-    fn is_known(self) -> bool {
+    pub(super) fn is_known(self) -> bool {
         self.size <= Size::Small
     }
 }
@@ -58,30 +79,28 @@ fn precedence(operator: &str) -> Option<u8> {
     })
 }
 
+/// Whether a string literal can be that of a number with an exponent.
+fn may_be_slow_number(literal: &str) -> bool {
+    literal.contains(|c: char| c.is_ascii_digit()) && literal.contains(['e', 'E', '\\'])
+}
+
+/// What compiling a regular expression takes, as `chargeCompiling` of the prelude reckons it.
+fn regexp_units(source: &str) -> u64 {
+    let length = source.len() as u64;
+    let pairs = if source.contains('(') { length * length / 256 } else { 0 };
+    pairs + if source.contains('{') { length * 256 } else { 0 }
+}
+
 impl Parser<'_> {
     /// What was read since `start`.
     fn value(&self, start: usize, size: Size) -> Value {
-        Value { start, end: self.end, size, accessor: None }
+        Value { start, end: self.end, size, target: None }
     }
 
     pub(super) fn weigh(&mut self, value: Value) {
         if !value.is_known() {
             self.wrap(value.span(), Hook::Weigh);
         }
-    }
-
-    fn settle(&mut self, mut value: Value) -> Value {
-        if value.size == Size::Sum {
-            self.wrap(value.span(), Hook::Bound);
-            value.size = Size::Unknown;
-        }
-        value
-    }
-
-    /// Counts an access, and tells whether a call is due.
-    fn count_access(&mut self) -> bool {
-        self.accesses += 1;
-        self.accesses >= ACCESSES_PER_CALL
     }
 
     /// The value is that after the last comma.
@@ -94,18 +113,9 @@ impl Parser<'_> {
         }
     }
 
-    /// What is assigned to something. A function stays bare, because it takes its name from there.
-    pub(super) fn stored_value(&mut self, allows_in: bool) -> Result<Value> {
-        let value = self.assignment(allows_in)?;
-        if self.count_access() && !value.is_known() {
-            self.wrap(value.span(), Hook::Pace);
-        }
-        Ok(value)
-    }
-
     pub(super) fn assignment(&mut self, allows_in: bool) -> Result<Value> {
         self.nested(|parser| {
-            let first = parser.token;
+            let (first, before) = (parser.token, parser.tokens);
             if parser.scope.is_generator && parser.eat("yield") {
                 if !parser.is_at_statement_end()
                     && !matches!(parser.token.text, ")" | "]" | "," | ":")
@@ -115,85 +125,30 @@ impl Parser<'_> {
                 }
                 return Ok(parser.value(first.start, Size::Unknown));
             }
+            let mark = parser.parts.len();
             let left = parser.binary(0, allows_in)?;
-            let left = parser.settle(left);
+            let mut target = None;
             let size = if parser.eat("=>") {
+                parser.make_pattern(mark);
+                parser.writes.add(left.span());
                 let is_async = first.text == "async" && left.end > first.end();
-                parser.within(Scope { is_async, is_generator: false }, |parser| {
-                    if parser.is_at("{") {
-                        parser.block()
-                    } else {
-                        let body = parser.assignment(allows_in)?;
-                        parser.pay_for_creations(body.span());
-                        Ok(())
-                    }
-                })?;
+                parser.arrow_body(is_async, parser.tokens - before, allows_in)?;
                 Size::Small
             } else if parser.eat("?") {
                 let yes = parser.assignment(true)?;
                 parser.expect(":")?;
-                yes.size.max(parser.assignment(allows_in)?.size)
+                yes.size.or(parser.assignment(allows_in)?.size)
             } else if parser.token.kind == Kind::Mark && parser.token.text.ends_with('=') {
+                parser.make_pattern(mark);
+                // In a pattern, this is a target with its default.
+                target = left.target;
                 parser.assign(left, allows_in)?
             } else {
                 return Ok(left);
             };
-            Ok(parser.value(first.start, size))
+            parser.parts.truncate(mark);
+            Ok(Value { target, ..parser.value(first.start, size) })
         })
-    }
-
-    /// The rest of an assignment to `target`.
-    fn assign(&mut self, target: Value, allows_in: bool) -> Result<Size> {
-        let operator = self.next();
-        let value = self.stored_value(allows_in)?;
-        let whole = target.start..self.end;
-        match operator.text {
-            "=" => return Ok(value.size),
-            "&&=" | "||=" | "??=" => return Ok(Size::Unknown),
-            "+=" if value.is_known() && !self.features.big_ints => return Ok(Size::Unknown),
-            "+=" => {
-                self.wrap(whole, Hook::Bound);
-                return Ok(Size::Unknown);
-            }
-            "**=" if self.raise(target, operator.start..operator.end()) => return Ok(Size::Small),
-            _ => self.weigh(value),
-        }
-        if self.features.big_ints {
-            self.wrap(whole, Hook::Bound);
-        }
-        Ok(Size::Small)
-    }
-
-    /// Has `target **= value` call the hook, unless the target is written in a way that does not allow it.
-    fn raise(&mut self, target: Value, operator: Range<usize>) -> bool {
-        let text = &self.code[target.span()];
-        let is_path = text
-            .trim_matches(['(', ')'])
-            .chars()
-            .all(|c| c.is_alphanumeric() || "_$#.".contains(c));
-        if is_path {
-            self.replace(operator, format!("= true.__pow({text},"));
-        } else {
-            let Some(accessor) = target.accessor.filter(|_| !text.starts_with("super")) else {
-                return false;
-            };
-            let last = target.end - 1;
-            if text.ends_with(']') {
-                self.replace(accessor..accessor + 1, ",");
-                self.replace(last..target.end, ")");
-            } else {
-                let name = super::Token::read(self.code, accessor + 1);
-                if name.text.starts_with('#') {
-                    return false;
-                }
-                self.replace(accessor..accessor + 1, ",");
-                self.replace(name.start..name.end(), format!("'{}')", name.text));
-            }
-            self.insert_before(target.start, " true.__raise(");
-            self.replace(operator, "(");
-        }
-        self.insert_after(self.end, ")");
-        true
     }
 
     /// Reads the operators that bind tighter than `floor`.
@@ -210,7 +165,7 @@ impl Parser<'_> {
                 self.insert_before(left.start, " true.__pow(");
                 self.replace(operator.start..operator.end(), ",");
                 self.insert_after(right.end, ")");
-                Size::Small
+                Size::Number
             } else {
                 self.meter(left, operator.text, right)
             };
@@ -219,26 +174,43 @@ impl Parser<'_> {
         Ok(left)
     }
 
+    /// Meters the `+` or `+=` that spans `whole`.
+    ///
+    /// It may spell a number. And the engine joins strings without copying them, so the heap's limit does not keep them
+    /// from doubling.
+    pub(super) fn sum(&mut self, left: Value, right: Value, whole: Range<usize>) -> Size {
+        let (larger, smaller) = (left.size.max(right.size), left.size.min(right.size));
+        if self.features.big_ints {
+            self.wrap(whole, Hook::Bound);
+            return Size::Unknown;
+        } else if larger.is_number() {
+            return larger;
+        } else if [left.size, right.size].contains(&Size::Inert) {
+            self.length.unpaid += SPELLING_TOKENS;
+        } else if smaller != Size::Plain {
+            self.wrap(whole, Hook::Bound);
+        }
+        larger.max(Size::Small)
+    }
+
     fn meter(&mut self, left: Value, operator: &str, right: Value) -> Size {
-        let is_text = |side: Value| self.code[side.start..].starts_with(['"', '\'']);
-        self.creations += usize::from(operator == "+" && (is_text(left) || is_text(right)));
         match operator {
-            "??" | "||" | "&&" => return self.settle(left).size.max(self.settle(right).size),
-            "+" if self.features.big_ints => {
+            "??" | "||" | "&&" => return left.size.or(right.size),
+            "+" => {
                 // Adding a BigInt to a string spells it out.
-                for side in [left, right].into_iter().filter(|side| !side.is_known()) {
-                    self.wrap(side.span(), Hook::Bound);
+                if self.features.big_ints {
+                    for side in [left, right].into_iter().filter(|side| !side.is_known()) {
+                        self.wrap(side.span(), Hook::Bound);
+                    }
                 }
-                return Size::Sum;
+                return self.sum(left, right, left.start..right.end);
             }
-            "+" if !left.is_known() && !right.is_known() => return Size::Sum,
-            "+" => return left.size.max(right.size).max(Size::Small),
-            "instanceof" if self.count_access() => self.wrap(left.span(), Hook::Pace),
             "instanceof" => {}
             "===" | "!==" if left.is_known() || right.is_known() => {}
             "==" | "!=" if left.size == Size::Inert || right.size == Size::Inert => {}
             // Only strings of the same length are compared, so one side tells.
-            "in" | "===" | "!==" => self.weigh(left),
+            "===" | "!==" => self.weigh(left),
+            "in" => _ = self.weigh_key(left),
             _ => {
                 self.weigh(left);
                 self.weigh(right);
@@ -247,47 +219,63 @@ impl Parser<'_> {
                 }
             }
         }
-        Size::Small
+        self.size_after(operator, left.size.max(right.size))
+    }
+
+    /// That of the number or the boolean which an operator makes of these operands.
+    pub(super) fn size_after(&self, operator: &str, operands: Size) -> Size {
+        match operator {
+            _ if self.features.big_ints => Size::Number,
+            "*" | "/" | "%" | "**" => Size::Number,
+            "-" | "+" | "++" | "--" => operands.min(Size::Number),
+            _ => Size::Plain,
+        }
     }
 
     fn unary(&mut self) -> Result<Value> {
         let first = self.token;
         let size = match first.text {
-            "+" | "-" | "~" | "!" | "++" | "--" | "void" | "delete" => Size::Small,
+            "+" | "-" | "~" | "!" | "++" | "--" | "void" | "delete" => Size::Number,
             "typeof" => Size::Inert,
             "await" if self.scope.is_async => Size::Unknown,
             _ => {
                 let value = self.chain(true)?;
-                let is_updated = !self.token.opens_line && (self.eat("++") || self.eat("--"));
-                return Ok(if is_updated { self.value(first.start, Size::Small) } else { value });
+                if self.token.opens_line || !matches!(self.token.text, "++" | "--") {
+                    return Ok(value);
+                }
+                let operator = self.next();
+                self.step(value, operator);
+                return Ok(self.value(first.start, value.size.min(Size::Number)));
             }
         };
         self.next();
         let operand = self.nested(Self::unary)?;
-        if matches!(first.text, "+" | "-" | "~") {
-            self.weigh(operand);
+        match first.text {
+            "+" | "-" | "~" => self.weigh(operand),
+            "++" | "--" => self.step(operand, first),
+            _ => {}
         }
+        let size = if size.is_number() { self.size_after(first.text, operand.size) } else { size };
         Ok(self.value(first.start, size))
     }
 
     /// A value with the properties and calls after it. Calls are not allowed in what follows a `new`.
     fn chain(&mut self, allows_calls: bool) -> Result<Value> {
-        let first = self.token;
+        let (first, mark) = (self.token, self.parts.len());
         let mut value = self.primary(allows_calls)?;
-        // A hook's call would change the meaning of these.
-        let mut allows_hook = allows_calls && !matches!(first.text, "super" | "import" | "new");
         loop {
-            let token = self.token;
+            let (token, mut key) = (self.token, Key::Other);
             match token.text {
                 "." | "[" => {
-                    if self.count_access() && allows_hook {
-                        self.wrap(value.span(), Hook::Pace);
-                    }
                     self.next();
-                    if token.text == "." { self.name()? } else { self.key()? }
+                    if token.text == "." {
+                        self.name()?
+                    } else {
+                        key = self.key()?
+                    }
+                    self.parts.truncate(mark);
                 }
                 "?." => {
-                    allows_hook = false;
                     self.next();
                     if self.token.kind == Kind::Word {
                         self.name()?;
@@ -296,36 +284,56 @@ impl Parser<'_> {
                 "(" if allows_calls => {
                     self.next();
                     self.list(")")?;
-                    self.accesses = 0;
                 }
                 "`" => self.template()?,
                 _ => return Ok(value),
             }
-            let accessor = matches!(token.text, "." | "[").then_some(token.start);
-            value = Value { accessor, ..self.value(first.start, Size::Unknown) };
+            let (start, end, accessor) = (first.start, self.end, Some(token.start));
+            let target =
+                matches!(token.text, "." | "[").then_some(Target { start, end, accessor, key });
+            value = Value { target, ..self.value(start, Size::Unknown) };
         }
     }
 
+    fn weigh_key(&mut self, key: Value) -> Key {
+        if key.size.is_quick_to_spell() {
+            return if key.size == Size::Plain { Key::Number } else { Key::Other };
+        }
+        let first = self.edits.len();
+        self.wrap(key.span(), Hook::Weigh);
+        Key::Weighed(first)
+    }
+
     /// The rest of a computed key, after its `[`.
-    pub(super) fn key(&mut self) -> Result {
+    pub(super) fn key(&mut self) -> Result<Key> {
+        let mark = self.parts.len();
         let key = self.expression(true)?;
-        self.weigh(key);
-        self.expect("]")
+        let kind = self.weigh_key(key);
+        self.parts.truncate(mark);
+        self.expect("]").map(|()| kind)
     }
 
     pub(super) fn primary(&mut self, allows_calls: bool) -> Result<Value> {
         let first = self.token;
-        self.creations += usize::from(matches!(first.text, "[" | "{" | "`" | "/" | "/=" | "new"));
+        self.length.creations +=
+            usize::from(matches!(first.text, "[" | "{" | "`" | "/" | "/=" | "new"));
+        let mut target = None;
         let size = match first.text {
-            "(" | "[" => {
+            "(" => {
                 self.next();
-                let last = self.list(if first.text == "(" { ")" } else { "]" })?;
-                last.filter(|_| first.text == "(").map_or(Size::Unknown, |last| last.size)
+                let last = self.list(")")?;
+                target = last.and_then(|last| last.target);
+                last.map_or(Size::Unknown, |last| last.size)
             }
-            "{" => self.object().map(|()| Size::Unknown)?,
+            "[" => {
+                self.next();
+                self.list("]").map(|_| Size::Small)?
+            }
+            "{" => self.object().map(|()| Size::Small)?,
             "`" => self.template().map(|()| Size::Unknown)?,
             "/" | "/=" => {
                 self.resume_at(first.start + regexp_length(&self.code[first.start..]));
+                self.compiling += regexp_units(&self.code[first.start..self.end]);
                 Size::Unknown
             }
             "class" => self.class().map(|()| Size::Small)?,
@@ -337,7 +345,7 @@ impl Parser<'_> {
                 }
                 Size::Unknown
             }
-            _ if first.is_eval() => self.eval(allows_calls).map(|()| Size::Unknown)?,
+            _ if first.is("eval") => self.eval(allows_calls).map(|()| Size::Unknown)?,
             _ if self.is_at_function() => self.function().map(|()| Size::Small)?,
             _ => {
                 self.name()?;
@@ -347,23 +355,31 @@ impl Parser<'_> {
                 {
                     self.name()?;
                 }
+                self.scope.uses_arguments |= first.is("arguments");
+                let variable =
+                    Target { start: first.start, end: self.end, accessor: None, key: Key::Other };
+                target = (first.kind == Kind::Word).then_some(variable);
                 match (first.kind, first.text) {
                     _ if first.text.len() > SHORT && first.kind != Kind::Word => Size::Unknown,
-                    (Kind::Text, _) | (_, "null" | "undefined") => Size::Inert,
-                    (Kind::Number, _) | (_, "true" | "false") => Size::Small,
-                    _ if first.text.starts_with('#') => Size::Small,
-                    _ => Size::Unknown,
+                    (Kind::Text, text) if may_be_slow_number(text) => Size::Unknown,
+                    (Kind::Text, _) | (_, "null") => Size::Inert,
+                    (_, "undefined") if self.numbers.is_unwritten(first.text) => Size::Inert,
+                    (Kind::Number, text) if text.contains(['e', 'E', 'n']) => Size::Number,
+                    (Kind::Number, _) | (_, "true" | "false") => Size::Plain,
+                    _ if first.text.starts_with('#') => Size::Inert,
+                    _ if self.features.big_ints => Size::Unknown,
+                    (_, name) => self.numbers.size_of(name),
                 }
             }
         };
-        Ok(self.value(first.start, size))
+        Ok(Value { target, ..self.value(first.start, size) })
     }
 
     /// The name `eval`, with its arguments if this is a direct call.
     fn eval(&mut self, allows_calls: bool) -> Result {
         let name = self.next();
         if allows_calls && self.is_at("(") && !matches!(self.peek().text, ")" | "...") {
-            self.needed.direct_eval = true;
+            (self.needed.direct_eval, self.scope.uses_arguments) = (true, true);
             self.next();
             let code = self.assignment(true)?;
             self.insert_before(code.start, "true.__code(eval,");
@@ -381,7 +397,11 @@ impl Parser<'_> {
         while !self.eat(closing) {
             if !self.eat(",") {
                 self.eat("...");
-                last = Some(self.assignment(true)?);
+                let value = self.assignment(true)?;
+                if closing == "]" {
+                    self.note_part(value);
+                }
+                last = Some(value);
             }
         }
         Ok(last)
@@ -391,15 +411,36 @@ impl Parser<'_> {
         self.next();
         while !self.eat("}") {
             if self.features.direct_eval
-                && self.token.is_eval()
+                && self.token.is("eval")
                 && matches!(self.peek().text, "," | "}")
             {
                 let name = self.next();
                 self.insert_after(name.end(), ": true.__hide(eval)");
-            } else if self.eat("...")
-                || (!self.eat(",") && !self.member()? && (self.eat(":") || self.eat("=")))
-            {
-                self.assignment(true)?;
+            } else if self.eat("...") {
+                let value = self.assignment(true)?;
+                self.note_part(value);
+                self.wrap_unless_in_pattern(value, Hook::Spread);
+            } else if !self.eat(",") {
+                self.property()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn property(&mut self) -> Result {
+        let key = self.token.text;
+        if self.member()? {
+            return Ok(());
+        }
+        if self.eat("=") {
+            let mark = self.parts.len();
+            self.assignment(true)?;
+            self.parts.truncate(mark);
+        } else if self.eat(":") {
+            let value = self.assignment(true)?;
+            self.note_part(value);
+            if !value.is_known() && (key.contains("__proto__") || key.contains('\\')) {
+                self.wrap_unless_in_pattern(value, Hook::Link);
             }
         }
         Ok(())
@@ -413,7 +454,9 @@ impl Parser<'_> {
             if !goes_on {
                 return Ok(());
             }
-            self.expression(true)?;
+            if !self.expression(true)?.size.is_quick_to_spell() {
+                self.length.unpaid += SPELLING_TOKENS;
+            }
             if !self.is_at("}") {
                 return Err(self.refuse(Refusal::Syntax));
             }

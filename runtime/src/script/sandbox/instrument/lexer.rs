@@ -51,8 +51,11 @@ impl<'a> Token<'a> {
         Self { kind, text: &rest[..length], start: code.len() - rest.len(), opens_line }
     }
 
-    /// Whether it is the name `eval`, however its letters are escaped.
-    pub fn is_eval(&self) -> bool {
+    /// Whether it is this word, however its letters are escaped.
+    pub fn is(&self, word: &str) -> bool {
+        if !self.text.contains('\\') {
+            return self.text == word;
+        }
         let mut parts = self.text.split("\\u");
         let mut name = parts.next().unwrap_or_default().to_owned();
         for part in parts {
@@ -61,7 +64,7 @@ impl<'a> Token<'a> {
             name.extend(u32::from_str_radix(digits, 16).ok().and_then(char::from_u32));
             name += rest;
         }
-        name == "eval"
+        name == word
     }
 
     pub fn end(&self) -> usize {

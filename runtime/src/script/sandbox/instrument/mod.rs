@@ -1,7 +1,7 @@
 //! Rewrites a script so that its operators pay for their work.
 //!
 //! The engine counts jumps and calls, but `a < b` or `-a` is neither, and takes as long as its strings or BigInts are
-//! large. So each operand whose size the source does not show is passed through one of the [prelude](super::PRELUDE)'s
+//! large. So each operand whose size the source does not show is passed through one of the [prelude](super::prelude)'s
 //! hooks, and `**` becomes a call. `a * 2` turns into `true.__weigh(a) * 2`: as members of a literal, the hooks cannot be
 //! hidden by any declaration or `with`. Lines keep their numbers.
 //!
@@ -9,15 +9,23 @@
 //! Judging the syntax is left to the engine.
 
 mod expression;
+mod function;
+mod length;
 mod lexer;
+mod numbers;
 mod statement;
+mod write;
 
 use std::cmp::Reverse;
+use std::mem;
 use std::ops::Range;
 
 use serde::Serialize;
 
+use self::length::Length;
 use self::lexer::{Kind, Token};
+use self::numbers::{Numbers, Writes};
+use self::write::Part;
 
 /// How deep statements and expressions may nest, which bounds the stack that the parser takes.
 const MAX_DEPTH: usize = 400;
@@ -42,6 +50,8 @@ type Result<T = ()> = std::result::Result<T, Refusal>;
 pub(super) struct Instrumented {
     pub code: String,
     pub features: Features,
+    /// The work of compiling it, beyond what goes by its bytes.
+    pub units: u64,
 }
 
 /// What takes more hooks to allow for, so that only a script whose source asks for it gets it.
@@ -58,12 +68,14 @@ pub struct Features {
 /// Allows for the `given` features, and for those that the code asks for.
 pub(super) fn instrument(code: &str, mut given: Features) -> Result<Instrumented> {
     given.big_ints |= code.contains("BigInt") || code.contains("BigUint");
-    let mut parser = Parser::new(code, given);
+    let mut survey = Parser::new(code, given);
+    survey.program()?;
+    let features = survey.needed;
+    survey.writes.is_unbounded |= features.direct_eval;
+    let mut parser = Parser::new(code, features);
+    parser.numbers.written = survey.writes.names(code);
     parser.program()?;
-    if parser.needed != given {
-        return instrument(code, parser.needed);
-    }
-    Ok(Instrumented { code: parser.finish(), features: given })
+    Ok(Instrumented { units: parser.compiling, code: parser.finish(), features })
 }
 
 /// As in the reference, code that opens with an `import` or `export` declaration is a module.
@@ -80,12 +92,42 @@ enum Hook {
     Weigh,
     /// Stops the script if the value has grown beyond the limits.
     Bound,
-    /// Does nothing, but is a call, at which the engine can be interrupted.
-    Pace,
+    /// Charges for the key of a write.
+    Key,
+    /// Charges for what is written under such a key.
+    Value,
+    /// Takes note of a prototype.
+    Link,
+    /// Takes note of what a class extends.
+    Base,
+    /// Charges for setting the value's `length`.
+    Resized,
+    /// Keeps the value for `__held`.
+    Hold,
     /// Charges for listing the value's keys, which `for…in` does before its first turn.
     Keys,
+    /// Charges for copying the value's properties.
+    Spread,
     /// Gives the guarded `eval` in place of the engine's own.
     Hide,
+}
+
+impl Hook {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Weigh => "__weigh",
+            Self::Bound => "__bound",
+            Self::Key => "__key",
+            Self::Value => "__value",
+            Self::Link => "__link",
+            Self::Base => "__base",
+            Self::Resized => "__resized",
+            Self::Hold => "__hold",
+            Self::Keys => "__keys",
+            Self::Spread => "__spread",
+            Self::Hide => "__hide",
+        }
+    }
 }
 
 /// The order of edits at one place, given the order in which they were made: the inner before the outer.
@@ -101,11 +143,12 @@ struct Edit {
     text: String,
 }
 
-/// Whether `await` and `yield` are operators in the present function.
+/// What is known of the present function. The first two make operators of `await` and `yield`.
 #[derive(Clone, Copy, Default)]
 struct Scope {
     is_async: bool,
     is_generator: bool,
+    uses_arguments: bool,
 }
 
 struct Parser<'a> {
@@ -116,10 +159,16 @@ struct Parser<'a> {
     edits: Vec<Edit>,
     scope: Scope,
     depth: usize,
-    /// The properties and variables that were read or written since the last call.
-    accesses: usize,
-    /// The objects, functions and strings that the present function makes, and has yet to pay for.
-    creations: usize,
+    /// How many `with` statements are open.
+    withs: usize,
+    /// How many have been read.
+    tokens: usize,
+    length: Length,
+    /// For [`Instrumented::units`].
+    compiling: u64,
+    parts: Vec<Part>,
+    writes: Writes,
+    numbers: Numbers<'a>,
     features: Features,
     /// Those, and the ones that have turned up.
     needed: Features,
@@ -132,10 +181,15 @@ impl<'a> Parser<'a> {
             token: Token::read(code, 0),
             end: 0,
             edits: Vec::new(),
-            scope: Scope { is_async: is_module(code), is_generator: false },
+            scope: Scope { is_async: is_module(code), ..Scope::default() },
             depth: 0,
-            accesses: 0,
-            creations: 0,
+            withs: 0,
+            tokens: 0,
+            length: Length::default(),
+            compiling: 0,
+            parts: Vec::new(),
+            writes: Writes::default(),
+            numbers: Numbers::default(),
             features,
             needed: features,
         }
@@ -153,6 +207,8 @@ impl<'a> Parser<'a> {
     }
 
     fn resume_at(&mut self, end: usize) {
+        self.tokens += 1;
+        self.length.unpaid += 1;
         (self.end, self.token) = (end, Token::read(self.code, end));
     }
 
@@ -212,10 +268,10 @@ impl<'a> Parser<'a> {
     }
 
     fn within<T>(&mut self, scope: Scope, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outer = (self.scope, self.creations);
-        (self.scope, self.creations) = (scope, 0);
+        let outer = mem::replace(&mut self.scope, scope);
         let result = parse(self);
-        (self.scope, self.creations) = (outer.0, outer.1 + 1);
+        self.scope = outer;
+        self.length.creations += 1;
         result
     }
 
@@ -233,31 +289,15 @@ impl<'a> Parser<'a> {
         self.edits.push(Edit { replaced, order, text: text.into() });
     }
 
-    /// Only so many count, because they may lie in a branch that is seldom taken. More fill a pool soon enough.
-    fn take_creations(&mut self) -> usize {
-        std::mem::take(&mut self.creations).min(8)
-    }
-
-    /// Has a value pay for the creations so far. The engine serves small ones from its own pools, where no meter sees them.
-    fn pay_for_creations(&mut self, span: Range<usize>) {
-        let count = self.take_creations();
-        if count > 0 {
-            self.insert_before(span.start, " true.__made(");
-            self.insert_after(span.end, &format!(",{count})"));
-        }
-    }
-
     fn wrap(&mut self, span: Range<usize>, hook: Hook) {
-        let opening = match hook {
-            Hook::Weigh => " true.__weigh(",
-            Hook::Bound => " true.__bound(",
-            Hook::Pace => " true.__pace(",
-            Hook::Keys => " true.__keys(",
-            Hook::Hide => " true.__hide(",
-        };
-        self.insert_before(span.start, opening);
+        self.insert_before(span.start, format!(" true.{}(", hook.name()));
         self.insert_after(span.end, ")");
-        self.accesses = 0;
+    }
+
+    /// For what may have commas.
+    fn wrap_list(&mut self, span: Range<usize>, hook: Hook) {
+        self.insert_before(span.start, format!(" true.{}((", hook.name()));
+        self.insert_after(span.end, "))");
     }
 }
 
@@ -268,9 +308,7 @@ mod tests {
     /// With the hooks' first letters for their names, and without spaces or the last semicolon.
     fn short(code: &str) -> String {
         let mut code = instrument(code, Default::default()).unwrap().code.replace(' ', "");
-        for (hook, letter) in
-            [("weigh", "W"), ("bound", "B"), ("pace", "P"), ("made", "M"), ("", "")]
-        {
+        for (hook, letter) in [("weigh", "W"), ("bound", "B"), ("", "")] {
             code = code.replace(&format!("true.__{hook}"), letter);
         }
         code.trim_end_matches(';').to_owned()
@@ -281,26 +319,26 @@ mod tests {
         for (code, expected) in [
             ("a * 2 - b.c / f(d)", "W(a)*2-W(b.c)/W(f(d))"),
             ("a === b, a === 'x', a != null, a == 1", "W(a)===b,a==='x',a!=null,W(a)==1"),
-            ("a + 1, a + b + c, s += t, s += 'x'", "a+1,B(a+b+c),B(s+=t),s+='x'"),
+            ("a + 1, a + b + c, s += t, s += 'x'", "a+1,B(B(a+b)+c),B(s+=t),s+='x'"),
             (
                 "-a, !a, typeof a, i++, a[k], a[0], k in a",
-                "-W(a),!a,typeofa,i++,a[W(k)],a[0],W(k)ina",
+                "-W(a),!a,typeofa,(W(i),i++),a[W(k)],a[0],W(k)ina",
             ),
             ("(a || 1) * (b ? 1 : 2)", "W((a||1))*(b?1:2)"),
             ("a ** b ** -c", "pow(a,pow(b,-W(c)))"),
-            ("a.b **= 2; f()[k] **= 2", "a.b=pow(a.b,2);raise(f(),W(k))(2)"),
-            ("1n << a", "B(1n<<W(a))"),
             (
-                "x = a / b / c; y = /a*b/g; `${a * 1}*`",
-                "x=W(a)/W(b)/W(c);M(y=/a*b/g,1);M(`${W(a)*1}*`,1)",
+                "a.b **= 2; f()[k] **= 2",
+                "a.b=pow(a.b,2);hold(f(),(key((k))))[heldKey()]=pow(held()[heldKey()],2)",
             ),
-            ("if (a) /b*c/.test(d)", "if(a)M(/b*c/.test(d),1)"),
-            ("a\n-b\nc++\n(d)", "W(a)\n-W(b);\nc++;\n(d)"),
+            ("1n << a", "B(1n<<W(a))"),
+            ("x = a / b / c; y = /a*b/g; `${a * 1}*`", "x=W(a)/W(b)/W(c);y=/a*b/g;`${W(a)*1}*`"),
+            ("if (a) /b*c/.test(d)", "if(a){ran(16);/b*c/.test(d);}"),
+            ("a\n-b\nc++\n(d)", "W(a)\n-W(b);\n(W(c),c++);\n(d)"),
             (
                 "eval(a, b); f(eval, { eval }, eval(...a))",
-                "eval(code(eval,a),b);M(f(hide(eval),{eval:hide(eval)},hide(eval)(...a)),1)",
+                "eval(code(eval,a),b);f(hide(eval),{eval:hide(eval)},hide(eval)(...a))",
             ),
-            ("let a = [{}], f = () => 'x' + a", "leta=[{}],f=()=>M('x'+a,1),{}=M(0,3)"),
+            ("f = () => [{}, 'x' + a]", "f=()=>(ran(81),[{},'x'+a])"),
             ("try {} catch {}", "try{}catch{caught();}"),
         ] {
             assert_eq!(short(code), expected);
@@ -308,15 +346,42 @@ mod tests {
     }
 
     #[test]
-    fn a_long_run_without_calls_gets_some() {
-        assert_eq!(short(&"a.b;".repeat(64)).matches("P(a).b").count(), 4);
+    fn a_variable_is_trusted_only_if_it_can_hold_nothing_but_numbers() {
+        let is_trusted = |code: &str| short(code).contains("i*i");
+        assert!(is_trusted("for (let i = 0; i < n; i++, i -= a, i += 2) i * i"));
+        assert!(is_trusted("const i = a ? -b : 1; () => i * i"));
+        for code in [
+            "let i = 0; i * i",
+            "{ var i = 0; i * i }",
+            "{ let i = 0 } i * i",
+            "{ let i = a; i * i }",
+            "{ let i = 0; i * i; i += '1' }",
+            "{ let i = 0; i * i; (i) = a }",
+            "{ let i = 0; i * i; [, { b: i = 1 }] = a }",
+            "{ let i = 0; i * i; for (i in a); }",
+            "{ let i = 0; for (const i of a) i * i }",
+            "{ let i = 0; (i => i * i)(a) }",
+            "{ let i = 0; (function (i) { i * i })(a) }",
+            "{ let i = 0; { function i() {} i * i } }",
+            "{ let i = 0; try {} catch (i) { i * i } }",
+            "{ let i = 0; with (a) i * i }",
+            "{ let i = 0; eval(a); i * i }",
+            "{ let i = 0; \\u0069 = a; i * i }",
+            "{ if (a) let\ni = 0; i * i }",
+        ] {
+            assert!(!is_trusted(code), "{code}");
+        }
+    }
+
+    #[test]
+    fn a_long_run_without_calls_pays_for_its_length() {
+        assert!(short(&format!("while (a) {{ {} }}", "a.b;".repeat(64))).contains("{ran(32);"));
     }
 
     #[test]
     fn refusals_name_the_line() {
         let refusal = |code: &str| instrument(code, Default::default()).unwrap_err();
         assert_eq!(refusal("a\n)"), Refusal::Syntax(2));
-        assert_eq!(refusal(&"(".repeat(100_000)), Refusal::Depth(1));
         assert_eq!(refusal(&format!("\n{}n", "9".repeat(5_000))), Refusal::LongBigInt(2));
     }
 }

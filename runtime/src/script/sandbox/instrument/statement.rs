@@ -1,24 +1,32 @@
-//! Statements, functions and classes.
+//! Statements.
 
+use super::length::charge;
 use super::lexer::Kind;
-use super::{Hook, Parser, Refusal, Result, Scope};
+use super::{Hook, Parser, Refusal, Result};
 
 impl Parser<'_> {
     pub(super) fn program(&mut self) -> Result {
-        while self.token.kind != Kind::End {
-            self.statement()?;
-        }
-        Ok(())
+        // It runs once, and has paid for being compiled.
+        let all = self.frame(|parser| {
+            while parser.token.kind != Kind::End {
+                parser.statement()?;
+            }
+            Ok(())
+        });
+        all.map(drop)
     }
 
-    fn statement(&mut self) -> Result {
+    pub(super) fn statement(&mut self) -> Result {
         self.nested(|parser| {
             // A chain of `else if` is as flat as it looks.
             while parser.eat("if") {
                 parser.condition()?;
-                parser.statement()?;
+                parser.branch(0)?;
                 if !parser.eat("else") {
                     return Ok(());
+                }
+                if !parser.is_at("if") {
+                    return parser.branch(0);
                 }
             }
             parser.other_statement()
@@ -26,45 +34,47 @@ impl Parser<'_> {
     }
 
     fn other_statement(&mut self) -> Result {
-        // What came before may run far less often than this.
-        self.creations = 0;
+        self.count_creations();
+        let is_function = self.is_at_function();
         match self.token.text {
             "{" => self.block(),
             ";" => self.expect(";"),
             "class" => self.class(),
-            "for" => self.for_loop(),
+            "for" => self.in_block(Self::for_loop),
             "try" => self.try_statement(),
-            "switch" => self.switch(),
+            "switch" => self.in_block(Self::switch),
             "export" => self.export(),
             "import" if !matches!(self.peek().text, "." | "(") => self.module_clause(),
-            "while" | "with" => {
+            "with" => self.with_statement(),
+            "while" => {
                 self.next();
-                self.condition()?;
-                self.statement()
+                let head = self.stretch(Self::condition)?;
+                self.length.unpaid += head;
+                self.branch(head)
             }
             "do" => {
                 self.next();
-                self.statement()?;
+                self.branch(0)?;
                 self.expect("while")?;
-                self.condition()?;
+                let start = self.token.end();
+                let tail = self.stretch(Self::condition)?;
+                self.pay_before(start..self.end - 1, tail);
                 self.eat(";");
                 Ok(())
             }
             "return" | "throw" | "break" | "continue" | "debugger" => {
-                let takes_label = matches!(self.next().text, "break" | "continue");
-                if !self.is_at_statement_end() {
-                    if takes_label { self.name()? } else { self.paying_expression()? }
+                let keyword = self.next().text;
+                match keyword {
+                    _ if self.is_at_statement_end() => {}
+                    "break" | "continue" => self.name()?,
+                    // The engine may have called the function for a number or a key.
+                    _ => self.expression(true).map(|value| self.weigh(value))?,
                 }
                 self.semicolon()
             }
-            _ if self.is_at_function() => self.function(),
+            _ if is_function => self.function(),
             _ if self.is_at_declaration() => {
                 self.declaration(true)?;
-                // As one more declarator, since a function has to be assigned bare in order to get its name.
-                let count = self.take_creations();
-                if count > 0 {
-                    self.insert_after(self.end, &format!(", {{}} = true.__made(0,{count})"));
-                }
                 self.semicolon()
             }
             _ if self.token.kind == Kind::Word && self.peek().text == ":" => {
@@ -73,15 +83,24 @@ impl Parser<'_> {
                 self.statement()
             }
             _ => {
-                self.paying_expression()?;
+                self.expression(true)?;
                 self.semicolon()
             }
         }
     }
 
-    fn paying_expression(&mut self) -> Result {
-        let value = self.expression(true)?;
-        self.pay_for_creations(value.span());
+    /// Each name in its body is looked for in the object first.
+    fn with_statement(&mut self) -> Result {
+        self.next();
+        self.expect("(")?;
+        let object = self.expression(true)?;
+        self.expect(")")?;
+        self.withs += 1;
+        self.writes.is_unbounded = true;
+        self.insert_before(object.span().start, " true.__scope(");
+        self.insert_after(object.span().end, &format!(",{})", self.withs));
+        self.statement()?;
+        self.withs -= 1;
         Ok(())
     }
 
@@ -90,7 +109,7 @@ impl Parser<'_> {
     }
 
     /// One that is left out is written in, lest the next line continue a hook's call.
-    fn semicolon(&mut self) -> Result {
+    pub(super) fn semicolon(&mut self) -> Result {
         if !self.is_at_statement_end() {
             return Err(self.refuse(Refusal::Syntax));
         }
@@ -108,10 +127,16 @@ impl Parser<'_> {
 
     pub(super) fn block(&mut self) -> Result {
         self.expect("{")?;
-        while !self.eat("}") {
-            self.statement()?;
-        }
-        Ok(())
+        self.rest_of_block()
+    }
+
+    pub(super) fn rest_of_block(&mut self) -> Result {
+        self.in_block(|parser| {
+            while !parser.eat("}") {
+                parser.statement()?;
+            }
+            Ok(())
+        })
     }
 
     fn is_at_declaration(&self) -> bool {
@@ -126,30 +151,61 @@ impl Parser<'_> {
     }
 
     fn declaration(&mut self, allows_in: bool) -> Result {
-        self.next();
+        let keyword = self.next().text;
+        // A `let` at the end of a line may be a variable of that name.
+        let keyword = if self.token.opens_line { "var" } else { keyword };
         loop {
-            if self.token.kind == Kind::Word {
-                self.name()?
+            let first = self.token;
+            if first.kind == Kind::Word {
+                self.name()?;
+                self.length.variables += 1;
             } else {
-                self.primary(true).map(drop)?
+                self.bindings(|parser| parser.primary(true).map(drop))?;
             }
             if self.eat("=") {
-                self.stored_value(allows_in)?;
+                let size = self.assignment(allows_in)?.size;
+                self.writes.add_of(size, first.start..first.end());
             }
+            self.numbers.declare(keyword, first.text);
             if !self.eat(",") {
                 return Ok(());
             }
         }
     }
 
+    /// Reads names and patterns that declare variables.
+    pub(super) fn bindings(&mut self, parse: impl FnOnce(&mut Self) -> Result) -> Result {
+        let (mark, before, start) = (self.parts.len(), self.tokens, self.token.start);
+        parse(self)?;
+        self.writes.add(start..self.end);
+        self.make_pattern(mark);
+        self.length.variables += (self.tokens - before).div_ceil(2);
+        Ok(())
+    }
+
     fn for_loop(&mut self) -> Result {
         self.next();
         self.eat("await");
+        let head = self.stretch(Self::for_head)?;
+        self.length.unpaid += head;
+        self.branch(head)
+    }
+
+    fn for_head(&mut self) -> Result {
         self.expect("(")?;
+        let start = self.end;
         if self.is_at_declaration() {
             self.declaration(false)?;
         } else if !self.is_at(";") {
-            self.expression(false)?;
+            let mark = self.parts.len();
+            let first = self.expression(false)?;
+            if !self.is_at(";") {
+                self.note_part(first);
+                self.make_pattern(mark);
+            }
+        }
+        if !self.is_at(";") {
+            self.writes.add(start..self.end);
         }
         if self.eat("in") {
             let object = self.expression(true)?;
@@ -160,22 +216,25 @@ impl Parser<'_> {
                 self.expression(true)?;
             }
         }
-        self.expect(")")?;
-        self.statement()
+        self.expect(")")
     }
 
-    /// An error takes far longer to make than the one jump that it counts for, so catching it is charged.
+    /// An error takes far longer to make than the one jump that it counts for, so whatever can end one is charged.
     fn try_statement(&mut self) -> Result {
         self.next();
         self.block()?;
         if self.eat("catch") {
             if self.is_at("(") {
-                self.condition()?;
+                self.bindings(Self::condition)?;
             }
-            self.insert_after(self.token.end(), "true.__caught();");
-            self.block()?;
+            self.handler()?;
         }
-        if self.eat("finally") { self.block() } else { Ok(()) }
+        if self.eat("finally") { self.handler() } else { Ok(()) }
+    }
+
+    fn handler(&mut self) -> Result {
+        self.insert_after(self.token.end(), "true.__caught();");
+        self.block()
     }
 
     fn switch(&mut self) -> Result {
@@ -184,14 +243,32 @@ impl Parser<'_> {
         self.expect("{")?;
         while !self.eat("}") {
             if self.eat("case") {
-                let label = self.expression(true)?;
-                self.weigh(label);
-                self.expect(":")?;
-            } else if self.eat("default") {
-                self.expect(":")?;
+                let start = self.token.start;
+                let label = self.stretch(|it| it.expression(true).map(|label| it.weigh(label)))?;
+                self.pay_before(start..self.end, label);
             } else {
-                self.statement()?;
+                self.expect("default")?;
             }
+            self.expect(":")?;
+            self.clause()?;
+        }
+        Ok(())
+    }
+
+    /// The statements after a label. A short run of them that falls through to the next has no jump to pay for it.
+    fn clause(&mut self) -> Result {
+        let (start, mut jumps) = (self.end, false);
+        let tokens = self.stretch(|parser| {
+            while !matches!(parser.token.text, "case" | "default" | "}") {
+                jumps = matches!(parser.token.text, "break" | "continue" | "return" | "throw");
+                parser.statement()?;
+            }
+            Ok(())
+        })?;
+        match charge(tokens) {
+            Some(charge) => self.insert_after(start, &format!("{charge};")),
+            None if jumps => {}
+            None => self.length.unpaid += tokens,
         }
         Ok(())
     }
@@ -222,75 +299,5 @@ impl Parser<'_> {
                 return self.semicolon();
             }
         }
-    }
-
-    pub(super) fn is_at_function(&self) -> bool {
-        self.is_at("function")
-            || (self.is_at("async") && self.peek().text == "function" && !self.peek().opens_line)
-    }
-
-    pub(super) fn function(&mut self) -> Result {
-        let is_async = self.eat("async");
-        self.next();
-        let is_generator = self.eat("*");
-        if !self.is_at("(") {
-            self.name()?;
-        }
-        self.parameters_and_body(Scope { is_async, is_generator })
-    }
-
-    fn parameters_and_body(&mut self, scope: Scope) -> Result {
-        self.within(scope, |parser| {
-            parser.expect("(")?;
-            parser.list(")")?;
-            parser.block()
-        })
-    }
-
-    pub(super) fn class(&mut self) -> Result {
-        self.next();
-        if !matches!(self.token.text, "{" | "extends") {
-            self.name()?;
-        }
-        if self.eat("extends") {
-            self.assignment(true)?;
-        }
-        self.expect("{")?;
-        while !self.eat("}") {
-            if self.is_at("static") && self.peek().text == "{" {
-                self.next();
-                self.within(Scope::default(), Self::block)?;
-            } else if !self.eat(";") && !self.member()? {
-                if self.eat("=") {
-                    self.within(Scope::default(), |parser| parser.stored_value(true))?;
-                }
-                self.semicolon()?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads the key of a member of a class or an object. If it is a method, reads the rest too and returns true.
-    pub(super) fn member(&mut self) -> Result<bool> {
-        let mut is_async = false;
-        while matches!(self.token.text, "static" | "get" | "set" | "async") {
-            let next = self.peek();
-            let is_key = next.kind == Kind::Mark && !matches!(next.text, "[" | "*");
-            if is_key || (self.is_at("async") && next.opens_line) {
-                break;
-            }
-            is_async |= self.next().text == "async";
-        }
-        let is_generator = self.eat("*");
-        if self.eat("[") {
-            self.key()?
-        } else {
-            self.name()?
-        }
-        let is_method = self.is_at("(");
-        if is_method {
-            self.parameters_and_body(Scope { is_async, is_generator })?;
-        }
-        Ok(is_method)
     }
 }
