@@ -3,7 +3,7 @@
 import re
 import subprocess
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from cffi import FFI
 
@@ -27,7 +27,7 @@ class Library:
         declarations = subprocess.check_output(["cc", "-E", "-P", "-"], input=header, text=True)
         self.ffi: Any = FFI()
         self.ffi.cdef(declarations + "\n".join(re.findall(r"#define \w+ \d+\b", header)))
-        self.lib = self.ffi.dlopen(path)
+        self.lib = cast(Any, self.ffi.dlopen(path))
         if self.lib.obone_abi() != self.lib.OBONE_ABI:
             raise RuntimeError(f"{path} does not go with {HEADER}")
 

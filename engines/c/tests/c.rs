@@ -29,11 +29,7 @@ fn run(command: &mut Command) {
 fn link_and_run(compiler: &mut Command, name: &str) {
     let (library, program) =
         (env::current_exe().unwrap().with_file_name("libobone.a"), scratch(name));
-    run(compiler
-        .args(["-x", "none"])
-        .arg(library)
-        .args(["-lm", "-lpthread", "-ldl", "-o"])
-        .arg(&program));
+    run(compiler.arg(library).args(["-lm", "-lpthread", "-ldl", "-o"]).arg(&program));
     run(Command::new(program).current_dir(here().join("../..")));
 }
 
