@@ -10,20 +10,8 @@ cargo build --locked --workspace --all-targets
 cargo test --locked --workspace -- --include-ignored
 cargo test --locked --workspace --bench crowd
 
-# Clicks the fox of the demo in an example's window, and waits for the event at the end of its hop.
-click() {
-    local log=target/click.log tries=0
-    "$@" >"$log" 2>&1 &
-    local example=$!
-    until grep -q landed "$log"; do
-        if ((tries++ == 120)) || ! kill -0 "$example"; then
-            cat "$log"
-            echo "the fox never hopped in $1" >&2
-            return 1
-        fi
-        xdotool mousemove "$((x + tries % 2))" "$y" sleep 0.5 click 1 sleep 0.5
-    done
-    kill "$example"
-}
-export -f click
-x=400 y=380 xvfb-run -a -s "-screen 0 800x600x24" bash -c 'click "$@"' - target/debug/examples/window ../docs/demo.obone
+xvfb-run -a -s "-screen 0 800x600x24" ./click.sh 400 380 target/debug/examples/window ../docs/demo.obone
+BEVY_ASSET_ROOT=$PWD/bevy xvfb-run -a -s "-screen 0 1280x720x24" ./click.sh 640 450 target/debug/examples/demo
+
+# The tests' dependencies keep the features of all other crates as they are, so this builds only ours again.
+cargo build --locked --workspace --test bevy --no-default-features
