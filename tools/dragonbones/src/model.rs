@@ -4,7 +4,7 @@
 //! check every index, so nothing after them has to.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kurbo::{Affine, Point, Vec2};
 
@@ -60,8 +60,10 @@ impl Transform {
         Self { position: Vec2::ZERO, rotation: 0.0, skew: 0.0, scale: Vec2::new(1.0, 1.0) };
 
     pub fn matrix(&self) -> Affine {
-        let x = Vec2::from_angle(self.rotation.to_radians()) * self.scale.x;
-        let y = Vec2::from_angle((self.rotation + self.skew).to_radians()).turn_90() * self.scale.y;
+        let direction = |degrees: f64| Vec2::from_angle(degrees.to_radians());
+        let x = direction(self.rotation);
+        let y = if self.skew == 0.0 { x } else { direction(self.rotation + self.skew) };
+        let (x, y) = (x * self.scale.x, y.turn_90() * self.scale.y);
         Affine::new([x.x, x.y, y.x, y.y, self.position.x, self.position.y])
     }
 }
@@ -157,7 +159,7 @@ pub(crate) enum DisplayKind {
     },
     /// Linked meshes share one `geometry`.
     Mesh {
-        geometry: Rc<Geometry>,
+        geometry: Arc<Geometry>,
         deforms: bool,
     },
     /// `plays` names the clips that it starts whenever it appears.
@@ -262,7 +264,7 @@ pub(crate) enum Tween {
     /// DragonBones plays a curve as straight lines between evenly spaced `samples`, which leave out
     /// the 0 and the 1 at its ends. `handles` are known for a single Bézier segment in a JSON file.
     Curve {
-        samples: Rc<[f64]>,
+        samples: Arc<[f64]>,
         handles: Option<[f64; 4]>,
     },
 }

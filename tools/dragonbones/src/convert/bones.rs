@@ -1,6 +1,7 @@
 //! Bones, IK constraints and their timelines.
 
 use kurbo::{Affine, Point, Rect};
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::fit::{Channel, stepped_keys, switches};
@@ -44,8 +45,8 @@ impl InheritVote {
     }
 
     pub fn count(&mut self, scene: &Scene, take: &Take) {
-        for (bone, costs) in self.costs.iter_mut().enumerate().filter(|(_, costs)| costs.len() > 1)
-        {
+        let open = self.costs.par_iter_mut().enumerate().filter(|(_, costs)| costs.len() > 1);
+        open.for_each(|(bone, costs)| {
             for (&inherit, cost) in Inherit::candidates(scene, bone).iter().zip(costs) {
                 let track = Track::new(scene, take, bone, inherit, true);
                 cost.0 += track.unsound;
@@ -56,7 +57,7 @@ impl InheritVote {
                     cost.1 += differences(local, &pose[bone].local);
                 }
             }
-        }
+        });
     }
 
     pub fn result(&self, scene: &Scene) -> Vec<Inherit> {
@@ -176,10 +177,10 @@ impl<'s, 'a> Skeleton<'s, 'a> {
     /// The timelines of `take`. No one of them moves a vertex by much more than `pixels` too far.
     pub fn timelines(&self, take: &Take<'a>, pixels: f64) -> Vec<Value> {
         let reach = reach(self.scene, take);
-        let mut timelines = Vec::new();
-        for (bone, &reach) in reach.iter().enumerate() {
-            self.bone_timelines(take, bone, reach, pixels, &mut timelines);
-        }
+        let bones = reach.par_iter().enumerate();
+        let mut timelines: Vec<_> = bones
+            .flat_map_iter(|(bone, &reach)| self.bone_timelines(take, bone, reach, pixels))
+            .collect();
         for chain in &self.chains {
             self.ik_timelines(take, chain, pixels / reach[chain.bones[0]] / 3.0, &mut timelines);
         }
@@ -187,20 +188,15 @@ impl<'s, 'a> Skeleton<'s, 'a> {
         timelines
     }
 
-    fn bone_timelines(
-        &self,
-        take: &Take<'a>,
-        bone: usize,
-        reach: f64,
-        pixels: f64,
-        out: &mut Vec<Value>,
-    ) {
-        let Origin::Posed { node, index } = self.scene.bones[bone].origin else { return };
+    fn bone_timelines(&self, take: &Take<'a>, bone: usize, reach: f64, pixels: f64) -> Vec<Value> {
+        let Origin::Posed { node, index } = self.scene.bones[bone].origin else {
+            return Vec::new();
+        };
         let track = Track::new(self.scene, take, bone, self.inherits[bone], self.constrained[bone]);
         let parent_scale =
             take.poses.iter().map(|pose| stretch(pose[bone].unsolved_parent)).fold(1.0, f64::max);
 
-        for property in &PROPERTIES {
+        let of_property = |property: &Property| {
             let values: Vec<f64> = track.locals.iter().map(property.of).collect();
             // How many pixels a change of 1 can move a vertex.
             let lever = match property.channel {
@@ -217,8 +213,9 @@ impl<'s, 'a> Skeleton<'s, 'a> {
             let setup = [(property.of)(&self.setup[bone])];
             let keys =
                 channel.keys(&hints, &setup, |value| rounded(value[0], property.places).into());
-            out.push(timeline("bone", &self.scene.bones[bone].id(), property.name, keys));
-        }
+            timeline("bone", &self.scene.bones[bone].id(), property.name, keys)
+        };
+        PROPERTIES.iter().map(of_property).collect()
     }
 
     fn ik_timelines(&self, take: &Take<'a>, chain: &Chain, tolerance: f64, out: &mut Vec<Value>) {

@@ -1,6 +1,7 @@
 //! One clip, played as DragonBones plays it and sampled densely.
 
 use kurbo::{Affine, Point};
+use rayon::prelude::*;
 
 use super::bones::corners;
 use super::fit::{Curve, Hint, Sample, SampleKind};
@@ -26,6 +27,9 @@ pub(super) const TICK: f64 = 1e-6;
 
 /// Seconds between the two keys that make a jump out of a tween.
 const JUMP: f64 = 2.0 * TICK;
+
+/// The numbers in the moments that are posed side by side, before the budget is asked about them.
+const BATCH_NUMBERS: usize = 1 << 19;
 
 /// How many numbers a [`Placed`] holds.
 const PLACED_SIZE: usize = size_of::<Placed>() / size_of::<f64>();
@@ -56,10 +60,8 @@ impl<'a> Take<'a> {
         let schedules = schedules(scene, clip, report)?;
         let times = sample_times(scene, clip, &schedules, report)?;
         let mut sampler = Sampler { scene, schedules: &schedules, moments: Vec::new(), report };
-        for (time, kind) in times {
-            let moment = sampler.moment(time, kind)?;
-            sampler.add(moment, MOST_HALVINGS)?;
-        }
+        let batch = (BATCH_NUMBERS / sampler.moment_size()).max(1);
+        times.chunks(batch).try_for_each(|times| sampler.add_all(times))?;
         let moments = sampler.moments.into_iter().map(|m| (m.sample, m.playheads, m.pose));
         let (samples, playheads, poses) = moments.collect();
         Ok(Self { schedules, samples, playheads, poses })
@@ -94,6 +96,15 @@ struct Moment<'a> {
     pose: Vec<Placed>,
 }
 
+/// How the bones get from one moment to the next.
+enum Way<'a> {
+    /// No sample fits between the two.
+    Instant,
+    Straight,
+    /// Halfway they are here, which is off the straight line.
+    Through(Moment<'a>),
+}
+
 struct Sampler<'s, 'a> {
     scene: &'s Scene<'a>,
     schedules: &'s [Schedule<'a>],
@@ -102,13 +113,19 @@ struct Sampler<'s, 'a> {
 }
 
 impl<'a> Sampler<'_, 'a> {
-    fn moment(&mut self, time: f64, kind: SampleKind) -> Result<Moment<'a>> {
+    fn moment_size(&self) -> usize {
         let Scene { bones, nodes, slots, .. } = self.scene;
         let constraints: usize = nodes.iter().map(|node| node.armature.ik.len()).sum();
-        let size = (bones.len() + nodes.len() + constraints + 1) * PLACED_SIZE + 8 * slots.len();
-        self.report.borrow(1, size)?;
-        self.report.check(self.moments.len().saturating_mul(size))?;
+        (bones.len() + nodes.len() + constraints + 1) * PLACED_SIZE + 8 * slots.len()
+    }
 
+    fn charge(&mut self) -> Result<()> {
+        let size = self.moment_size();
+        self.report.borrow(1, size)?;
+        self.report.check(self.moments.len().saturating_mul(size))
+    }
+
+    fn moment(&self, time: f64, kind: SampleKind) -> Result<Moment<'a>> {
         // Rounded down, a key is reached at its frame however the player adds up its steps.
         let key_time = rounded(((time + INSTANT) / TICK).floor() * TICK, 6);
         let (key_time, probe) = match kind {
@@ -120,23 +137,49 @@ impl<'a> Sampler<'_, 'a> {
         Ok(Moment { time, sample: Sample { time: key_time, kind }, playheads, pose })
     }
 
-    /// Adds `next`, after more samples if the way to it is a fast turn or holds a sudden flip.
-    fn add(&mut self, next: Moment<'a>, halvings: u32) -> Result<()> {
-        let last = self.moments.len().wrapping_sub(1);
-        let from = self.moments.get(last).map_or(next.time, |moment| moment.time);
-        if next.time - from > 2.0 * JUMP {
-            let middle = self.moment(from.midpoint(next.time), SampleKind::Between)?;
-            if !is_midway(self.scene, [&self.moments[last].pose, &middle.pose, &next.pose]) {
-                if halvings > 0 && next.time - from > 8.0 * JUMP {
-                    self.add(middle, halvings - 1)?;
-                    return self.add(next, halvings - 1);
-                }
-                // A flip. A tween across it would pass through poses that DragonBones never shows, so it becomes a jump.
-                let mut held = self.moment(from, SampleKind::Between)?;
-                let time = rounded(held.sample.time + TICK, 6);
-                held.sample = Sample { time, kind: SampleKind::JustBefore };
-                self.moments.push(held);
+    fn way(&self, from: &Moment, to: &Moment) -> Result<Way<'a>> {
+        if to.time - from.time <= 2.0 * JUMP {
+            return Ok(Way::Instant);
+        }
+        let middle = self.moment(from.time.midpoint(to.time), SampleKind::Between)?;
+        let is_straight = is_midway(self.scene, [&from.pose, &middle.pose, &to.pose]);
+        Ok(if is_straight { Way::Straight } else { Way::Through(middle) })
+    }
+
+    /// Adds a moment for each time. They, and the ways between them, are posed on rayon's thread pool.
+    fn add_all(&mut self, times: &[(f64, SampleKind)]) -> Result<()> {
+        // Gathered in order first, they give the same error in every run.
+        let moments =
+            Vec::from_par_iter(times.par_iter().map(|&(time, kind)| self.moment(time, kind)));
+        let moments = moments.into_iter().collect::<Result<Vec<_>>>()?;
+        let ways = Vec::from_par_iter(moments.par_iter().enumerate().map(|(index, to)| {
+            let from = moments[..index].last().or(self.moments.last());
+            self.way(from.unwrap_or(to), to)
+        }));
+        for (moment, way) in moments.into_iter().zip(ways) {
+            self.charge()?;
+            self.add(way?, moment, MOST_HALVINGS)?;
+        }
+        Ok(())
+    }
+
+    /// Adds `next`, after more samples if the `way` to it is a fast turn or holds a sudden flip.
+    fn add(&mut self, way: Way<'a>, next: Moment<'a>, halvings: u32) -> Result<()> {
+        if !matches!(way, Way::Instant) {
+            self.charge()?;
+        }
+        if let (Way::Through(middle), Some(from)) = (way, self.moments.last()) {
+            if halvings > 0 && next.time - from.time > 8.0 * JUMP {
+                let (there, onwards) = (self.way(from, &middle)?, self.way(&middle, &next)?);
+                self.add(there, middle, halvings - 1)?;
+                return self.add(onwards, next, halvings - 1);
             }
+            // A flip. A tween across it would pass through poses that DragonBones never shows, so it becomes a jump.
+            let mut held = self.moment(from.time, SampleKind::Between)?;
+            let time = rounded(held.sample.time + TICK, 6);
+            held.sample = Sample { time, kind: SampleKind::JustBefore };
+            self.charge()?;
+            self.moments.push(held);
         }
         self.moments.push(next);
         Ok(())

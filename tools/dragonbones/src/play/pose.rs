@@ -16,8 +16,15 @@ pub(crate) struct Posed {
     /// `world` before IK moved the bone itself, and its parent's at that moment.
     pub unsolved: Affine,
     pub unsolved_parent: Affine,
+    /// The angles and scales that `world` was made from, unless it is a product of matrices.
+    angles: Option<Transform>,
+}
+
+impl Posed {
     /// `world` as angles and scales. Inheritance and IK go by these, and their signs matter.
-    global: Transform,
+    fn global(&self) -> Transform {
+        self.angles.unwrap_or_else(|| angles_of(self.world, self.local.scale))
+    }
 }
 
 /// Every bone of `armature`, by index.
@@ -84,15 +91,17 @@ impl Poser<'_> {
         let bone = &self.armature.bones[index];
         let local = local(self.armature, index, self.playhead);
         let parent = bone.parent.and_then(|parent| self.posed[parent]);
-        let (mut world, mut global) = match &parent {
+        let (world, angles) = match &parent {
             Some(parent) => inherit(bone, local, parent),
-            None => (local.matrix(), local),
+            None => (local.matrix(), Some(local)),
         };
-        if let Some(followed) = bone.follows.and_then(|follow| self.follow(follow, world, global)) {
-            (world, global) = (followed.matrix(), followed);
-        }
         let unsolved_parent = parent.map_or(Affine::IDENTITY, |parent| parent.world);
-        *self.posed[index].insert(Posed { local, world, unsolved: world, unsolved_parent, global })
+        let mut posed = Posed { local, world, unsolved: world, unsolved_parent, angles };
+        if let Some(followed) = bone.follows.and_then(|it| self.follow(it, world, posed.global())) {
+            let world = followed.matrix();
+            posed = Posed { world, unsolved: world, angles: Some(followed), ..posed };
+        }
+        *self.posed[index].insert(posed)
     }
 
     /// Where a transform constraint puts a bone. It mixes angles and scales as plain numbers, in the armature's space.
@@ -117,19 +126,21 @@ impl Poser<'_> {
     }
 
     fn set_global(&mut self, index: usize, global: Transform) {
-        self.posed[index] = Some(Posed { world: global.matrix(), global, ..self.place(index) });
+        self.posed[index] =
+            Some(Posed { world: global.matrix(), angles: Some(global), ..self.place(index) });
     }
 
     /// DragonBones turns bones in the armature's space, so a scaled parent does not distort them.
     fn solve(&mut self, ik: &Ik, bend_positive: bool, weight: f64) {
         let target = self.place(ik.target).world.translation();
-        let mut root = self.place(ik.root).global;
+        let mut root = self.place(ik.root).global();
         let Some(tip_index) = ik.tip else {
             root.rotation += wrap_degrees(aim(&root, target) - root.rotation) * weight;
             return self.set_global(ik.root, root);
         };
 
-        let Posed { global: mut tip, world, .. } = self.place(tip_index);
+        let posed = self.place(tip_index);
+        let (mut tip, world) = (posed.global(), posed.world);
         let upper = tip.position - root.position;
         let lower = (axes(world)[0] * self.armature.bones[tip_index].length).length();
         let mirrored = self.place(ik.root).unsolved_parent.determinant() < 0.0;
@@ -166,7 +177,7 @@ fn elbow(span: Vec2, upper: f64, lower: f64, positive: bool) -> f64 {
     span.atan2() + if positive { -opening } else { opening }
 }
 
-fn inherit(bone: &Bone, local: Transform, parent: &Posed) -> (Affine, Transform) {
+fn inherit(bone: &Bone, local: Transform, parent: &Posed) -> (Affine, Option<Transform>) {
     let inherits = bone.inherits;
     let mut own = local;
     if inherits.translation {
@@ -175,23 +186,23 @@ fn inherit(bone: &Bone, local: Transform, parent: &Posed) -> (Affine, Transform)
 
     if inherits.scale {
         if !inherits.rotation {
-            own.rotation -= parent.global.rotation;
+            own.rotation -= parent.global().rotation;
         }
         let world = (parent.world * own.matrix()).with_translation(own.position);
-        return (world, angles_of(world, local.scale));
+        return (world, None);
     }
 
     if inherits.rotation {
-        let flipped = if parent.global.scale.x < 0.0 { 180.0 } else { 0.0 };
+        let global = parent.global();
+        let flipped = if global.scale.x < 0.0 { 180.0 } else { 0.0 };
         let mirrored = parent.world.determinant() < 0.0;
-        own.rotation = parent.global.rotation
-            + flipped
-            + if mirrored { -local.rotation } else { local.rotation };
+        own.rotation =
+            global.rotation + flipped + if mirrored { -local.rotation } else { local.rotation };
         if mirrored && inherits.reflection {
             own.skew += 180.0;
         }
     }
-    (own.matrix(), own)
+    (own.matrix(), Some(own))
 }
 
 /// An axis keeps a positive scale if its `local_scale` is. Otherwise it keeps within a quarter turn

@@ -1,6 +1,6 @@
 //! The timelines of a JSON file.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kurbo::Point;
 
@@ -153,7 +153,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn deformed_mesh(&self, owner: Field) -> Option<(usize, Rc<Geometry>)> {
+    fn deformed_mesh(&self, owner: Field) -> Option<(usize, Arc<Geometry>)> {
         let (skin, name) = (owner.get("skin").text_or(DEFAULT_NAME), owner.get("name").text());
         let slot = self.slot(owner.get("slot"))?;
         let skin = self.armature.skins.iter().find(|each| each.name == skin)?;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::f64::consts::TAU;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kurbo::{Point, Vec2};
 
@@ -25,7 +25,7 @@ struct Entry<'f> {
 }
 
 /// The meshes that have geometry of their own: by skin and name, then with the slot of each.
-type Meshes = HashMap<(String, String), Vec<(usize, Rc<Geometry>)>>;
+type Meshes = HashMap<(String, String), Vec<(usize, Arc<Geometry>)>>;
 
 impl Reader<'_> {
     pub(super) fn skins(&mut self, list: Field, slot_fields: &[Field]) -> Result<()> {
@@ -37,7 +37,7 @@ impl Reader<'_> {
         for (id, Entry { skin, slot, field }) in entries.iter().enumerate() {
             let is_mesh = field.get("type").choice(&DISPLAY_TYPES) == Some("mesh");
             let has_own = is_mesh && field.get("share").text().is_empty();
-            let geometry = has_own.then(|| self.geometry(*field, id)).transpose()?.map(Rc::new);
+            let geometry = has_own.then(|| self.geometry(*field, id)).transpose()?.map(Arc::new);
             if let Some(geometry) = &geometry {
                 let key = (self.armature.skins[*skin].name.clone(), field.get("name").text());
                 meshes.entry(key).or_default().push((*slot, geometry.clone()));
@@ -87,7 +87,7 @@ impl Reader<'_> {
     fn display(
         &mut self,
         entry: &Entry,
-        geometry: Option<Rc<Geometry>>,
+        geometry: Option<Arc<Geometry>>,
         slot_field: Field,
     ) -> Result<Option<Display>> {
         let field = entry.field;
@@ -155,7 +155,7 @@ impl Reader<'_> {
 }
 
 /// The geometry that a linked mesh shares: on its own slot if there is one of that name.
-fn linked(entry: &Entry, meshes: &Meshes) -> Option<Rc<Geometry>> {
+fn linked(entry: &Entry, meshes: &Meshes) -> Option<Arc<Geometry>> {
     let key = (entry.field.get("skin").text_or(DEFAULT_NAME), entry.field.get("share").text());
     let named = meshes.get(&key)?;
     let (_, geometry) = named.iter().find(|(slot, _)| *slot == entry.slot).or(named.first())?;
