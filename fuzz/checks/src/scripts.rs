@@ -254,7 +254,9 @@ pub fn generate_script(seed: u64) -> Vec<u8> {
 /// The sandbox's own test cases, and some of the above.
 pub(crate) fn seeds() -> Vec<Vec<u8>> {
     let cases = include_str!("../../../runtime/tests/sandbox/cases.txt").lines();
-    let hook = |body| format!("function onUpdate() {{ {body} }}").into_bytes();
+    let hook = |body: &str| {
+        format!("function onUpdate() {{ {} }}", body.replace(" @ ", "; for (;;) ")).into_bytes()
+    };
     let cases = cases.filter(|line| !line.is_empty() && !line.starts_with(['#', '/']));
     cases.map(hook).chain((0..100).map(generate_script)).collect()
 }

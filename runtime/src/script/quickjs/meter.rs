@@ -10,6 +10,11 @@ use crate::script::sandbox::{Budget, Failure, Heap, ScriptLimits};
 
 /// Allocating this much is a unit of work.
 const BYTES_PER_UNIT: usize = 16;
+/// The size of the engine's pools for small objects, rounded up. It gives one back as soon as that is empty, so a loop
+/// with one temporary object can take a new pool in each turn.
+const POOL_BYTES: usize = 4200;
+/// Taking back what was just given up, up to this much, counts an eighth.
+const MAX_RETURNED_BYTES: usize = 4 * POOL_BYTES;
 /// What an entry that has to end may still allocate. The engine's ways out of a failed allocation are its least tried
 /// code, so an interrupt should come first wherever one can.
 const GRACE_BYTES: usize = 256 << 10;
@@ -24,6 +29,8 @@ const UNITS_PER_LOOK: u64 = 8192;
 pub(super) struct Meter {
     pub limits: ScriptLimits,
     heap: Cell<usize>,
+    /// See [`MAX_RETURNED_BYTES`].
+    returned: Cell<usize>,
     /// Shared by the scripts of one host.
     total_heap: Arc<AtomicUsize>,
     /// None outside an entry. No limit applies then, so that the engine's own set-up cannot fail half-way.
@@ -53,6 +60,7 @@ impl Meter {
         Self {
             limits,
             heap: Cell::new(0),
+            returned: Cell::new(0),
             total_heap,
             stopwatch: Cell::new(None),
             budget: Cell::new(limits.load),
@@ -161,7 +169,9 @@ impl Meter {
         }
         if !self.is_spent() {
             let Some(heap) = self.heap_over(|used| used.saturating_add(bytes)) else {
-                self.spend((bytes / BYTES_PER_UNIT) as u64);
+                let reused = if bytes <= POOL_BYTES { bytes.min(self.returned.get()) } else { 0 };
+                self.returned.update(|returned| returned - reused);
+                self.spend(((bytes - reused + reused / 8) / BYTES_PER_UNIT) as u64);
                 return true;
             };
             self.full.set(Some(heap));
@@ -188,6 +198,7 @@ impl Meter {
     /// Records that a block of `old` bytes now has `new` bytes.
     pub(super) fn resize(&self, old: usize, new: usize) {
         self.heap.update(|heap| heap - old + new);
+        self.returned.update(|bytes| (bytes + old.saturating_sub(new)).min(MAX_RETURNED_BYTES));
         self.total_heap.fetch_add(new.wrapping_sub(old), Ordering::Relaxed);
     }
 

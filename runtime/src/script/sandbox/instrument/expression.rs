@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::length::SPELLING_TOKENS;
+use super::length::{CALL_TOKENS, KEY_TOKENS, OPERAND_TOKENS, SPELLING_TOKENS};
 use super::lexer::{Kind, regexp_length, template_length};
 use super::write::{Key, Target};
 use super::{Hook, Parser, Refusal, Result};
@@ -99,6 +99,7 @@ impl Parser<'_> {
 
     pub(super) fn weigh(&mut self, value: Value) {
         if !value.is_known() {
+            self.length.unpaid += OPERAND_TOKENS;
             self.wrap(value.span(), Hook::Weigh);
         }
     }
@@ -253,6 +254,8 @@ impl Parser<'_> {
         match first.text {
             "+" | "-" | "~" => self.weigh(operand),
             "++" | "--" => self.step(operand, first),
+            // It makes an object of a string, and a new layout for any other.
+            "delete" => self.length.creations += 1,
             _ => {}
         }
         let size = if size.is_number() { self.size_after(first.text, operand.size) } else { size };
@@ -282,6 +285,7 @@ impl Parser<'_> {
                     }
                 }
                 "(" if allows_calls => {
+                    self.length.unpaid += CALL_TOKENS;
                     self.next();
                     self.list(")")?;
                 }
@@ -299,6 +303,7 @@ impl Parser<'_> {
         if key.size.is_quick_to_spell() {
             return if key.size == Size::Plain { Key::Number } else { Key::Other };
         }
+        self.length.unpaid += KEY_TOKENS;
         let first = self.edits.len();
         self.wrap(key.span(), Hook::Weigh);
         Key::Weighed(first)
@@ -315,6 +320,8 @@ impl Parser<'_> {
 
     pub(super) fn primary(&mut self, allows_calls: bool) -> Result<Value> {
         let first = self.token;
+        let calls_for_new = matches!(first.text, "Array" | "Object") && self.peek().text != ".";
+        self.length.creations += usize::from(calls_for_new);
         self.length.creations +=
             usize::from(matches!(first.text, "[" | "{" | "`" | "/" | "/=" | "new"));
         let mut target = None;
@@ -396,10 +403,13 @@ impl Parser<'_> {
         let mut last = None;
         while !self.eat(closing) {
             if !self.eat(",") {
-                self.eat("...");
+                let is_spread = self.eat("...");
                 let value = self.assignment(true)?;
                 if closing == "]" {
                     self.note_part(value);
+                }
+                if is_spread {
+                    self.wrap_unless_in_pattern(value, Hook::Elements);
                 }
                 last = Some(value);
             }

@@ -15,6 +15,12 @@ const CREATION_TOKENS: usize = 16 * TOKENS_PER_UNIT;
 const MAX_CREATIONS: usize = 8;
 /// The prelude's `SPELLING`.
 pub(super) const SPELLING_TOKENS: usize = 48 * TOKENS_PER_UNIT;
+/// A key may be a fraction, which has to be spelled.
+pub(super) const KEY_TOKENS: usize = 4 * TOKENS_PER_UNIT;
+/// An operand may be a short string, which has to be read as a number.
+pub(super) const OPERAND_TOKENS: usize = 2 * TOKENS_PER_UNIT;
+/// A call may be one of a built-in that has no guard, and converts its arguments or makes an object.
+pub(super) const CALL_TOKENS: usize = 4 * TOKENS_PER_UNIT;
 /// The compiler looks for each name among a function's variables. This many such pairs are a unit.
 const PAIRS_PER_UNIT: u64 = 32;
 

@@ -108,6 +108,8 @@ enum Hook {
     Keys,
     /// Charges for copying the value's properties.
     Spread,
+    /// Likewise for its elements.
+    Elements,
     /// Gives the guarded `eval` in place of the engine's own.
     Hide,
 }
@@ -125,6 +127,7 @@ impl Hook {
             Self::Hold => "__hold",
             Self::Keys => "__keys",
             Self::Spread => "__spread",
+            Self::Elements => "__elements",
             Self::Hide => "__hide",
         }
     }
@@ -332,11 +335,11 @@ mod tests {
             ),
             ("1n << a", "B(1n<<W(a))"),
             ("x = a / b / c; y = /a*b/g; `${a * 1}*`", "x=W(a)/W(b)/W(c);y=/a*b/g;`${W(a)*1}*`"),
-            ("if (a) /b*c/.test(d)", "if(a){ran(16);/b*c/.test(d);}"),
+            ("if (a) /b*c/.test(d)", "if(a){ran(20);/b*c/.test(d);}"),
             ("a\n-b\nc++\n(d)", "W(a)\n-W(b);\n(W(c),c++);\n(d)"),
             (
                 "eval(a, b); f(eval, { eval }, eval(...a))",
-                "eval(code(eval,a),b);f(hide(eval),{eval:hide(eval)},hide(eval)(...a))",
+                "eval(code(eval,a),b);f(hide(eval),{eval:hide(eval)},hide(eval)(...elements(a)))",
             ),
             ("f = () => [{}, 'x' + a]", "f=()=>(ran(81),[{},'x'+a])"),
             ("try {} catch {}", "try{}catch{caught();}"),

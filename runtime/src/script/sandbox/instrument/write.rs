@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::expression::{Size, Value};
+use super::length::OPERAND_TOKENS;
 use super::lexer::Token;
 use super::{Hook, Parser, Result};
 
@@ -146,6 +147,7 @@ impl<'a> Parser<'a> {
                 return Ok(Size::Number);
             }
             _ => {
+                self.length.unpaid += OPERAND_TOKENS;
                 let old = self.reread(target);
                 self.replace(
                     operator.start..operator.end(),

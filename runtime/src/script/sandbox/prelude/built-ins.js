@@ -64,7 +64,7 @@ protect(String.prototype, perCharacter(1), {
   "localeCompare": localeCompare,
 });
 protect(RegExp, reads(2));
-protect(RegExp.prototype, FREE, { exec: match, test: byMatches, compile: (original, self, args) => apply(original, self, toCompile(args)) });
+protect(RegExp.prototype, FREE, { exec: match, test: byMatches, toString: costs(() => PROPERTY * 2), compile: (original, self, args) => apply(original, self, toCompile(args)) });
 for (const name of ["match", "matchAll", "replace", "search", "split"]) {
   pending.push(RegExp.prototype, Symbol[name], guarded(RegExp.prototype[Symbol[name]], name === "replace" ? replaceMatches : byMatches));
 }
@@ -82,7 +82,7 @@ protect(Object, FREE, {
   "setPrototypeOf": reparent,
   "fromEntries": fromEntries,
 });
-protect(OBJECT, converts, { "toString toLocaleString valueOf isPrototypeOf": FREE });
+protect(OBJECT, converts, { "toString": costs(() => PROPERTY), "toLocaleString valueOf isPrototypeOf": FREE });
 protectAccessor(OBJECT, "__proto__", "set", (original, self, args) => (charge(PROPERTY * 2), link(args[0], self), apply(original, self, args)));
 protect(global.Function.prototype, FREE, { toString: perResult, bind: bindArguments, apply: withList(1) });
 protect(global.Error, FREE, { "captureStackTrace prepareStackTrace stackTraceLimit": REMOVED });

@@ -41,7 +41,7 @@ const ofList = (guard) => (original, self, args) => {
   for (let index = 0; index < args.length; index++) if (typeof args[index] !== "number") weigh(args[index]);
   const length = typedName(self) === undefined ? plainLength(self) : isTypedMethod(original) ? typedLength(self) : -1;
   if (length >= 0 || self == null) return guard(original, self, args, max(length, 0));
-  const watched = watch(self);
+  const watched = watch(weigh(self));
   const result = guard(original, watched, args, 0);
   return result === watched ? self : result;
 };

@@ -2,8 +2,8 @@
 
 import { isProxy, link, linkInstances, unwrap, watch } from "./chains.js";
 import { bound, charge, chargeError, CREATION, MAX_BIGINT_BITS, stopBigInt, strain, weigh } from "./charging.js";
-import { abs, ARRAY, defineProperty, isArray, isObject, isView, log2, min, Number, ownKeys, pow, set, Symbol } from "./intrinsics.js";
-import { plainValues } from "./lists.js";
+import { abs, ARRAY, defineProperty, isArray, isObject, isView, log2, min, Number, ownKeys, pow, set, Symbol, typedLength, typedName } from "./intrinsics.js";
+import { plainLength, plainValues } from "./lists.js";
 import { chargeAllKeys, chargeKeys } from "./objects.js";
 
 /** @type {(base: any, exponent: any) => any} The engine's own `**` has the bits of the platform's C library. */
@@ -54,9 +54,17 @@ export const hooks = {
   __link: (parent) => (isObject(parent) ? link(parent) : weigh(parent)),
   __base: (kind) => link(linkInstances(kind)),
   __resized: (list) => (isArray(list) && charge(min(unwrap(list).length, RESIZING * 8) / 8), list),
-  __scope: (object, depth) => (strain(depth * 2 - 1), typeof object === "function" || isArray(object) || isView(object) || isProxy(object) ? watch(object) : object),
+  __scope(object, depth) {
+    strain(depth * 2);
+    charge(CREATION * 2);
+    return typeof object === "function" || isArray(object) || isView(object) || isProxy(object) ? watch(object) : weigh(object);
+  },
   __keys: (value) => (chargeAllKeys(value), value),
   __spread: (value) => (chargeKeys(value), value),
+  __elements(list) {
+    const length = typeof list === "string" ? list.length : typedName(list) ? typedLength(list) : plainLength(list);
+    return charge(CREATION + length * 3), list;
+  },
   __arguments: (list) => void (list?.[Symbol.iterator] === plainValues && set(list, Symbol.iterator, ARRAY.values)),
   __ran: charge,
   __caught: chargeError,
