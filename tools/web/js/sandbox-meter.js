@@ -11,6 +11,8 @@ const INTERRUPT_BYTES = 32 << 10;
 const MAX_OVERDRAFT = 1 << 20;
 /** The work after which the clock is read although no interrupt is due. */
 const UNITS_PER_LOOK = 200;
+/** The deadline's clock may be slow to read, so that waits until an entry has lasted this long. */
+const MAX_GAP_MS = 50;
 
 export class Meter {
   #limits;
@@ -90,7 +92,7 @@ export class Meter {
     if (!entry.end && (isInterrupt || entry.units >= entry.nextLook)) {
       entry.nextLook = entry.units + UNITS_PER_LOOK;
       const { deadlineMs } = this.#limits;
-      if (performance.now() - entry.wallStart > deadlineMs && this.#clock() - entry.clockStart > deadlineMs) entry.end = "deadline";
+      if (performance.now() - entry.wallStart > MAX_GAP_MS && this.#clock() - entry.clockStart > deadlineMs) entry.end = "deadline";
     }
     if (entry.end && isInterrupt) entry.reserve = Math.max(entry.reserve, INTERRUPT_BYTES);
     return entry.end !== undefined;
@@ -128,4 +130,19 @@ export class Meter {
     if (this.#heap + more > this.#limits.heapBytes) return "own";
     return this.#shared.heap + more > this.#limits.totalHeapBytes ? "total" : undefined;
   }
+}
+
+/**
+ * A clock for a page, which cannot ask for processor time. While a script runs it is read many times a millisecond, so a
+ * longer gap means that the page was not running.
+ * @param {() => number} wallClock
+ */
+export function runningTime(wallClock) {
+  let [last, sum] = [wallClock(), 0];
+  return () => {
+    const now = wallClock();
+    sum += Math.min(now - last, MAX_GAP_MS);
+    last = now;
+    return sum;
+  };
 }

@@ -6,6 +6,7 @@ import { createRequire } from "node:module";
 import { test } from "node:test";
 
 import { Runtime } from "../js/runtime.js";
+import { runningTime } from "../js/sandbox-meter.js";
 import { startSandbox } from "../js/sandbox.js";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url));
@@ -16,7 +17,8 @@ const cases = (heading) =>
 
 const runtime = await Runtime.start(read("../dist/openbone.wasm"));
 const quickJs = readFileSync(createRequire(import.meta.url).resolve("@jitl/quickjs-wasmfile-release-sync/wasm"));
-const sandbox = await startSandbox(quickJs, read("../dist/prelude.js").toString(), () => performance.now());
+const processorTime = () => process.cpuUsage().user / 1000;
+const sandbox = await startSandbox(quickJs, read("../dist/prelude.js").toString(), processorTime);
 
 /** Starts the lamp with this for each of its scripts, and gives the logs and then the errors. */
 function play(code, { callUnits, deadlineMs = Infinity, copies = 1 } = {}) {
@@ -51,6 +53,11 @@ test("cheap work on large values stays cheap", () => each("Cheap", onLargeValues
 const afterSetUp = (line) => line.replace(/(.*) @ (.*)/, (_, setUp, body) => `${setUp}; ob.log(); ${hook(`for (let i = 0; i < 2000; i++) { ${body} }`)}`);
 test("what makes plain operations slow is charged", () => each("Slow", afterSetUp, /^\[] .*over the `call` limit/, { callUnits: 5e5 }));
 test("the clock ends a script", () => assert.match(play(hook("for (;;);"), { callUnits: Infinity, deadlineMs: 50 }), /over the `deadline` limit/));
+test("a page's clock leaves out the time in which it was suspended", () => {
+  const readings = [0, 1, 60_001, 60_003];
+  const clock = runningTime(() => readings.shift());
+  assert.deepEqual([clock(), clock(), clock()], [1, 51, 53]);
+});
 test("guards and hooks change no result", () => each("True", (check) => `ob.log(${check})`, /^\[true]$/));
 test("memory ends at the heap limit", () => each("Greedy", hook, /over the `heap_bytes` limit of 8388608$/));
 
