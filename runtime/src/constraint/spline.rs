@@ -66,15 +66,18 @@ impl Spline {
 
     fn measure(&mut self) {
         self.distances.resize(self.segments() * CHORDS, 0.0);
-        vectorize!(simd => for index in 0..self.segments() {
-            let segment = self.segment(index);
-            measure(simd, &segment, &mut self.distances.as_chunks_mut().0[index]);
+        vectorize!(simd => {
+            let mut total = 0.0;
+            for index in 0..self.segments() {
+                let segment = self.segment(index);
+                let distances = &mut self.distances.as_chunks_mut().0[index];
+                measure(simd, &segment, distances);
+                for distance in distances {
+                    total += *distance;
+                    *distance = total;
+                }
+            }
         });
-        let mut total = 0.0;
-        for distance in &mut self.distances {
-            total += *distance;
-            *distance = total;
-        }
     }
 
     /// Moves `station` to the place at `distance` from the start. A closed spline goes round, and an open one goes
