@@ -116,6 +116,20 @@ impl State {
         tracks.apply(pose, rig);
     }
 
+    /// Writes and solves the pose as a step does, and moves nothing on.
+    pub fn repose(&mut self) {
+        self.is_drawn = false;
+        match self.running() {
+            Some(mut run) => run.write_pose(),
+            None => self.pose.reset(&self.rig.0),
+        }
+        if self.machine.is_none() || self.tracks.is_smooth() {
+            self.tracks.apply(&mut self.pose, &self.rig.0);
+        }
+        self.travel.hold(&mut self.pose, &self.rig.0);
+        self.solve(0.0);
+    }
+
     fn feel_transform(&mut self) {
         if self.felt_transform != self.pose.transform {
             let from = std::mem::replace(&mut self.felt_transform, self.pose.transform);

@@ -100,6 +100,13 @@ impl<H: ScriptHost> Instance<H> {
         self.scripts.check_whole()?;
         self.state.advance(&mut self.scripts, dt)
     }
+
+    /// Poses the skeleton again without a step, to show a new skin or an override while a game is paused.
+    ///
+    /// Unlike `advance(0.0)`, it takes no transition, runs no script and fires nothing. This is ours, outside the spec.
+    pub fn repose(&mut self) {
+        self.state.repose();
+    }
 }
 
 impl<H: ScriptHost> fmt::Debug for Instance<H> {

@@ -201,7 +201,7 @@ impl<'a> Run<'a> {
     }
 
     /// Layers, then what scripts and actions set, then bindings: each goes over the one before.
-    fn write_pose(&mut self) {
+    pub fn write_pose(&mut self) {
         let Self { rig, definition, machine, inputs, pose, .. } = self;
         pose.reset(rig);
         for (state, layer) in machine.layers.iter().zip(&definition.layers) {

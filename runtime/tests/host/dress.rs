@@ -1,9 +1,9 @@
 //! Attachments, colours and skins that the host sets.
 
-use openbone_runtime::{Color, Error, Instance, NameKind};
+use openbone_runtime::{BoneProperty, Color, Error, Instance, NameKind, Pointer};
 use serde_json::json;
 
-use crate::{hero, hero_document, rig, run};
+use crate::{hero, hero_document, origin, rig, run, smoke};
 
 const RED: Color = Color { r: 1.0, g: 0.0, b: 0.0, a: 1.0 };
 const BLUE: Color = Color { r: 0.0, g: 0.0, b: 1.0, a: 1.0 };
@@ -67,4 +67,37 @@ fn a_wrong_attachment_or_colour_is_refused() {
     assert_eq!(error.kind(), NameKind::Attachment);
     assert_eq!(error.to_string(), r#"no attachment named "hat"; there are "axe", "sword""#);
     assert!(hero.set_slot_color("weapon", Some(Color { a: f64::NAN, ..RED })).is_err());
+}
+
+#[test]
+fn reposing_places_a_new_skins_bones_and_leaves_the_machine_alone() {
+    let mut paused = hero();
+    paused.use_state_machine("main").unwrap();
+    run(&mut paused, 2);
+    let sword = origin(&paused, "hand");
+    paused.pointer(Pointer::Down, sword[0], sword[1]);
+    paused.set_skin(Some("warm")).unwrap();
+    assert_ne!(origin(&paused, "cape"), origin(&paused, "hip"));
+
+    paused.repose();
+    assert_eq!(origin(&paused, "cape"), origin(&paused, "hip"));
+    assert_eq!(paused.input("hit"), Some(&false.into()));
+    paused.advance(0.0).unwrap();
+    assert_eq!(paused.input("hit"), Some(&true.into()));
+}
+
+#[test]
+fn reposing_changes_nothing_by_itself() {
+    let [mut plain, mut reposed] = [hero(), hero()];
+    for hero in [&mut plain, &mut reposed] {
+        hero.play("swing", true).unwrap();
+        hero.offset_bone("hip", BoneProperty::Rotation, 20.0).unwrap();
+    }
+    for _ in 0..20 {
+        run(&mut plain, 1);
+        run(&mut reposed, 1);
+        reposed.repose();
+        assert!(plain.bones().eq(reposed.bones()));
+        assert_eq!(smoke(&mut plain), smoke(&mut reposed));
+    }
 }
