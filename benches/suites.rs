@@ -42,12 +42,14 @@ fn main() -> Result<()> {
         "| Work | {} cases | {} cases | Time | Memory |\n|---|--:|--:|--:|--:|",
         counts[0], counts[1]
     );
+    // Only the allocations of one thread are counted, so that has to do all the work.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     for (name, job) in JOBS {
         let mut best = [(Duration::MAX, 0); 2];
         for side in (0..2).cycle().take(2 * TURNS) {
             let (start, mut result) = (Instant::now(), Ok(()));
-            let memory =
-                allocation_counter::measure(|| result = job(folders[side].path(), counts[side]));
+            let work = || result = job(folders[side].path(), counts[side]);
+            let memory = pool.install(|| allocation_counter::measure(work));
             best[side] = (best[side].0.min(start.elapsed()), memory.bytes_max);
             result?;
         }

@@ -156,8 +156,9 @@ pub(crate) fn on_port(
         return Ok(result.failed(Failure::breach(Breach::NothingPlays, problem)));
     }
     let judge = judge_of(case, &plan, Some(load), result.level, inquiry);
-    match plan.play(port, &load) {
-        Ok(actual) => compared(case, &judge, actual, load.detail, Some(port)),
+    let (played, expected) = play_and_read(case, &plan, port, &load);
+    match played {
+        Ok(actual) => compared(case, &judge, [expected?, actual], load.detail, Some(port)),
         Err(mut stop) => {
             if let lacking @ Some(_) = feature::unclaimed(port.info(), &load, &stop) {
                 return Ok(CaseResult { status: Status::Unsupported, lacking, ..result });
@@ -181,7 +182,22 @@ pub(crate) fn in_dump(
     let plan = case.plan();
     let load = case.load().ok().map(|load| Load { detail: load.detail && detail, ..load });
     let judge = judge_of(case, &plan, load, CaseResult::new(case, level).level, inquiry);
-    compared(case, &judge, actual, detail, None)
+    compared(case, &judge, [case.expected()?, actual], detail, None)
+}
+
+/// A case's samples from a port, and from its recording, which an idle core reads in the meantime.
+fn play_and_read(
+    case: &OpenCase<'_>,
+    plan: &Plan,
+    port: &mut dyn Port,
+    load: &Load<'_>,
+) -> (Result<Vec<Sample>, PlayError>, Result<Vec<Sample>, FileError>) {
+    let mut expected = Ok(Vec::new());
+    let played = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| expected = case.expected());
+        plan.play(port, load)
+    });
+    (played, expected)
 }
 
 fn judge_of<'a>(
@@ -197,11 +213,11 @@ fn judge_of<'a>(
 fn compared(
     case: &OpenCase<'_>,
     judge: &Judge<'_>,
-    mut actual: Vec<Sample>,
+    [mut expected, mut actual]: [Vec<Sample>; 2],
     detail: bool,
     port: Option<&mut dyn Port>,
 ) -> Result<CaseResult, FileError> {
-    let (mut result, mut expected) = (CaseResult::new(case, judge.level), case.expected()?);
+    let mut result = CaseResult::new(case, judge.level);
     if expected.is_empty() && !judge.plan.only_refuses() {
         let problem = "the expected recording has no samples";
         return Ok(result.failed(Failure::breach(Breach::EmptyCase, problem)));

@@ -57,7 +57,8 @@ pub struct CaseResult {
     pub status: Status,
     /// How closely it was compared. A rounded recording cannot be compared by bits.
     pub level: Level,
-    /// Its tier. This is not measured without its document, nor when the built-in runtime passes every case.
+    /// Its tier. This is not measured without its document, nor when the built-in runtime passes every case, nor
+    /// when any port does and [`Options::tiers`](crate::check::Options::tiers) is off.
     pub tier: Option<Tier>,
     /// What the port lacks for it, if it is unsupported.
     pub lacking: Option<String>,

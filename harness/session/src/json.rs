@@ -2,10 +2,11 @@
 //! [`serde_json::Value`].
 
 use std::borrow::Cow;
+use std::convert::identity;
 use std::fmt;
 
 use indexmap::IndexMap;
-use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 pub use smol_str::SmolStr as Text;
@@ -71,6 +72,22 @@ impl Json {
         };
         let numbers = numbers.iter().map(|&number| Cow::Owned(Self::Number(number)));
         numbers.chain(items.iter().map(Cow::Borrowed))
+    }
+
+    /// Adds an item to a list.
+    #[inline(always)]
+    fn push(&mut self, item: Self) {
+        match (self, item) {
+            (Self::Numbers(numbers), Self::Number(number)) => numbers.push(number),
+            (list, item) => list.push_any(item),
+        }
+    }
+
+    fn push_any(&mut self, item: Self) {
+        match self {
+            Self::List(items) => items.push(item),
+            _ => *self = Self::List(self.items().map(Cow::into_owned).chain([item]).collect()),
+        }
     }
 
     /// The same as a `Value`, in which a whole number is an integer.
@@ -143,15 +160,9 @@ impl From<&Value> for Json {
 
 impl<T: Into<Self>> FromIterator<T> for Json {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let (mut items, mut numbers) = (items.into_iter().map(Into::into), Vec::new());
-        while let Some(item) = items.next() {
-            let Self::Number(number) = item else {
-                let before = numbers.into_iter().map(Self::Number);
-                return Self::List(before.chain([item]).chain(items).collect());
-            };
-            numbers.push(number);
-        }
-        Self::Numbers(numbers)
+        let mut list = Self::Numbers(Vec::new());
+        items.into_iter().for_each(|item| list.push(item.into()));
+        list
     }
 }
 
@@ -170,61 +181,86 @@ impl Serialize for Json {
 }
 
 impl<'de> Deserialize<'de> for Json {
-    #[inline]
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_any(Reader)
+        Reader(identity).deserialize(input)
     }
 }
 
-struct Reader;
+/// Hands the value that it reads to a function, so that a number goes straight into its list.
+struct Reader<F>(F);
 
-impl<'de> Visitor<'de> for Reader {
-    type Value = Json;
+impl<'de, T, F: FnOnce(Json) -> T> DeserializeSeed<'de> for Reader<F> {
+    type Value = T;
+
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<T, D::Error> {
+        input.deserialize_any(self)
+    }
+}
+
+impl<'de, T, F: FnOnce(Json) -> T> Visitor<'de> for Reader<F> {
+    type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("any JSON value")
     }
 
-    fn visit_unit<E>(self) -> Result<Json, E> {
-        Ok(Json::Null)
+    fn visit_unit<E>(self) -> Result<T, E> {
+        Ok(self.0(Json::Null))
     }
 
-    fn visit_bool<E>(self, flag: bool) -> Result<Json, E> {
-        Ok(Json::Bool(flag))
+    fn visit_bool<E>(self, flag: bool) -> Result<T, E> {
+        Ok(self.0(Json::Bool(flag)))
     }
 
-    fn visit_i64<E>(self, number: i64) -> Result<Json, E> {
-        Ok(Json::Number(number as f64))
+    fn visit_i64<E>(self, number: i64) -> Result<T, E> {
+        Ok(self.0(Json::Number(number as f64)))
     }
 
-    fn visit_u64<E>(self, number: u64) -> Result<Json, E> {
-        Ok(Json::Number(number as f64))
+    fn visit_u64<E>(self, number: u64) -> Result<T, E> {
+        Ok(self.0(Json::Number(number as f64)))
     }
 
-    fn visit_f64<E>(self, number: f64) -> Result<Json, E> {
-        Ok(Json::Number(number))
+    fn visit_f64<E>(self, number: f64) -> Result<T, E> {
+        Ok(self.0(Json::Number(number)))
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<Json, E> {
-        Ok(text.into())
+    fn visit_str<E>(self, text: &str) -> Result<T, E> {
+        Ok(self.0(text.into()))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Json, A::Error> {
-        std::iter::from_fn(|| items.next_element::<Json>().transpose()).collect()
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<T, A::Error> {
+        read_list(items).map(self.0)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Json, A::Error> {
-        // A draw item has nine fields or a few more.
-        let mut fields = Box::new(Fields::with_capacity_and_hasher(12, Default::default()));
-        while let Some((key, value)) = entries.next_entry()? {
-            let key = match key {
-                Json::Text(text) => text,
-                Json::Number(number) => number::name(number).unwrap_or_default().into(),
-                _ => return Err(serde::de::Error::custom("a key is not a string")),
-            };
-            fields.insert(key, value);
-        }
-        Ok(Json::Object(fields))
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<T, A::Error> {
+        read_object(entries).map(self.0)
+    }
+}
+
+#[inline(never)]
+fn read_list<'de, A: SeqAccess<'de>>(mut items: A) -> Result<Json, A::Error> {
+    // Most lists are a colour, a matrix or a quad.
+    let mut list = Json::Numbers(Vec::with_capacity(8));
+    while items.next_element_seed(Reader(|item| list.push(item)))?.is_some() {}
+    Ok(list)
+}
+
+#[inline(never)]
+fn read_object<'de, A: MapAccess<'de>>(mut entries: A) -> Result<Json, A::Error> {
+    // A draw item has nine fields or a few more.
+    let mut fields = Box::new(Fields::with_capacity_and_hasher(12, Default::default()));
+    while let Some(key) = entries.next_key_seed(Reader(key))? {
+        let key = key.ok_or_else(|| serde::de::Error::custom("a key is not a string"))?;
+        entries.next_value_seed(Reader(|value| drop(fields.insert(key, value))))?;
+    }
+    Ok(Json::Object(fields))
+}
+
+fn key(json: Json) -> Option<Text> {
+    match json {
+        Json::Text(text) => Some(text),
+        Json::Number(number) => number::name(number).map(Text::from),
+        _ => None,
     }
 }
 

@@ -57,19 +57,22 @@ pub struct Options {
     pub known_failures: KnownFailures,
     /// Whether failures keep their poses, for [`Report::to_html`] to draw.
     pub poses: bool,
+    /// Whether a port that passes every case gets their [tiers](Tier), which takes playing them all again.
+    pub tiers: bool,
     /// Cases that a port plays as further evidence, where a small run or a hunt has found failures. They are in no
     /// report, and change no verdict.
     pub witnesses: Vec<SuiteCase>,
 }
 
 impl Options {
-    /// One case at a time, with no known failures, poses or witnesses.
+    /// One case at a time, with tiers, and with no known failures, poses or witnesses.
     pub fn new(level: Level) -> Self {
         Self {
             level,
             jobs: NonZeroUsize::MIN,
             known_failures: KnownFailures::default(),
             poses: false,
+            tiers: true,
             witnesses: Vec::new(),
         }
     }
@@ -120,7 +123,7 @@ pub fn run(
         }
     };
     // Our runtime against itself has nothing to tell of cases that it passes.
-    let is_settled = matches!(subject, Subject::Port(PortSpec::Builtin))
+    let is_settled = (matches!(subject, Subject::Port(PortSpec::Builtin)) || !options.tiers)
         && results.iter().all(|result| result.status == Status::Passed);
     let causes = match is_settled {
         true => Vec::new(),

@@ -131,38 +131,35 @@ impl fmt::Debug for Scenario {
 
 /// Scenarios over every feature of the format. A failing one shrinks to what the failure needs.
 pub fn scenarios() -> impl Strategy<Value = Scenario> {
-    scenarios_for(PortInfo::new("a port that supports everything"), false)
-}
-
-/// Scenarios that keep to the calls and features of a port, and that have no slot if it has only bones.
-pub(crate) fn scenarios_for(port: PortInfo, only_bones: bool) -> impl Strategy<Value = Scenario> {
-    Scenarios { port, only_bones }
+    Scenarios
 }
 
 /// The parts of a document name each other by id, and proptest's combinators cannot take a bone out from under the
 /// parts that name it. So this strategy draws plain values, and brings a value tree that knows the format.
 #[derive(Debug)]
-struct Scenarios {
-    port: PortInfo,
-    only_bones: bool,
-}
+struct Scenarios;
 
 impl Strategy for Scenarios {
     type Tree = Shrinker;
     type Value = Scenario;
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
-        let dice = &Dice::new(runner);
-        let cast = &Cast::draw(dice, &self.port, self.only_bones);
-        let document = document(dice, cast);
-        let calls = calls::supported(calls::calls(dice, cast), &self.port);
-        let mut tree = object([("document", document), ("calls", calls.into())]);
-        if cast.has_attachment("boundingBox") && self.port.has_feature("queries") {
-            tree["queries"] = calls::queries(dice);
-        }
-        mend::mend(&mut tree);
-        Ok(Shrinker::new(Scenario { tree }))
+        Ok(Shrinker::new(draw(runner, &PortInfo::new("a port that supports everything"), false)))
     }
+}
+
+/// A scenario that keeps to the calls and features of a port, and that has no slot if that has only bones.
+pub(crate) fn draw(runner: &mut TestRunner, port: &PortInfo, only_bones: bool) -> Scenario {
+    let dice = &Dice::new(runner);
+    let cast = &Cast::draw(dice, port, only_bones);
+    let document = document(dice, cast);
+    let calls = calls::supported(calls::calls(dice, cast), port);
+    let mut tree = object([("document", document), ("calls", calls.into())]);
+    if cast.has_attachment("boundingBox") && port.has_feature("queries") {
+        tree["queries"] = calls::queries(dice);
+    }
+    mend::mend(&mut tree);
+    Scenario { tree }
 }
 
 fn document(dice: &Dice, cast: &Cast) -> Value {

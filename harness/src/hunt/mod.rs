@@ -10,7 +10,6 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use ahead::with_ahead;
@@ -21,7 +20,7 @@ use leads::Leads;
 use crate::check::{self, CheckError};
 use crate::diagnose::{Pair, Rehearsal, Trial};
 use crate::feature;
-use crate::generate::{Scenario, scenarios_for};
+use crate::generate::{Scenario, draw};
 use crate::judge::Inquiry;
 use crate::port::{Builtin, Launcher, Port, PortError, PortInfo, PortSpec, in_parallel};
 use crate::report::{Documents, Report};
@@ -158,9 +157,7 @@ impl Hunt<'_> {
         key[..8].copy_from_slice(&self.options.seed.to_le_bytes());
         key[8..16].copy_from_slice(&number.to_le_bytes());
         let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &key);
-        let tree = scenarios_for(self.info.clone(), self.only_bones)
-            .new_tree(&mut TestRunner::new_with_rng(Config::default(), rng));
-        tree.expect("the strategy rejects nothing").current()
+        draw(&mut TestRunner::new_with_rng(Config::default(), rng), &self.info, self.only_bones)
     }
 
     /// The outcomes of these documents in order, or of the first of them if the port keeps hanging.

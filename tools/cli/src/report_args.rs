@@ -35,6 +35,11 @@ enum Format {
 }
 
 impl ReportArgs {
+    /// Whether the report gives the tiers of cases that pass, even if all do.
+    pub fn shows_every_tier(&self) -> bool {
+        matches!(self.format, Format::Json) || self.html.is_some()
+    }
+
     /// Prints the report, writes its page, and gives its verdict as an exit status.
     pub fn deliver(&self, reports: &Reports, inputs: &[&Path]) -> Result<ExitCode> {
         match self.format {

@@ -216,7 +216,7 @@ fn entrants(args: &Args) -> Result<Vec<Entrant>> {
 fn options(args: &Args, entrant: &Entrant, all: &[SuiteCase]) -> Result<Options> {
     let exact = args.exact || matches!(entrant.subject, Subject::Port(PortSpec::Builtin));
     let mut options = Options::new(if exact { Level::Exact } else { Level::Tolerance });
-    options.poses = args.report.html.is_some();
+    (options.poses, options.tiers) = (args.report.html.is_some(), args.report.shows_every_tier());
     if matches!(entrant.subject, Subject::Port(PortSpec::Process(_))) {
         options.witnesses = openbone_conformance::suite().cases()?;
     }

@@ -50,7 +50,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         cases = cases.into_iter().map(|case| case.with_document(bytes.clone())).collect();
     }
     let mut options = Options::new(if args.exact { Level::Exact } else { Level::Tolerance });
-    options.poses = args.report.html.is_some();
+    (options.poses, options.tiers) = (args.report.html.is_some(), args.report.shows_every_tier());
     let named = inputs(&cases);
     let inputs = Vec::from_iter(
         named.iter().chain([&args.actual]).chain(&args.document).map(PathBuf::as_path),
