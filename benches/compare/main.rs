@@ -9,6 +9,7 @@ mod spine;
 mod subject;
 mod table;
 mod translate;
+mod waits;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -22,6 +23,7 @@ use openbone_harness::port::{PortSpec, ProcessSpec};
 use crate::measure::Bench;
 use crate::spine::SpineC;
 use crate::subject::Subject;
+use crate::waits::{Commands, Obone};
 
 /// What `--examples` stands for.
 const EXAMPLES: [&str; 4] =
@@ -39,7 +41,7 @@ struct Args {
     /// Measure the characters in this folder, each a NAME.obone beside a NAME.spine.json. May be repeated
     #[arg(long, value_name = "DIR")]
     characters: Vec<PathBuf>,
-    /// Also measure knight, rocket, tail and windswept from upstream's `examples` folder
+    /// Also measure knight, rocket, tail and windswept from upstream's `examples` folder, with walker and the suite beside it
     #[arg(long, value_name = "DIR")]
     examples: Option<PathBuf>,
     /// Download, build and measure spine-c, which is under the Spine Runtimes licence
@@ -51,6 +53,12 @@ struct Args {
     /// Use this swarm in place of the generated one of 1,000 bones
     #[arg(long, value_name = "FILE")]
     swarm: Option<String>,
+    /// Time the commands of this obone, and not of one that is built now
+    #[arg(long, value_name = "FILE")]
+    obone: Option<PathBuf>,
+    /// Time the commands of this older obone too
+    #[arg(long, value_name = "FILE")]
+    before: Option<PathBuf>,
     /// How long to measure each figure of the solver
     #[arg(long, value_name = "MILLISECONDS", default_value_t = 500, value_parser = clap::value_parser!(u64).range(..=600_000))]
     time: u64,
@@ -69,6 +77,14 @@ enum Part {
     Scaling,
     /// Loading each document, and the time and size of a new instance
     Loading,
+    /// The commands that have a target: check, hunt, render and export, and a frame with a script
+    Waits,
+    /// The web player against the reference, and its size
+    Web,
+    /// The other commands, on a small and a large document
+    Commands,
+    /// The library's other calls, on a small and a large rig
+    Calls,
 }
 
 fn main() -> ExitCode {
@@ -116,6 +132,11 @@ fn run(args: &Args) -> Result<()> {
         spine_c: args.spine_c.then(SpineC::build).transpose()?,
         time: Duration::from_millis(args.time),
     };
+    let walker = args.examples.as_ref().map(|folder| folder.join("walker.obone"));
+    let walker = walker.map(|file| Subject::open(&file.display().to_string())).transpose()?;
+    let runs_commands = parts.contains(&Part::Waits) || parts.contains(&Part::Commands);
+    let commands = runs_commands.then(|| commands(args)).transpose()?;
+    let commands = || commands.as_ref().expect("a part that runs commands has them");
 
     writeln!(std::io::stdout(), "{}", table::machine())?;
     for part in parts {
@@ -134,6 +155,13 @@ fn run(args: &Args) -> Result<()> {
                 let set_ups = documents.iter().map(|document| bench.set_up(document));
                 report::loading(&documents, &set_ups.collect::<Result<Vec<_>>>()?)
             }
+            Part::Waits => commands().targets(walker.as_ref(), bench.time)?,
+            Part::Web => {
+                let subjects = Vec::from_iter(characters.iter().chain(&documents).chain(&walker));
+                waits::web::measure(&subjects, bench.reference.as_ref(), 2 * bench.time)?
+            }
+            Part::Commands => commands().others()?,
+            Part::Calls => waits::calls::measure(bench.time)?,
         };
         writeln!(std::io::stdout(), "{tables}")?;
         if let Some(page) = &args.page {
@@ -146,6 +174,13 @@ fn run(args: &Args) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn commands(args: &Args) -> Result<Commands> {
+    let before = args.before.as_deref().map(Obone::at).transpose()?;
+    let upstream = args.examples.as_ref().map(|folder| std::path::absolute(folder.join("..")));
+    let now = args.obone.as_deref().map_or_else(Obone::build, Obone::at)?;
+    Commands::new(now, before, upstream.transpose()?)
 }
 
 impl Part {

@@ -118,6 +118,11 @@ impl Subject {
         }
     }
 
+    /// Whether it plays a state machine of a document with scripts.
+    pub fn runs_scripts(&self) -> bool {
+        self.animation().is_none() && self.rig.has_scripts()
+    }
+
     /// What is played, in words.
     pub fn playing(&self) -> String {
         match &self.play {
