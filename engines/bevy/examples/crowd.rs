@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy_openbone::prelude::*;
 
 const FIELD: Vec2 = Vec2::new(1360.0, 680.0);
-const SIZE: f32 = 0.12;
+const SIZE: f32 = 0.08;
 
 fn main() -> AppExit {
     App::new()
@@ -23,7 +23,7 @@ fn spawn(mut commands: Commands, assets: Res<AssetServer>) -> Result {
     for index in 0..count {
         // Steps of irrational lengths spread them evenly.
         let [x, y, pace] =
-            [0.819_172_5, 0.671_043_6, 0.549_700_5].map(|it| (it * index as f32).fract());
+            [0.754_877_7, 0.569_840_3, 0.414_213_6].map(|it| (it * index as f32).fract());
         let at = (Vec2::new(x, y) - 0.5) * FIELD - Vec2::Y * 20.0;
         let way = if index % 2 == 0 { 1.0 } else { -1.0 };
         commands.spawn((

@@ -23,7 +23,7 @@ const MAX_WARNINGS: usize = 16;
 #[require(Transform, Visibility, VisibilityClass, Aabb, Staged)]
 #[component(on_add = add_visibility_class::<Self>)]
 pub struct OpenBonePlayer {
-    /// What it plays. With another, it starts again.
+    /// What it plays. With another document, it starts again.
     pub asset: Handle<OpenBoneAsset>,
     /// Multiplies the frame's time. 0 pauses it.
     pub speed: f32,
