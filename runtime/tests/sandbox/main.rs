@@ -236,6 +236,36 @@ fn a_stopped_script_can_be_called_again() {
 }
 
 #[test]
+fn only_weak_references_that_live_count_towards_their_limit() {
+    let play = |code| play_with(ScriptLimits::default(), code);
+    let refused =
+        play("const key = {}, all = Array.from({ length: 1100 }, () => new WeakRef(key))");
+    assert!(
+        refused.ends_with("over the limit of 1024 weak references and collections"),
+        "{refused}"
+    );
+    let cycles =
+        "for (let i = 0; i < 5000; i++) { const o = { seen: new WeakMap }; o.kid = { o } }";
+    assert_eq!(play(cycles), "");
+}
+
+#[test]
+fn a_function_that_keeps_filling_its_heap_or_stack_gets_less_too() {
+    for (limit, runaway) in [
+        ("heap_bytes", "for (const all = []; ; all.push(0, 0, 0, 0)) turns++"),
+        ("stack_bytes", "(function deeper() { for (let i = 0; i < 30; i++) turns++; deeper() })()"),
+    ] {
+        let (mut host, mut log) = (QuickJs::default(), Log::default());
+        let code = format!("var turns; function f() {{ ob.log(turns); turns = 0; {runaway} }}");
+        let mut script = host.load("s", &code, &mut log).unwrap();
+        let errors = [(); 6].map(|()| host.call(&mut script, "f", "[]", &mut log).unwrap_err());
+        assert!(errors[0].to_string().contains(limit), "{}", errors[0]);
+        let turns = |call: usize| log.0[call + 1].trim_matches(['[', ']']).parse::<u64>().unwrap();
+        assert!(turns(4) < turns(0) / 4, "{:?}", log.0);
+    }
+}
+
+#[test]
 fn a_function_that_keeps_overrunning_gets_less_and_less() {
     let (mut host, mut log) = (QuickJs::new(limits()), Log::default());
     let code = "let n = 0; function f(stuck) { ob.log(n); n = 0; while (stuck) n++ }";

@@ -250,14 +250,19 @@ fn find_countdown(ctx: &Ctx<'_>) -> Option<NonNull<i32>> {
 
 /// The functions of the prelude's `host`.
 fn host<'js>(ctx: &Ctx<'js>, shared: &Rc<Shared>) -> rquickjs::Result<Object<'js>> {
-    let [asked, charged, scaled] = [(); 3].map(|()| Rc::clone(shared));
+    let [asked, charged, scaled, collected] = [(); 4].map(|()| Rc::clone(shared));
     let ask = move |ctx: Ctx<'js>, method: String, json: String| {
         let result = asked.serve(|services| services.ask(&method, &json)).unwrap_or(Ok(None));
         result.map_err(|error| Exception::throw_message(&ctx, &error.to_string()))
     };
     let spend = move |units: f64| charged.spend(units);
     let scale = move |now: f64, later: f64| scaled.meter.scale(now as u64, later as u64);
+    let collect = move |ctx: Ctx<'js>| {
+        collected.spend(collected.meter.collection_units() as f64);
+        ctx.run_gc();
+    };
     let host = Object::new(ctx.clone())?;
+    host.set("collect", Function::new(ctx.clone(), collect)?)?;
     host.set("ask", Function::new(ctx.clone(), ask)?)?;
     host.set("spend", Function::new(ctx.clone(), spend)?)?;
     host.set("scale", Function::new(ctx.clone(), scale)?)?;

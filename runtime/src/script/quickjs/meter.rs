@@ -104,6 +104,11 @@ impl Meter {
         if self.heap.get() > 1 << 20 { 32 } else { 256 }
     }
 
+    /// The work of looking through the whole heap for garbage.
+    pub(super) fn collection_units(&self) -> usize {
+        self.heap.get() / BYTES_PER_UNIT
+    }
+
     /// Counts work, which may end the entry.
     pub(super) fn spend(&self, units: u64) {
         if self.stopwatch.get().is_none() || self.is_spent() {

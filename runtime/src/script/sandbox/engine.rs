@@ -97,6 +97,15 @@ pub enum Heap {
 }
 
 impl Failure {
+    /// Whether the job ran on until its budget, its heap or its stack was used up.
+    pub(super) fn is_overrun(&self) -> bool {
+        match self {
+            Self::Budget | Self::Full { .. } | Self::Threw { full: Some(_), .. } => true,
+            Self::Threw { text, .. } => text.as_deref().is_some_and(is_overflow),
+            Self::Promise | Self::Deadline | Self::Broken { .. } => false,
+        }
+    }
+
     /// Puts it into words. `budget` is the name and the value of the one that the job had.
     pub(super) fn describe(&self, limits: &ScriptLimits, budget: (&str, Budget)) -> String {
         match self {
@@ -118,13 +127,14 @@ impl Failure {
     }
 }
 
+fn is_overflow(text: &str) -> bool {
+    text == "RangeError: Maximum call stack size exceeded"
+        || text.ends_with("Error: stack overflow")
+}
+
 fn describe_thrown(text: Option<&str>, full: Option<Heap>, limits: &ScriptLimits) -> String {
     /// A script can throw a string as long as its heap.
     const MAX_CHARS: usize = 1_000;
-    let is_overflow = |text: &str| {
-        text == "RangeError: Maximum call stack size exceeded"
-            || text.ends_with("Error: stack overflow")
-    };
     match (text, full) {
         // With a full heap, the engine may have no room even for the error.
         (None | Some("null"), Some(heap)) => heap.describe(limits),

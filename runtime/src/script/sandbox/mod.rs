@@ -54,7 +54,7 @@ pub struct Script<R> {
 struct Function {
     /// The first answer to `has` stands, whatever the script defines later.
     exists: Option<bool>,
-    /// How many calls in a row have spent their budget. It wraps around, which gives the function a full one again.
+    /// How many calls in a row have used up their budget, heap or stack. It wraps around, which gives the function a full one again.
     overruns: u8,
 }
 
@@ -245,7 +245,7 @@ impl<E: Engine> ScriptHost for Sandbox<E> {
         let share = script.functions.get(function).map_or(call, |known| known.share_of(call));
         let job = Job::Call { name: function, args: args_json };
         let result = self.enter(script, job, ("call", call), share, Some(api));
-        if matches!(result, Err((Failure::Budget | Failure::Full { .. }, _))) {
+        if result.as_ref().is_err_and(|(failure, _)| failure.is_overrun()) {
             let known = script.functions.entry(function.into()).or_default();
             known.overruns = known.overruns.wrapping_add(1);
         } else if let Some(known) = script.functions.get_mut(function) {

@@ -17,6 +17,9 @@ declare const host: {
   /** Has each unit count so many times: `now`, and from the next entry on. */
   scale(now: number, later: number): void;
 
+  /** Frees cycles that nothing refers to, and counts that as work. Only an engine that has to limit weak references offers it. */
+  collect?: () => void;
+
   // An engine may offer the next for speed. A light value is one that `weigh` charges nothing for.
 
   /** The mailbox of mail.rs. */

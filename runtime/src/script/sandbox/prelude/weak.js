@@ -4,6 +4,7 @@ import { charge, PROPERTY, strain } from "./charging.js";
 import { apply, detach, global, max, min, setPrototypeOf } from "./intrinsics.js";
 
 const { RangeError, WeakRef } = global;
+const { collect } = host;
 const deref = detach(WeakRef.prototype.deref);
 
 /**
@@ -13,19 +14,27 @@ const deref = detach(WeakRef.prototype.deref);
 function census(limit) {
   const members = setPrototypeOf([], null);
   let nextCount = 64;
+  const sweep = () => {
+    let live = 0;
+    for (let index = 0; index < members.length; index++) if (deref(members[index])) members[live++] = members[index];
+    members.length = live;
+  };
   return (member) => {
     charge(PROPERTY * 2);
     members[members.length] = new WeakRef(member);
     if (members.length < nextCount) return 0;
-    let live = 0;
-    for (let index = 0; index < members.length; index++) if (deref(members[index])) members[live++] = members[index];
-    members.length = live;
-    nextCount = min(max(live * 2, 64), limit);
-    return live;
+    sweep();
+    if (members.length >= limit) {
+      // Those in a cycle of garbage still seem to live.
+      collect?.();
+      sweep();
+    }
+    nextCount = min(max(members.length * 2, 64), limit);
+    return members.length;
   };
 }
 
-const MAX_HOLDERS = 1024;
+const MAX_HOLDERS = collect ? 1024 : Infinity;
 const countHolder = census(MAX_HOLDERS);
 /** At the last count. It may have doubled since. */
 let holders = 0;
