@@ -8,6 +8,7 @@ mod sandbox;
 mod verdicts;
 
 use std::env;
+use std::fs::{File, TryLockError};
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
@@ -164,7 +165,7 @@ fn interrupted() {
     let sandbox = Sandbox::new();
     let mut harness =
         sandbox.command(&["check", "suite", "--port", &port("hang")]).spawn().unwrap();
-    eventually("the port starts", || helper_id(&sandbox).is_some());
+    eventually("the port starts", || helper_lives(&sandbox));
     std::process::Command::new("sh")
         .args(["-c", &format!("kill {}", harness.id())])
         .status()
@@ -173,18 +174,14 @@ fn interrupted() {
     assert_helper_ends(&sandbox);
 }
 
-fn helper_id(sandbox: &Sandbox) -> Option<u32> {
-    std::fs::read_to_string(sandbox.path(mock::HELPER_ID)).ok()?.parse().ok()
+/// Whether a process that the port started is alive.
+fn helper_lives(sandbox: &Sandbox) -> bool {
+    File::open(sandbox.path(mock::HELPER_LOCK))
+        .is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
 }
 
-/// Where there is a `/proc` to tell: a process that the port started is gone, or a zombie that awaits its reaper.
 fn assert_helper_ends(sandbox: &Sandbox) {
-    let Some(id) = helper_id(sandbox) else { return };
-    let ended = || {
-        std::fs::read_to_string(format!("/proc/{id}/stat"))
-            .map_or(true, |stat| stat.contains(") Z"))
-    };
-    eventually("the port's own child ends", ended);
+    eventually("the port's own child ends", || !helper_lives(sandbox));
 }
 
 fn eventually(what: &str, mut condition: impl FnMut() -> bool) {

@@ -1,7 +1,7 @@
 //! Our runtime as a port, with one quirk or fault.
 
 use std::io::{self, Read, Write};
-use std::process::{self, Command};
+use std::process::{self, Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -10,8 +10,8 @@ use openbone_harness::port::{Builtin, serve};
 use openbone_runtime::Document;
 use serde_json::{Value, json};
 
-/// The file in which a mock leaves the id of the process that it started.
-pub const HELPER_ID: &str = "helper.pid";
+/// A file that the process which a mock starts keeps locked for as long as it lives.
+pub const HELPER_LOCK: &str = "helper.lock";
 
 pub fn run(quirk: &str) {
     start(quirk);
@@ -79,12 +79,18 @@ fn misread(quirks: &str, line: String) -> String {
 
 fn start(quirk: &str) {
     match quirk {
-        "idle" | "mute" => hang(),
+        "mute" => hang(),
+        "helper" => {
+            let file = fs::File::create(HELPER_LOCK).unwrap();
+            file.lock().unwrap();
+            eprintln!("locked");
+            hang()
+        }
         "hang" | "linger" | "exit" => {
+            let mut command = Command::new(env::current_exe().unwrap());
             #[allow(clippy::zombie_processes, reason = "the harness has to end it")]
-            let helper =
-                Command::new(env::current_exe().unwrap()).args(["--mock", "idle"]).spawn().unwrap();
-            fs::write(HELPER_ID, helper.id().to_string()).unwrap();
+            let helper = command.args(["--mock", "helper"]).stderr(Stdio::piped()).spawn().unwrap();
+            helper.stderr.unwrap().read_exact(&mut [0; "locked\n".len()]).unwrap();
         }
         "slow-start" => thread::sleep(Duration::from_secs(4)),
         "banner" => {
