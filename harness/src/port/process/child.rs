@@ -157,7 +157,10 @@ impl Child {
     }
 
     fn status(&self) -> Option<ExitStatus> {
-        lock(&self.process).try_wait().ok().flatten()
+        let mut process = lock(&self.process);
+        // A job has no status until the children that the port left behind have ended too.
+        let port = if cfg!(windows) { process.inner_mut() } else { process.as_mut() };
+        port.try_wait().ok().flatten()
     }
 
     fn kill(&mut self) {
