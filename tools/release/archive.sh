@@ -52,7 +52,7 @@ licences >"$work/$name/THIRD-PARTY.txt"
         obone export docs/demo.obone --target $kind -o $kind.zip
     done
     for kind in spritesheet unity godot flutter; do
-        obone export docs/demo.obone --target $kind --animation hop --fps 4 --scale 0.1 -o $kind.zip
+        obone export docs/demo.obone --target $kind --animation hop --no-loop --fps 4 --scale 0.1 -o $kind.zip
     done
 )
 
