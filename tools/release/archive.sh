@@ -18,7 +18,7 @@ fi
 
 if [[ -z $obone ]]; then
     bash .ci/steps/60-install-web-player.sh
-    CARGO_PROFILE_RELEASE_STRIP=symbols cargo build --locked --release -p openbone-cli
+    cargo rustc --locked --release -p openbone-cli --bin obone -- -C strip=symbols
     obone=$target/release/obone$suffix
 fi
 
