@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::length::{CALL_TOKENS, KEY_TOKENS, OPERAND_TOKENS, SPELLING_TOKENS};
 use super::lexer::{Kind, regexp_length, template_length};
-use super::write::{Key, Target};
+use super::write::{Key, Part, Target};
 use super::{Hook, Parser, Refusal, Result};
 
 /// A literal of this many bytes takes no time to read.
@@ -407,6 +407,7 @@ impl Parser<'_> {
                 let value = self.assignment(true)?;
                 if closing == "]" {
                     self.note_part(value);
+                    self.parts.extend(is_spread.then_some(Part::Rest));
                 }
                 if is_spread {
                     self.wrap_unless_in_pattern(value, Hook::Elements);
@@ -430,6 +431,7 @@ impl Parser<'_> {
                 let value = self.assignment(true)?;
                 self.note_part(value);
                 self.wrap_unless_in_pattern(value, Hook::Spread);
+                self.parts.push(Part::Rest);
             } else if !self.eat(",") {
                 self.property()?;
             }

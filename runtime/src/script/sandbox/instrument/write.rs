@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::expression::{Size, Value};
-use super::length::OPERAND_TOKENS;
+use super::length::{OPERAND_TOKENS, REST_TOKENS};
 use super::lexer::Token;
 use super::{Hook, Parser, Result};
 
@@ -34,6 +34,8 @@ pub(super) enum Part {
     Target(Target),
     /// These edits make a call of a value, which a pattern cannot have.
     Call(Range<usize>),
+    /// A `...`, which in a pattern copies from a value that no hook sees.
+    Rest,
 }
 
 impl<'a> Parser<'a> {
@@ -102,6 +104,7 @@ impl<'a> Parser<'a> {
         for part in self.parts.split_off(mark) {
             match part {
                 Part::Call(edits) => self.undo(edits),
+                Part::Rest => self.length.unpaid += REST_TOKENS,
                 Part::Target(target) => {
                     let hook = self.prepare_write(target).name();
                     self.insert_before(target.start, " true.__into(__v => ");
