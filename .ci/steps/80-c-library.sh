@@ -28,7 +28,16 @@ for platform in aarch64-apple-darwin x86_64-pc-windows-msvc x86_64-unknown-linux
 done
 
 cargo clippy --locked -p openbone-c --no-default-features -- -D warnings
+# Before it is installed, a program runs on the library where it was built.
+runs_in_place() {
+    cc -o "$work/in-place" $c/tests/program/*.c -I $c/include -L "$target/debug" -lobone -Wl,-rpath,"$target/debug" -lm
+    "$work/in-place"
+}
+rm -f "$target"/debug/libobone.so.*
+cargo build --locked -p openbone-c
+runs_in_place
 make -C $c PROFILE=dev
+runs_in_place
 make -C $c install PROFILE=dev PREFIX="$work"
 export PKG_CONFIG_PATH=$work/lib/pkgconfig LD_LIBRARY_PATH=$work/lib
 

@@ -20,8 +20,10 @@ endif
 
 .PHONY: all install uninstall
 
+# A program asks for the library by its versioned name, so that name has to be there before it is installed too.
 all:
 	cargo rustc --locked --lib --profile $(PROFILE) $(CARGO_FLAGS) -- -C link-arg=-Wl,$(naming)
+	ln -sf $(shared) "$(built)/$(versioned)"
 
 install:
 	@test -f "$(built)/$(shared)" || { echo "Nothing is built yet: run make first." >&2; exit 1; }

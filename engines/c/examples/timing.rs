@@ -69,7 +69,7 @@ fn in_c(path: &str, animation: &str) -> impl FnMut() + use<> {
             ok(obone_set_transform(instance, Some(&Affine::from_scale(1.0, -1.0).into())));
             ok(obone_advance(instance, DT));
             ok(obone_take_events(instance, Some(&mut ptr::null()), Some(&mut 0)));
-            ok(obone_scene_add(scene, instance, None));
+            ok(obone_scene_add(scene, instance, None, None));
         }
         ok(obone_scene_get_frame(scene, Some(&mut OboneFrame::default())));
     }

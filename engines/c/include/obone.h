@@ -2,7 +2,7 @@
  *
  * Errors     A function returns OBONE_STATUS_OK, which is 0, or a cause that obone_last_error() puts into words. It then
  *            has changed nothing, unless it says so, and its outputs are zero. A null pointer is an error, except where
- *            a function says what it means.
+ *            a function says what it means, and so is any NaN or infinity that you pass.
  * Text       Strings are UTF-8 and end with a zero. A thing is called by its name or by its id in the document.
  * Ownership  The library copies what it keeps of your arguments. You free rigs, instances, scenes and buffers, in any
  *            order. All else is lent: it lasts until you call the function that gave it again on the same handle, or free
@@ -412,14 +412,6 @@ typedef struct {
     double max_y;
 } OboneRect;
 
-/// A change of colour for a whole instance.
-typedef struct {
-    /// Multiplies every colour. Its alpha fades each part.
-    OboneColor color;
-    /// Then every colour but a text's moves towards this, all the way at an alpha of 1.
-    OboneColor flash;
-} OboneTint;
-
 /// A corner of a triangle, in 32 bytes. The colour to blend is `texel * light + (texel.a - texel) * dark`.
 typedef struct {
     /// In world space.
@@ -744,6 +736,8 @@ OboneStatus obone_instance_new(const OboneRig *rig, uint32_t flags, OboneInstanc
 void obone_instance_free(OboneInstance *instance);
 
 /// Moves on by `seconds`, and poses the skeleton. 0 only poses it. After OBONE_STATUS_LIMIT the step was taken.
+///
+/// A negative time is no error: it takes animations back, while physics and particles stand still.
 OboneStatus obone_advance(OboneInstance *instance, double seconds);
 
 /// Plays an animation on track 0, with a short cross-fade from the one before. A running state machine is left.
@@ -752,7 +746,9 @@ OboneStatus obone_play(OboneInstance *instance, const char *animation, bool loop
 /// Plays an animation on a track, and drops what was queued there. A higher track goes over the lower ones, and all go
 /// over a state machine.
 ///
-/// `mix` is the seconds of the cross-fade, `speed` is 1 for normal, and `alpha` is the weight, from 0 to 1.
+/// `mix` is the seconds of the cross-fade, and `speed` is 1 for normal and negative for backwards. `alpha` is the weight,
+/// from 0 to 1. One outside that is no error: it acts as the nearer of the two, and obone_get_track() gives it back as it
+/// is. With OBONE_INSTANCE_REFERENCE_MIXING, one above 1 can overshoot the keys.
 OboneStatus obone_set_animation(OboneInstance *instance,
                                 int32_t track,
                                 const char *animation,
@@ -795,7 +791,7 @@ OboneStatus obone_clear_tracks(OboneInstance *instance);
 /// Changes the speed of what a track is playing.
 OboneStatus obone_set_track_speed(OboneInstance *instance, int32_t track, double speed);
 
-/// Changes the weight of what a track is playing.
+/// Changes the weight of what a track is playing. It is like the `alpha` of obone_set_animation().
 OboneStatus obone_set_track_alpha(OboneInstance *instance, int32_t track, double alpha);
 
 /// Has a track jump to a time. The events and sounds on the way are left out.
@@ -813,16 +809,24 @@ OboneStatus obone_set_mix_times(OboneInstance *instance,
 /// Hands the skeleton to a state machine, which starts afresh, and clears the tracks. Null or "" means the first.
 OboneStatus obone_use_state_machine(OboneInstance *instance, const char *name);
 
-/// Sets an input of the running state machine. A value of another type than the input's is converted.
+/// Sets an input of the running state machine, or fires it if it is a trigger, whatever the value.
+///
+/// A value of another type than the input's is no error. It is converted as in JavaScript, except that the only string
+/// that is true is "true". The rig's info has each input's kind.
 OboneStatus obone_set_bool(OboneInstance *instance, const char *input, bool value);
 
-/// Like obone_set_bool(). A number input ignores what is not finite.
+/// Like obone_set_bool().
 OboneStatus obone_set_number(OboneInstance *instance, const char *input, double value);
 
-/// Like obone_set_bool().
-OboneStatus obone_set_string(OboneInstance *instance, const char *input, const char *value);
+/// Like obone_set_bool(). A number input takes "0.5" as 0.5, and keeps its value, with no error, for a string that is no
+/// finite number.
+OboneStatus obone_set_string(OboneInstance *instance,
+                             const char *input,
+                             const char *value);
 
 /// Fires a trigger of the running state machine, for the next step alone.
+///
+/// An input of another kind is no error. It keeps its value, though a change to true is reported.
 OboneStatus obone_fire(OboneInstance *instance, const char *input);
 
 /// Reads an input of the running state machine.
@@ -878,6 +882,8 @@ OboneStatus obone_set_slot_color(OboneInstance *instance, const char *slot, cons
 OboneStatus obone_set_slot_dark(OboneInstance *instance, const char *slot, const OboneColor *dark);
 
 /// Has a slot's texts say something else, or their own with null. {name} stands for an input, and {{ and }} for braces.
+///
+/// A slot that shows no text is no error. It looks the same, and the words are kept for any text that it shows later.
 OboneStatus obone_set_text(OboneInstance *instance, const char *slot, const char *text);
 
 /// Holds one local value of a bone: "x", "y", "rotation", "scaleX", "scaleY", "shearX" or "shearY".
@@ -910,7 +916,9 @@ OboneStatus obone_set_emitting(OboneInstance *instance, const char *slot, bool e
 /// Gives a slot's emitter back to the document.
 OboneStatus obone_release_emitter(OboneInstance *instance, const char *slot);
 
-/// Has a slot's emitter give off `count` more particles at the next step.
+/// Has a slot's emitter give off `count` more particles at the next step, as far as it has room.
+///
+/// A slot with no emitter, or a `count` of 0 or less, is no error, and nothing happens.
 OboneStatus obone_emit_particles(OboneInstance *instance, const char *slot, double count);
 
 /// Lets go of all that is held on bones, slots, constraints and emitters. Skins and texts stay.
@@ -952,10 +960,16 @@ void obone_scene_free(OboneScene *scene);
 /// Empties a scene for the next frame, and keeps its memory.
 OboneStatus obone_scene_clear(OboneScene *scene);
 
-/// Adds the present pose of an instance, of any rig, in front of what is there. `tint` may be null.
+/// Adds the present pose of an instance, of any rig, in front of what is there.
+///
+/// `tint` multiplies every colour, and its alpha fades each part. Then every colour but a text's moves towards `flash`,
+/// all the way at an alpha of 1. Either may be null for none. A channel outside 0 to 1 counts as the nearer of the two.
 ///
 /// After OBONE_STATUS_LIMIT the instance is left out, since its masks are too much work to cut.
-OboneStatus obone_scene_add(OboneScene *scene, OboneInstance *instance, const OboneTint *tint);
+OboneStatus obone_scene_add(OboneScene *scene,
+                            OboneInstance *instance,
+                            const OboneColor *tint,
+                            const OboneColor *flash);
 
 /// Gives the scene's own buffers, without a copy. They last until the next call on the scene, whatever becomes of its
 /// instances.
@@ -971,7 +985,7 @@ OboneStatus obone_take_reports(OboneInstance *instance, const OboneReport **repo
 OboneStatus obone_take_track_reports(OboneInstance *instance, const OboneTrackReport **reports, size_t *count);
 
 /// Mixes the instance's sound for a frame of `seconds`, and lists what your audio engine has to do. Call it after each
-/// obone_advance(). It uses up the commands of obone_take_audio().
+/// obone_advance(). It uses up the commands of obone_take_audio(). A negative time counts as 0.
 OboneStatus obone_mix_audio(OboneInstance *instance,
                             double seconds,
                             const OboneVoiceChange **changes,

@@ -71,6 +71,11 @@ pub(crate) fn required<T>(pointer: Option<T>, name: &str) -> Result<T> {
     pointer.ok_or_else(|| Failure::argument(format!("`{name}` is null")))
 }
 
+pub(crate) fn finite(number: f64, name: &str) -> Result<f64> {
+    let refusal = || Failure::argument(format!("`{name}` must be finite, and is {number}"));
+    number.is_finite().then_some(number).ok_or_else(refusal)
+}
+
 /// Zeroes an output, so that it is defined whatever fails afterwards.
 pub(crate) fn output<'a, T: Copy + Default>(
     pointer: Option<&'a mut T>,

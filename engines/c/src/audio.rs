@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use openbone_runtime::{AudioCommand, AudioOutput, Mixer, Play, Rig, VoiceId};
 
-use crate::arguments::{ListOutput, output};
+use crate::arguments::{ListOutput, finite, output};
 use crate::instance::Player;
 use crate::memory::Arena;
 use crate::status::guard;
@@ -141,7 +141,7 @@ impl OboneAudioCommand {
 }
 
 /// Mixes the instance's sound for a frame of `seconds`, and lists what your audio engine has to do. Call it after each
-/// obone_advance(). It uses up the commands of obone_take_audio().
+/// obone_advance(). It uses up the commands of obone_take_audio(). A negative time counts as 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn obone_mix_audio(
     instance: Option<&OboneInstance>,
@@ -151,6 +151,7 @@ pub extern "C" fn obone_mix_audio(
 ) -> OboneStatus {
     guard(|| {
         let changes = ListOutput::new(changes, count, "changes")?;
+        let seconds = finite(seconds, "seconds")?;
         let Player { instance, mixer, .. } = &mut *Player::of(instance)?;
         let mixer = mixer.get_or_insert_with(|| {
             let rig = instance.rig();

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::ptr;
 
-use crate::arguments::{ListOutput, output, start};
+use crate::arguments::{ListOutput, finite, output, start};
 use crate::instance::Player;
 use crate::status::guard;
 use crate::values::index;
@@ -72,6 +72,7 @@ pub extern "C" fn obone_find_boxes_at(
 ) -> OboneStatus {
     guard(|| {
         let found = ListOutput::new(found, count, "found")?;
+        let (x, y) = (finite(x, "x")?, finite(y, "y")?);
         let mut player = Player::of(instance)?;
         let Player { boxes, lent, .. } = player.with_boxes();
         found.set(lent.boxes_at.renew().collect(boxes.containing(x, y).map(index)))
@@ -91,9 +92,11 @@ pub extern "C" fn obone_find_boxes_along(
 ) -> OboneStatus {
     guard(|| {
         let found = ListOutput::new(found, count, "found")?;
+        let from = [finite(x1, "x1")?, finite(y1, "y1")?];
+        let to = [finite(x2, "x2")?, finite(y2, "y2")?];
         let mut player = Player::of(instance)?;
         let Player { boxes, lent, .. } = player.with_boxes();
-        let touched = boxes.touching_segment([x1, y1], [x2, y2]);
+        let touched = boxes.touching_segment(from, to);
         found.set(lent.boxes_along.renew().collect(touched.map(index)))
     })
 }

@@ -2,7 +2,7 @@
 
 use openbone_runtime::{BoneProperty, ConstraintId, Instance, Lookup, Placement, RootMotion};
 
-use crate::arguments::{array, output, required};
+use crate::arguments::{array, finite, output, required};
 use crate::instance::Player;
 use crate::status::{Failure, Result, guard};
 use crate::{Flag, OboneColor, OboneInstance, OboneMatrix, OboneStatus, Str};
@@ -190,6 +190,8 @@ pub extern "C" fn obone_set_slot_dark(
 }
 
 /// Has a slot's texts say something else, or their own with null. {name} stands for an input, and {{ and }} for braces.
+///
+/// A slot that shows no text is no error. It looks the same, and the words are kept for any text that it shows later.
 #[unsafe(no_mangle)]
 pub extern "C" fn obone_set_text(
     instance: Option<&OboneInstance>,
@@ -299,14 +301,19 @@ pub extern "C" fn obone_release_emitter(
     guard(|| Ok(Player::of(instance)?.instance.set_emitting(&slot.required("slot")?, None)?))
 }
 
-/// Has a slot's emitter give off `count` more particles at the next step.
+/// Has a slot's emitter give off `count` more particles at the next step, as far as it has room.
+///
+/// A slot with no emitter, or a `count` of 0 or less, is no error, and nothing happens.
 #[unsafe(no_mangle)]
 pub extern "C" fn obone_emit_particles(
     instance: Option<&OboneInstance>,
     slot: Str,
     count: f64,
 ) -> OboneStatus {
-    guard(|| Ok(Player::of(instance)?.instance.emit_particles(&slot.required("slot")?, count)?))
+    guard(|| {
+        let (slot, count) = (slot.required("slot")?, finite(count, "count")?);
+        Ok(Player::of(instance)?.instance.emit_particles(&slot, count)?)
+    })
 }
 
 /// Lets go of all that is held on bones, slots, constraints and emitters. Skins and texts stay.

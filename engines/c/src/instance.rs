@@ -100,6 +100,8 @@ pub extern "C" fn obone_instance_free(instance: Option<Box<OboneInstance>>) {
 }
 
 /// Moves on by `seconds`, and poses the skeleton. 0 only poses it. After OBONE_STATUS_LIMIT the step was taken.
+///
+/// A negative time is no error: it takes animations back, while physics and particles stand still.
 #[unsafe(no_mangle)]
 pub extern "C" fn obone_advance(instance: Option<&OboneInstance>, seconds: f64) -> OboneStatus {
     guard(|| Ok(Player::of(instance)?.instance.advance(seconds)?))

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use openbone_runtime::{Error, Pointer};
 
-use crate::arguments::{ListOutput, output};
+use crate::arguments::{ListOutput, finite, output};
 use crate::instance::Player;
 use crate::status::{Failure, Result, guard};
 use crate::{Flag, OboneInstance, OboneStatus, OboneValue, Str};
@@ -20,7 +20,7 @@ pub struct OboneLayer {
 }
 
 fn point(instance: Option<&OboneInstance>, event: Pointer, x: f64, y: f64) -> Result {
-    Player::of(instance)?.instance.pointer(event, x, y);
+    Player::of(instance)?.instance.pointer(event, finite(x, "x")?, finite(y, "y")?);
     Ok(())
 }
 
@@ -36,7 +36,10 @@ pub extern "C" fn obone_use_state_machine(
     })
 }
 
-/// Sets an input of the running state machine. A value of another type than the input's is converted.
+/// Sets an input of the running state machine, or fires it if it is a trigger, whatever the value.
+///
+/// A value of another type than the input's is no error. It is converted as in JavaScript, except that the only string
+/// that is true is "true". The rig's info has each input's kind.
 #[unsafe(no_mangle)]
 pub extern "C" fn obone_set_bool(
     instance: Option<&OboneInstance>,
@@ -48,17 +51,21 @@ pub extern "C" fn obone_set_bool(
     })
 }
 
-/// Like obone_set_bool(). A number input ignores what is not finite.
+/// Like obone_set_bool().
 #[unsafe(no_mangle)]
 pub extern "C" fn obone_set_number(
     instance: Option<&OboneInstance>,
     input: Str,
     value: f64,
 ) -> OboneStatus {
-    guard(|| Ok(Player::of(instance)?.instance.set_input(&input.required("input")?, value)?))
+    guard(|| {
+        let (input, value) = (input.required("input")?, finite(value, "value")?);
+        Ok(Player::of(instance)?.instance.set_input(&input, value)?)
+    })
 }
 
-/// Like obone_set_bool().
+/// Like obone_set_bool(). A number input takes "0.5" as 0.5, and keeps its value, with no error, for a string that is no
+/// finite number.
 #[unsafe(no_mangle)]
 pub extern "C" fn obone_set_string(
     instance: Option<&OboneInstance>,
@@ -72,6 +79,8 @@ pub extern "C" fn obone_set_string(
 }
 
 /// Fires a trigger of the running state machine, for the next step alone.
+///
+/// An input of another kind is no error. It keeps its value, though a change to true is reported.
 #[unsafe(no_mangle)]
 pub extern "C" fn obone_fire(instance: Option<&OboneInstance>, input: Str) -> OboneStatus {
     guard(|| Ok(Player::of(instance)?.instance.fire(&input.required("input")?)?))

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use openbone_runtime::{Bone, Slot, Transform};
 
-use crate::arguments::{ListOutput, output};
+use crate::arguments::{ListOutput, finite, output};
 use crate::instance::Player;
 use crate::memory::Arena;
 use crate::status::{Failure, guard};
@@ -169,6 +169,7 @@ pub extern "C" fn obone_hit_test(
 ) -> OboneStatus {
     guard(|| {
         let (is_hit, slot) = (output(is_hit, "is_hit")?, slot.required("slot")?);
+        let (x, y) = (finite(x, "x")?, finite(y, "y")?);
         *is_hit = Player::of(instance)?.instance.hit_test(&slot, x, y)?;
         Ok(())
     })

@@ -5,6 +5,7 @@ use std::mem::offset_of;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use openbone_runtime::Color;
 use openbone_runtime::scene::{Masks, Scene, Step, TextLayer, Tint, Vertex};
 
 use crate::arguments::{known_flags, lock, output, start};
@@ -192,16 +193,6 @@ pub struct OboneFrame {
     pub step_count: usize,
 }
 
-/// A change of colour for a whole instance.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct OboneTint {
-    /// Multiplies every colour. Its alpha fades each part.
-    pub color: OboneColor,
-    /// Then every colour but a text's moves towards this, all the way at an alpha of 1.
-    pub flash: OboneColor,
-}
-
 /// Makes an empty scene. `flags` is 0 or OBONE_SCENE_STENCIL.
 #[unsafe(no_mangle)]
 pub extern "C" fn obone_scene_new(flags: u32, scene: Option<&mut *mut OboneScene>) -> OboneStatus {
@@ -235,27 +226,33 @@ pub extern "C" fn obone_scene_clear(scene: Option<&OboneScene>) -> OboneStatus {
     })
 }
 
-/// Adds the present pose of an instance, of any rig, in front of what is there. `tint` may be null.
+/// Adds the present pose of an instance, of any rig, in front of what is there.
+///
+/// `tint` multiplies every colour, and its alpha fades each part. Then every colour but a text's moves towards `flash`,
+/// all the way at an alpha of 1. Either may be null for none. A channel outside 0 to 1 counts as the nearer of the two.
 ///
 /// After OBONE_STATUS_LIMIT the instance is left out, since its masks are too much work to cut.
 #[unsafe(no_mangle)]
 pub extern "C" fn obone_scene_add(
     scene: Option<&OboneScene>,
     instance: Option<&OboneInstance>,
-    tint: Option<&OboneTint>,
+    tint: Option<&OboneColor>,
+    flash: Option<&OboneColor>,
 ) -> OboneStatus {
     guard(|| {
+        let tint = tint.map(|it| it.finite("tint")).transpose()?;
+        let flash = flash.map(|it| it.finite("flash")).transpose()?;
         let Stage { scene, rigs, .. } = &mut *Stage::of(scene)?;
         let Player { instance, rig, .. } = &mut *Player::of(instance)?;
         if !rigs.last().is_some_and(|(_, last)| Arc::ptr_eq(last, rig)) {
             rigs.push((scene.steps().len(), Arc::clone(rig)));
         }
         let list = instance.draw_list();
-        let added = match tint {
-            Some(&OboneTint { color, flash }) => {
-                scene.add_tinted(&list, Tint::new(color.into()).flash(flash.into(), flash.a))
-            }
-            None => scene.add(&list),
+        let added = if tint.is_some() || flash.is_some() {
+            let tint = Tint::new(tint.unwrap_or(Color::WHITE));
+            scene.add_tinted(&list, flash.map_or(tint, |flash| tint.flash(flash, flash.a)))
+        } else {
+            scene.add(&list)
         };
         added.map_err(|error| Failure::new(OboneStatus::Limit, error))
     })

@@ -52,7 +52,7 @@ fn number(track: i32) -> Result<usize> {
 
 fn playback(looping: Flag, mix: f64, speed: f64, alpha: f64) -> Playback {
     let playback = Playback::new(looping.is_set()).speed(speed).alpha(alpha);
-    if mix < 0.0 { playback } else { playback.mix(mix) }
+    if mix < 0.0 && mix.is_finite() { playback } else { playback.mix(mix) }
 }
 
 fn playing(instance: &mut Instance, track: i32) -> Result<TrackMut<'_>> {
@@ -77,7 +77,9 @@ pub extern "C" fn obone_play(
 /// Plays an animation on a track, and drops what was queued there. A higher track goes over the lower ones, and all go
 /// over a state machine.
 ///
-/// `mix` is the seconds of the cross-fade, `speed` is 1 for normal, and `alpha` is the weight, from 0 to 1.
+/// `mix` is the seconds of the cross-fade, and `speed` is 1 for normal and negative for backwards. `alpha` is the weight,
+/// from 0 to 1. One outside that is no error: it acts as the nearer of the two, and obone_get_track() gives it back as it
+/// is. With OBONE_INSTANCE_REFERENCE_MIXING, one above 1 can overshoot the keys.
 #[unsafe(no_mangle)]
 pub extern "C" fn obone_set_animation(
     instance: Option<&OboneInstance>,
@@ -187,7 +189,7 @@ pub extern "C" fn obone_set_track_speed(
     guard(|| Ok(playing(&mut Player::of(instance)?.instance, track)?.try_set_speed(speed)?))
 }
 
-/// Changes the weight of what a track is playing.
+/// Changes the weight of what a track is playing. It is like the `alpha` of obone_set_animation().
 #[unsafe(no_mangle)]
 pub extern "C" fn obone_set_track_alpha(
     instance: Option<&OboneInstance>,

@@ -4,8 +4,9 @@ use std::ffi::c_char;
 
 use openbone_runtime::{Aabb, Affine, Align, Blend, Color, InputValue, TextStyle};
 
-use crate::arguments::start;
+use crate::arguments::{finite, start};
 use crate::memory::Arena;
+use crate::status::Result;
 
 /// Takes a point (u, v) to (a u + b v + x, c u + d v + y).
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,6 +57,13 @@ impl From<OboneColor> for Color {
 }
 
 impl OboneColor {
+    pub(crate) fn finite(self, name: &str) -> Result<Color> {
+        for channel in [self.r, self.g, self.b, self.a] {
+            finite(channel, name)?;
+        }
+        Ok(self.into())
+    }
+
     pub(crate) fn or_zero(color: Option<Color>) -> Self {
         color.map(Self::from).unwrap_or_default()
     }

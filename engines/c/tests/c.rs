@@ -68,36 +68,56 @@ fn a_c_program_gets_what_the_header_promises() {
     link_and_run(compiler("cc", "-std=c99").args(sources), "program");
 }
 
+/// Has each function refuse the arguments that `wrong` gives for its name and a parameter, each with words of its error.
 /// The program is made from the header, so that it misses no function.
-#[test]
-#[cfg_attr(not(unix), ignore = "needs a compiler named cc")]
-fn null_for_any_pointer_of_any_function_is_an_error() {
+fn refuses(program: &str, at_least: usize, wrong: fn(&str, &str) -> Vec<(&'static str, String)>) {
     let header = fs::read_to_string(here().join("include/obone.h")).unwrap();
     let mut calls = String::new();
     for declaration in header.split("\nOboneStatus ").skip(1) {
         let (name, rest) = declaration.split_once('(').unwrap();
         let parameters = Vec::from_iter(rest.split_once(')').unwrap().0.split(',').map(str::trim));
-        for (position, null) in parameters.iter().enumerate().filter(|(_, it)| it.contains('*')) {
-            let mut arguments = Vec::from_iter(parameters.iter().map(|it| argument(it)));
-            arguments[position] = "NULL".into();
-            let null = null.rsplit('*').next().unwrap();
-            if !MAY_BE_NULL.contains(&(name, null)) {
-                calls +=
-                    &format!("REFUSES({name}({}), \"`{null}` is null\");\n", arguments.join(", "));
+        for (position, parameter) in parameters.iter().enumerate() {
+            for (value, words) in wrong(name, parameter) {
+                let mut arguments = Vec::from_iter(parameters.iter().map(|it| argument(name, it)));
+                arguments[position] = value.into();
+                calls += &format!("REFUSES({name}({}), {words:?});\n", arguments.join(", "));
             }
         }
     }
-    assert!(calls.lines().count() > 150, "too few functions were found:\n{calls}");
-    let list = scratch("calls.h");
+    assert!(calls.lines().count() > at_least, "too few functions were found:\n{calls}");
+    let list = scratch(&format!("{program}.h"));
     fs::write(&list, calls).unwrap();
     let mut compiler = compiler("cc", "-std=c99");
-    compiler.arg(format!("-DCALLS={list:?}")).arg(here().join("tests/nulls.c"));
-    link_and_run(&mut compiler, "nulls");
+    compiler.arg(format!("-DCALLS={list:?}")).arg(here().join("tests/refusals.c"));
+    link_and_run(&mut compiler, program);
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "needs a compiler named cc")]
+fn null_for_any_pointer_of_any_function_is_an_error() {
+    refuses("nulls", 150, |function, parameter| match parameter.rsplit_once('*') {
+        Some((_, name)) if !MAY_BE_NULL.contains(&(function, name)) => {
+            vec![("NULL", format!("`{name}` is null"))]
+        }
+        _ => Vec::new(),
+    });
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "needs a compiler named cc")]
+fn any_number_of_any_function_must_be_finite() {
+    refuses("numbers", 100, |_, parameter| {
+        if !parameter.starts_with("double ") || parameter.contains('*') {
+            return Vec::new();
+        }
+        ["NAN", "INFINITY", "-INFINITY"].map(|value| (value, "finite".into())).into()
+    });
 }
 
 /// Where the header gives null a meaning, which the other program tries.
 const MAY_BE_NULL: &[(&str, &str)] = &[
     ("obone_get_muted", "bus"),
+    ("obone_scene_add", "flash"),
     ("obone_scene_add", "tint"),
     ("obone_set_attachment", "attachment"),
     ("obone_set_muted", "bus"),
@@ -108,8 +128,8 @@ const MAY_BE_NULL: &[(&str, &str)] = &[
     ("obone_use_state_machine", "name"),
 ];
 
-/// Something valid to pass, in the words of `nulls.c`.
-fn argument(parameter: &str) -> String {
+/// Something valid to pass, in the words of `refusals.c`.
+fn argument(function: &str, parameter: &str) -> String {
     let Some((kind, name)) = parameter.rsplit_once('*') else {
         let is_length = parameter.starts_with("size_t");
         return u8::from(is_length).to_string();
@@ -118,6 +138,9 @@ fn argument(parameter: &str) -> String {
         "instance" | "rig" | "scene" if !kind.contains('*') => name.into(),
         "other" | "source" => "other".into(),
         "constraint" => "\"leg-l\"".into(),
+        "animation" => "\"wave\"".into(),
+        "bone" | "slot" if kind == "const char " => "\"head\"".into(),
+        "property" if function.ends_with("constraint") => "\"mix\"".into(),
         _ if kind == "const char " => "\"x\"".into(),
         _ => format!("({kind}*)room"),
     }

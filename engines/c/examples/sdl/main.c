@@ -102,7 +102,7 @@ int main(int argc, char **argv) {
 
         OboneFrame frame;
         check(obone_scene_clear(scene));
-        check(obone_scene_add(scene, instance, NULL));
+        check(obone_scene_add(scene, instance, NULL, NULL));
         check(obone_scene_get_frame(scene, &frame));
         const SDL_Color background = premultiplied(info.background);
         SDL_SetRenderDrawColor(renderer, background.r, background.g, background.b, SDL_ALPHA_OPAQUE);

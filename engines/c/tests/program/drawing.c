@@ -81,17 +81,38 @@ static size_t count_of(const OboneFrame *frame, OboneStepKind kind) {
     return count;
 }
 
+static bool is_lit(const OboneColor *tint, const OboneColor *flash, const char *light) {
+    OboneScene *scene;
+    OboneFrame frame;
+    OboneInstance *lamp = instance_of(LAMP, 0);
+    OK(obone_scene_new(0, &scene));
+    OK(obone_scene_add(scene, lamp, tint, flash));
+    OK(obone_scene_get_frame(scene, &frame));
+    const bool is_same = memcmp(frame.vertices->light, light, 4) == 0;
+    obone_scene_free(scene);
+    obone_instance_free(lamp);
+    return is_same;
+}
+
+static void a_tint_and_a_flash_work_alone_and_together(void) {
+    const OboneColor red = {7, 0, -1, 1};
+    const OboneColor half_white = {1, 1, 1, 0.5};
+    CHECK(is_lit(&red, NULL, "\x87\0\0\xff"));
+    CHECK(is_lit(NULL, &half_white, "\xc3\xc9\xd4\xff"));
+    CHECK(is_lit(&red, &half_white, "\xc3\x80\x80\xff"));
+}
+
 static void a_scene_batches_tints_and_outlives_its_instances(void) {
     OboneScene *scene;
     OboneFrame frame;
     OboneRect bounds;
     OboneInstance *lamp = instance_of(LAMP, 0);
     const OboneMatrix moved = {1, 0, 0, 1, 1000, 0};
-    const OboneTint flash = {{1, 1, 1, 1}, {0, 1, 0, 1}};
+    const OboneColor flash = {0, 1, 0, 1};
     OK(obone_scene_new(0, &scene));
-    OK(obone_scene_add(scene, lamp, NULL));
+    OK(obone_scene_add(scene, lamp, NULL, NULL));
     OK(obone_set_transform(lamp, &moved));
-    OK(obone_scene_add(scene, lamp, &flash));
+    OK(obone_scene_add(scene, lamp, NULL, &flash));
     OK(obone_get_bounds(lamp, &bounds));
     CHECK(near(bounds.min_y, 0) && bounds.min_x > 900);
     obone_instance_free(lamp);
@@ -120,14 +141,14 @@ static void steps_name_their_rigs_masks_and_texts(uint32_t flags) {
     OboneInstance *fox = instance_of(DEMO, 0);
     OK(obone_set_text(fox, "hint", "one\ntwo"));
     OK(obone_scene_new(flags, &scene));
-    OK(obone_scene_add(scene, masked, NULL));
+    OK(obone_scene_add(scene, masked, NULL, NULL));
     OK(obone_scene_get_frame(scene, &frame));
     const size_t own = frame.step_count;
     const OboneTextLayer *text = frame.steps[flags].text;
     CHECK(count_of(&frame, OBONE_STEP_KIND_MASK) == flags && count_of(&frame, OBONE_STEP_KIND_UNMASK) == flags);
     CHECK(text != NULL && (flags ? text->clip_count == 0 : text->clips[0].count >= 3));
 
-    OK(obone_scene_add(scene, fox, NULL));
+    OK(obone_scene_add(scene, fox, NULL, NULL));
     OK(obone_scene_get_frame(scene, &frame));
     for (size_t i = 0; i < frame.step_count; i++) {
         const OboneStep *step = &frame.steps[i];
@@ -147,6 +168,7 @@ static void steps_name_their_rigs_masks_and_texts(uint32_t flags) {
 void test_drawing(void) {
     a_rig_describes_itself_and_gives_its_assets();
     a_name_with_a_zero_goes_both_ways();
+    a_tint_and_a_flash_work_alone_and_together();
     a_scene_batches_tints_and_outlives_its_instances();
     steps_name_their_rigs_masks_and_texts(0);
     steps_name_their_rigs_masks_and_texts(OBONE_SCENE_STENCIL);

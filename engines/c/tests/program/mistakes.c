@@ -76,6 +76,54 @@ static void refused_calls_say_why_and_change_nothing(void) {
     obone_instance_free(fox);
 }
 
+static void numbers_inside_structures_must_be_finite(void) {
+    OboneInstance *fox = instance_of(DEMO, 0);
+    OboneScene *scene;
+    OboneFrame frame;
+    OK(obone_scene_new(0, &scene));
+    const OboneColor colors[] = {{NAN, 1, 1, 1}, {1, INFINITY, 1, 1}, {1, 1, -INFINITY, 1}, {1, 1, 1, NAN}};
+    for (int i = 0; i < 4; i++) {
+        FAILS(obone_scene_add(scene, fox, &colors[i], NULL), BAD_ARGUMENT, "`tint` must be finite");
+        FAILS(obone_scene_add(scene, fox, NULL, &colors[i]), BAD_ARGUMENT, "`flash` must be finite");
+        FAILS(obone_set_slot_color(fox, "head", &colors[i]), BAD_ARGUMENT, "finite");
+        FAILS(obone_set_slot_dark(fox, "head", &colors[i]), BAD_ARGUMENT, "finite");
+    }
+    FAILS(obone_teleport(fox, &(OboneMatrix){.a = NAN}), BAD_ARGUMENT, "finite");
+    FAILS(obone_set_mix_times(fox, &(OboneMixTime){.seconds = NAN}, 1), BAD_ARGUMENT, "finite");
+    OK(obone_scene_get_frame(scene, &frame));
+    CHECK(frame.step_count == 0);
+    obone_scene_free(scene);
+    obone_instance_free(fox);
+}
+
+static void odd_calls_do_what_the_header_says(void) {
+    OboneInstance *fox = instance_of(DEMO, 0);
+    OboneValue glow;
+    OboneTrack track;
+    OboneBone heavy;
+    OboneBone whole;
+    OK(obone_set_animation(fox, 0, "wave", true, 0, 1, 7));
+    OK(obone_advance(fox, 0.5));
+    OK(obone_advance(fox, -0.2));
+    OK(obone_get_track(fox, 0, &track));
+    CHECK(near(track.time, 0.3) && track.alpha == 7);
+    OK(obone_get_bone(fox, "head", &heavy));
+    OK(obone_set_track_alpha(fox, 0, 1));
+    OK(obone_advance(fox, 0));
+    OK(obone_get_bone(fox, "head", &whole));
+    CHECK(near(heavy.world.b, whole.world.b));
+
+    OK(obone_set_text(fox, "head", "words"));
+    OK(obone_emit_particles(fox, "head", 3));
+    OK(obone_use_state_machine(fox, NULL));
+    OK(obone_set_string(fox, "glow", "0.5"));
+    OK(obone_set_string(fox, "glow", "bright"));
+    OK(obone_fire(fox, "glow"));
+    OK(obone_get_input(fox, "glow", &glow));
+    CHECK(glow.number == 0.5);
+    obone_instance_free(fox);
+}
+
 static void running_scripts_are_not_copied(void) {
     OboneRig *rig;
     OboneInstance *lamp;
@@ -100,5 +148,7 @@ void test_mistakes(void) {
     bad_files_are_named();
     wrong_indices_are_errors();
     refused_calls_say_why_and_change_nothing();
+    numbers_inside_structures_must_be_finite();
+    odd_calls_do_what_the_header_says();
     running_scripts_are_not_copied();
 }

@@ -1,4 +1,4 @@
-// Passes null for each pointer of each function in turn. c.rs writes the calls, and names their file as CALLS.
+// Passes something wrong for each parameter in turn. c.rs writes the calls, and names their file as CALLS.
 #include "check.h"
 
 #define REFUSES(call, words) (memset(room, 0, sizeof room), FAILS(call, BAD_ARGUMENT, words))
@@ -14,6 +14,7 @@ int main(void) {
     OK(obone_instance_new(rig, 0, &instance));
     OK(obone_instance_new(rig, 0, &other));
     OK(obone_scene_new(0, &scene));
+    OK(obone_play(instance, "wave", true));
 
 #ifdef CALLS
 #include CALLS
