@@ -1,10 +1,11 @@
-// Builds dist/openbone-player.js, and dist/openbone.wasm for the port: node tools/web/build.js
+// Builds dist/openbone-player.js, and dist/openbone.wasm for the port: node tools/web/build.js [--no-simd]
 
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { deflateRawSync, gzipSync } from "node:zlib";
+import { parseArgs } from "node:util";
+import { gzipSync } from "node:zlib";
 
 import { prelude } from "./prelude.js";
 
@@ -19,24 +20,33 @@ const quickJs = join(modules, "@jitl/quickjs-wasmfile-release-sync");
 // A folder of its own, since the compiler that has the target may not be the usual one.
 const targetDir = resolve(process.env.CARGO_TARGET_DIR ?? join(here, "../../target"), "web");
 
+const { values: given } = parseArgs({ options: { "no-simd": { type: "boolean" } } });
+const flags = given["no-simd"] ? [] : ["-Ctarget-feature=+simd128"];
+
 const libraries = spawnSync("rustc", ["--print", "target-libdir", "--target", TARGET], { encoding: "utf8" }).stdout;
 if (!libraries || !existsSync(libraries.trim())) fail(`Rust has no ${TARGET} target here. Run: rustup target add ${TARGET}`);
 const needed = Object.keys(JSON.parse(readFileSync(join(here, "package.json"), "utf8")).dependencies);
 if (!needed.every((name) => existsSync(join(modules, name)))) run("npm", ["ci", "--no-audit", "--no-fund", "--ignore-scripts"]);
-// Otherwise the linker leaves five bytes for every index and address.
-const compact = ["-C", "link-arg=--compress-relocations"];
-run("cargo", ["rustc", "--locked", "--profile", "wasm", "--target", TARGET, "--target-dir", targetDir, "--", ...compact]);
 
-const wasm = readFileSync(join(targetDir, TARGET, "wasm/openbone_web.wasm"));
-const notices = [text(join(here, "../../LICENSE")), text(join(modules, "fflate/LICENSE")), crates()];
+const wasm = compile([]);
+const notices = [text(join(here, "../../LICENSE")), text(join(modules, "lzma1/LICENSE")), crates()];
 const preludeCode = await prelude();
 const core = await part(PLAYER_MARK, notices, "js/main.js", wasm);
 const quickJsWasm = readFileSync(join(quickJs, "dist/emscripten-module.wasm"));
 const sandbox = await part(SANDBOX_MARK, [text(join(quickJs, "LICENSE"))], "js/sandbox-main.js", quickJsWasm);
-write("openbone.wasm", wasm);
+write("openbone.wasm", compile(["--features", "port"]));
 write("prelude.js", Buffer.from(preludeCode));
 write("openbone-player.js", Buffer.from(core + sandbox));
 console.log(`tools/web/dist/openbone-player.js: ${size(core + sandbox)}; without scripts ${size(core)}`);
+
+/** @param {string[]} options */
+function compile(options) {
+  // Otherwise the linker leaves five bytes for every index and address.
+  const compact = ["-C", "link-arg=--compress-relocations"];
+  const target = ["--target", TARGET, "--target-dir", targetDir, "--config", `target.${TARGET}.rustflags=${JSON.stringify(flags)}`];
+  run("cargo", ["rustc", "--locked", "--profile", "wasm", ...target, ...options, "--", ...compact]);
+  return readFileSync(join(targetDir, TARGET, "wasm/openbone_web.wasm"));
+}
 
 /**
  * One of the player's two parts, each a whole classic script.
@@ -46,9 +56,9 @@ console.log(`tools/web/dist/openbone-player.js: ${size(core + sandbox)}; without
  * @param {Buffer} module
  */
 async function part(mark, notices, entry, module) {
-  const esbuild = await import("esbuild");
-  // Compressed first, because a server's gzip does poorly on base64, and an app's assets may get none.
-  const inlined = deflateRawSync(module, { level: 9, memLevel: 9 }).toString("base64");
+  const [esbuild, { compress }] = await Promise.all([import("esbuild"), import("lzma1")]);
+  // Compressed first, because a server's gzip does poorly on base64, and an app's assets may get none. LZMA leaves a fifth less than deflate.
+  const inlined = Buffer.from(compress(module, 6)).toString("base64");
   const { outputFiles } = await esbuild.build({
     absWorkingDir: here,
     entryPoints: [entry],
@@ -58,9 +68,18 @@ async function part(mark, notices, entry, module) {
     target: ["chrome90", "firefox90", "safari15"],
     // QuickJS's loader works out where its file would be, even when it is handed the bytes.
     define: { INLINED_WASM: JSON.stringify(inlined), PRELUDE: JSON.stringify(preludeCode), "import.meta.url": '"file:///"' },
+    plugins: [{ name: "no-encoder", setup: leaveOutEncoder }],
     write: false,
   });
   return `${mark}\n${notices.map((notice) => `/*\n${notice}\n*/\n`).join("")}${outputFiles[0]?.text}`;
+}
+
+/**
+ * lzma1 makes an encoder even to decode, which is four fifths of its code.
+ * @param {import("esbuild").PluginBuild} build
+ */
+function leaveOutEncoder(build) {
+  build.onLoad({ filter: /lzma1.lib.encoder\.js$/ }, () => ({ contents: "export class Encoder {}" }));
 }
 
 /** Names the Rust crates in the module, each with its licence and its source. */

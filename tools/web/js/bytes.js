@@ -1,11 +1,10 @@
 // Bytes out of text, without `fetch`.
 
-// `DecompressionStream` needs iOS 16.4.
-import { inflateSync } from "fflate/browser";
+import { decompress } from "lzma1";
 
 /** The WebAssembly module of this part of the player. */
 export function inlinedWasm() {
-  return inflateSync(fromBase64(INLINED_WASM));
+  return decompress(fromBase64(INLINED_WASM));
 }
 
 /** @param {string} text */

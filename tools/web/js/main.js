@@ -11,6 +11,8 @@ import { Stage } from "./stage.js";
 
 /** @import { Command, Manifest, Message, Rgba } from "./types.js" */
 
+const TOO_OLD = "this browser refuses the player's WebAssembly, which needs Safari 16.4, Chrome 91 or Firefox 89 unless it was built with --no-simd";
+
 /** @type {Player | undefined} */
 let player;
 /** @type {Command[]} Those that came before `ready`. */
@@ -36,7 +38,9 @@ async function start() {
   if (!data) throw new Error("the page holds no document in #openbone-data");
   const embedded = JSON.parse(document.getElementById("openbone-assets")?.textContent || "{}");
 
-  const runtime = await Runtime.start(inlinedWasm());
+  const runtime = await Runtime.start(inlinedWasm()).catch((error) => {
+    throw error instanceof WebAssembly.CompileError ? new Error(`${TOO_OLD} (${error.message})`) : error;
+  });
   const manifest = runtime.openPlayer(fromBase64(data));
   if (manifest.hasScripts && window.OpenBoneSandbox) runtime.sandbox = await window.OpenBoneSandbox();
   const { pictures, clips } = await loadAssets(runtime, manifest, new Map(Object.entries(embedded)), postError);

@@ -5,7 +5,7 @@ import { post, postError } from "./bridge.js";
 /** @import { Speaker } from "./audio.js" */
 /** @import { Runtime } from "./runtime.js" */
 /** @import { Stage } from "./stage.js" */
-/** @import { Command, Input, Manifest, Message, Order } from "./types.js" */
+/** @import { Command, Input, Manifest, Message } from "./types.js" */
 
 /** After a stall the animation falls behind the clock, rather than jump. */
 const MAX_STEP = 0.1;
@@ -20,7 +20,7 @@ export class Player {
   /** @type {number | undefined} When the last frame was, unless time has stood still since. */
   #lastFrame;
   #isFrameDue = false;
-  /** While false, even a paused player takes a step, of no time. */
+  /** A player that is paused from the start still takes its first step, of no time. */
   #isPosed = false;
   /** @type {Set<string>} The errors of the last frame, which this one does not repeat. */
   #lastErrors = new Set();
@@ -76,10 +76,7 @@ export class Player {
         this.#runtime.askPlayer(command);
     }
     if (command.type === "play" || command.type === "useStateMachine") this.#claimPointer();
-    if (command.type === "setSkin") {
-      this.#isPosed = false;
-      this.#askForFrame();
-    }
+    if (command.type === "setSkin") this.#askForFrame();
     this.#drain().forEach(post);
   }
 
@@ -144,19 +141,14 @@ export class Player {
     const dt = Math.min(Math.max(now - (this.#lastFrame ?? now), 0) / 1000, MAX_STEP);
     this.#lastFrame = this.#isRunning() ? now : undefined;
     this.#isPosed = true;
-    try {
-      this.#runtime.askPlayer({ type: "advance", dt });
-    } catch (error) {
-      // The step ran into one of the runtime's limits, and the next may not.
-      return [...this.#drain(), { type: "error", message: /** @type {Error} */ (error).message }];
-    }
-    return this.#drain();
+    // The next step may not run into the limit that this one did.
+    const limit = this.#runtime.advance(dt);
+    return limit === undefined ? this.#drain() : [...this.#drain(), { type: "error", message: limit }];
   }
 
   /** Passes on logs and sound, and returns what the host is to hear. */
   #drain() {
-    /** @type {{ messages: Message[], logs: unknown[][], orders: Order[] }} */
-    const { messages, logs, orders } = this.#runtime.askPlayer({ type: "drain" });
+    const { messages, logs, orders } = this.#runtime.drain();
     for (const args of logs) console.log("[OpenBone script]", ...args);
     for (const order of orders) this.#speaker.obey(order);
     return messages;

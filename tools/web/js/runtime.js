@@ -1,6 +1,6 @@
 // The JavaScript side of src/abi.rs.
 
-/** @import { Manifest, Request, Sandbox, Scene } from "./types.js" */
+/** @import { Manifest, News, Request, Sandbox, Scene, Step } from "./types.js" */
 
 /**
  * @typedef {object} Exports
@@ -9,10 +9,18 @@
  * @property {() => void} keep_document
  * @property {() => number} open_player
  * @property {() => number} ask_player
+ * @property {(dt: number) => number} advance_player
+ * @property {() => number} drain_player
+ * @property {() => number} draw_player
  * @property {() => number} ask_port
  * @property {(services: number) => number} ask_services
  * @property {(services: number) => number} post_to_services
  */
+
+// The codes in the table of src/scene.rs.
+const KINDS = /** @type {const} */ (["draw", "mask", "unmask"]);
+const BLENDS = /** @type {const} */ (["normal", "additive", "multiply", "screen"]);
+const ROW = 5;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -21,6 +29,7 @@ export class Runtime {
   /** @type {Sandbox} */
   sandbox = () => ({ failure: { cause: "broken", text: "this copy of the player has none" } });
   #exports = /** @type {Exports} */ ({});
+  #words = new Uint32Array();
 
   /** @param {BufferSource} wasm */
   static async start(wasm) {
@@ -49,12 +58,43 @@ export class Runtime {
   }
 
   /**
+   * @param {number} dt
+   * @returns {string | undefined} The limit that the step ran into.
+   */
+  advance(dt) {
+    const reply = this.#exports.advance_player(dt);
+    return reply ? this.#read(reply) : undefined;
+  }
+
+  /** @returns {News} */
+  drain() {
+    const reply = this.#exports.drain_player();
+    return reply ? this.#read(reply) : { messages: [], logs: [], orders: [] };
+  }
+
+  /**
    * Its buffers are views of the module's memory, which last until the next request.
    * @returns {Scene}
    */
   scene() {
-    const [vertices, indices, steps] = this.askPlayer({ type: "draw" });
-    return { vertices: this.#bytes(vertices[0], vertices[1]), indices: this.#bytes(indices[0], indices[1]), steps };
+    const start = this.#exports.draw_player() >>> 2;
+    // A view is empty once the memory has grown.
+    if (this.#words.length === 0) this.#words = new Uint32Array(this.#exports.memory.buffer);
+    const words = this.#words;
+    const word = (/** @type {number} */ row, /** @type {number} */ column) => words[start + row * ROW + column] ?? 0;
+    const span = (/** @type {number} */ row, /** @type {number} */ column) => new Uint8Array(words.buffer, word(row, column), word(row, column + 1));
+    /** @type {Step[]} */
+    const steps = [];
+    for (let row = 1; row <= word(0, 4); row++) {
+      const [kind, blend] = [KINDS[word(row, 0)], BLENDS[word(row, 1)] ?? "normal"];
+      if (kind) {
+        steps.push([kind, blend, word(row, 2), word(row, 3), word(row, 4) ? word(row, 4) - 1 : null]);
+      } else {
+        const [matrix, tint, look] = JSON.parse(decoder.decode(span(row, 2)));
+        steps.push(["text", blend, matrix, tint, look]);
+      }
+    }
+    return { vertices: span(0, 0), indices: span(0, 2), steps };
   }
 
   /**
@@ -62,7 +102,7 @@ export class Runtime {
    * @param {"particleDot" | "placeholder"} type
    */
   pixels(type) {
-    const [[address, length], width] = this.askPlayer({ type });
+    const [address, length, width] = this.askPlayer({ type });
     return new ImageData(new Uint8ClampedArray(this.#bytes(address, length)), width);
   }
 

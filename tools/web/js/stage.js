@@ -20,6 +20,8 @@ export class Stage {
   #framing;
   /** @type {Renderer | undefined} Absent while the context is lost. */
   #renderer;
+  /** @type {{ width: number, height: number, view: Matrix } | undefined} The size at the last frame, with its view. */
+  #seen;
   /** Ends the wait for a lost context, or takes away the notice of it. */
   #forgetLoss = () => {};
   /** Whether the last that `onPointer` heard of the button was a press. */
@@ -71,7 +73,10 @@ export class Stage {
       if (canvas[side] !== pixels) canvas[side] = pixels;
     }
     if (this.#gl.isContextLost()) return;
-    const view = viewMatrix(this.#manifest, this.#framing, size);
+    if (this.#seen?.width !== size.width || this.#seen.height !== size.height) {
+      this.#seen = { ...size, view: viewMatrix(this.#manifest, this.#framing, size) };
+    }
+    const { view } = this.#seen;
     if (this.#framing.isClipped) this.#clip(view);
     this.#renderer.draw(scene(), view, this.#framing.background);
   }

@@ -36,11 +36,10 @@ export type Request =
   | Exclude<Command, { type: "pause" | "getInputs" | "getReady" | "setMuted" }>
   | { type: "pointer"; kind: "down" | "up" | "move"; x: number; y: number }
   | { type: "setDuration"; asset: string; seconds: number }
-  | { type: "advance"; dt: number }
   | { type: "start"; animation: string | undefined; machine: string | undefined }
   | { type: "scale"; fit: string; width: number; height: number }
   | { type: "inputKind"; name: string }
-  | { type: "inputs" | "playing" | "readsPointer" | "drain" | "draw" | "particleDot" | "placeholder" };
+  | { type: "inputs" | "playing" | "readsPointer" | "particleDot" | "placeholder" };
 
 export interface Manifest {
   width: number;
@@ -98,6 +97,13 @@ export interface Scene {
   vertices: Uint8Array;
   indices: Uint8Array;
   steps: Step[];
+}
+
+/** What has happened since the last time: for the host, the console and the speaker. */
+export interface News {
+  messages: Message[];
+  logs: unknown[][];
+  orders: Order[];
 }
 
 export type Order =

@@ -14,14 +14,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::player::Player;
-use crate::port::Port;
 
 thread_local! {
     static INBOX: RefCell<Vec<u8>> = RefCell::default();
     static OUTBOX: RefCell<Vec<u8>> = RefCell::default();
     static DOCUMENT: RefCell<Vec<u8>> = RefCell::default();
     static PLAYER: RefCell<Option<Player>> = RefCell::default();
-    static PORT: RefCell<Port> = RefCell::default();
 }
 
 #[cfg(target_arch = "wasm32")]
@@ -99,9 +97,38 @@ extern "C" fn ask_player() -> *const u8 {
     }))
 }
 
+// What every frame calls takes no request, and has a null reply when there is nothing to tell.
+
+/// Takes a step, and replies with the limit that it ran into.
+#[unsafe(no_mangle)]
+extern "C" fn advance_player(dt: f64) -> *const u8 {
+    let limit = with_player(|player| player.advance(dt).err());
+    limit.map_or(ptr::null(), |limit| send(&limit.to_string().into()))
+}
+
+/// Replies with the `News` of `js/types.d.ts`.
+#[unsafe(no_mangle)]
+extern "C" fn drain_player() -> *const u8 {
+    with_player(Player::drain).map_or(ptr::null(), |news| send(&news))
+}
+
+/// Returns the address of the scene's [`Table`](crate::scene::Table).
+#[unsafe(no_mangle)]
+extern "C" fn draw_player() -> *const u32 {
+    with_player(|player| Some(player.draw().as_ptr())).unwrap_or(ptr::null())
+}
+
+fn with_player<T>(work: impl FnOnce(&mut Player) -> Option<T>) -> Option<T> {
+    PLAYER.with_borrow_mut(|player| work(player.as_mut()?))
+}
+
 /// Answers a request of the port protocol.
+#[cfg(feature = "port")]
 #[unsafe(no_mangle)]
 extern "C" fn ask_port() -> *const u8 {
+    thread_local! {
+        static PORT: RefCell<crate::port::Port> = RefCell::default();
+    }
     reply(PORT.with_borrow_mut(|port| port.answer(receive()?, &DOCUMENT.take())))
 }
 

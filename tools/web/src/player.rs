@@ -18,6 +18,7 @@ pub(crate) struct Player {
     instance: Instance<Sandbox>,
     mixer: Mixer<Speaker>,
     scene: Scene,
+    table: scene::Table,
     /// Those that the page asked for last.
     pixels: Vec<u8>,
     /// The host has not heard of the present inputs.
@@ -31,6 +32,7 @@ impl Player {
             instance: Instance::with_scripts(&rig, sandbox()),
             mixer: Mixer::new(rig.audio(), Speaker::default()),
             scene: Scene::new(Masks::Stencil),
+            table: scene::Table::default(),
             pixels: Vec::new(),
             inputs_changed: false,
         })
@@ -65,7 +67,10 @@ impl Player {
                 instance.play(text("animation"), request["loop"] == true)?;
                 self.inputs_changed |= had_machine;
             }
-            "setSkin" => instance.set_skin(optional("name"))?,
+            "setSkin" => {
+                instance.set_skin(optional("name"))?;
+                instance.repose();
+            }
             "useStateMachine" => {
                 instance.use_state_machine(text("name"))?;
                 self.inputs_changed = true;
@@ -89,15 +94,6 @@ impl Player {
                     .durations
                     .insert(text("asset").to_owned(), number("seconds"));
             }
-            "advance" => {
-                let dt = number("dt");
-                self.mixer.update(dt);
-                match instance.advance(dt) {
-                    // The page hears of it as of any other error of a script.
-                    Err(Error::ScriptTimeout(_)) => {}
-                    other => other?,
-                }
-            }
             "inputKind" => {
                 let kind = instance.state_machine().and_then(|machine| {
                     Some(machine.inputs[machine.find_input(text("name"))?.index()].kind.as_str())
@@ -113,13 +109,6 @@ impl Player {
             }
             "readsPointer" => return Ok(instance.reads_pointer().into()),
             "inputs" => return Ok(self.inputs_message()),
-            "drain" => return Ok(self.drain()),
-            "draw" => {
-                self.scene.clear();
-                // Only clipping on the CPU can fail.
-                _ = self.scene.add(&instance.draw_list());
-                return Ok(scene::describe(&self.scene));
-            }
             "particleDot" => return Ok(self.lend(Pixels::particle_dot())),
             "placeholder" => return Ok(self.lend(Pixels::placeholder())),
             other => return Err(format!("unknown request {other:?}").into()),
@@ -127,9 +116,25 @@ impl Player {
         Ok(json!({}))
     }
 
+    pub fn advance(&mut self, dt: f64) -> Result<(), Error> {
+        self.mixer.update(dt);
+        match self.instance.advance(dt) {
+            // The page hears of it as of any other error of a script.
+            Err(Error::ScriptTimeout(_)) => Ok(()),
+            other => other,
+        }
+    }
+
+    pub fn draw(&mut self) -> &[u32] {
+        self.scene.clear();
+        // Only clipping on the CPU can fail.
+        _ = self.scene.add(&self.instance.draw_list());
+        self.table.describe(&self.scene)
+    }
+
     fn lend(&mut self, Pixels { width, rgba, .. }: Pixels) -> Value {
         self.pixels = rgba;
-        Value::Array(vec![scene::span(&self.pixels), width.into()])
+        scene::span(&self.pixels).into_iter().chain([width]).collect()
     }
 
     fn inputs_message(&self) -> Value {
@@ -147,8 +152,8 @@ impl Player {
         json!({ "type": "inputs", "inputs": inputs.iter().map(describe).collect::<Value>() })
     }
 
-    /// The bridge's messages, the scripts' logs and the speaker's orders since the last time.
-    fn drain(&mut self) -> Value {
+    /// The bridge's messages, the scripts' logs and the speaker's orders since the last time, if there are any.
+    pub fn drain(&mut self) -> Option<Value> {
         let (mut messages, mut logs) = (Vec::new(), Vec::new());
         for report in self.instance.drain_reports() {
             match report {
@@ -178,6 +183,7 @@ impl Player {
         }
         self.instance.drain_audio().for_each(|command| self.mixer.handle(&command));
         let orders = mem::take(&mut self.mixer.output_mut().orders);
-        json!({ "messages": messages, "logs": logs, "orders": orders })
+        let is_quiet = messages.is_empty() && logs.is_empty() && orders.is_empty();
+        (!is_quiet).then(|| json!({ "messages": messages, "logs": logs, "orders": orders }))
     }
 }

@@ -7,34 +7,47 @@ use serde_json::{Value, json};
 /// The page's own fit, `auto`, covers the canvas if this much of the artboard still shows.
 const LEAST_SHOWN: f64 = 0.85;
 
-/// The `Scene` of `js/types.d.ts`. The buffers that it points to last until the next frame.
-pub(crate) fn describe(scene: &Scene) -> Value {
-    let step = |step| {
-        let (kind, indices, blend, texture) = match step {
-            Step::Draw(batch) => ("draw", batch.indices, batch.blend, batch.texture),
-            Step::Mask(indices) => ("mask", indices, Default::default(), None),
-            Step::Unmask(indices) => ("unmask", indices, Default::default(), None),
-            Step::Text(layer) => return text(&layer),
-        };
-        let fields = [
-            kind.into(),
-            blend.as_str().into(),
-            indices.start.into(),
-            indices.len().into(),
-            texture.map(|key| key.index()).into(),
-        ];
-        Value::Array(fields.into())
-    };
-    Value::Array(vec![
-        span(scene.vertex_bytes()),
-        span(scene.index_bytes()),
-        scene.steps().map(step).collect(),
-    ])
+/// A scene as rows of five words, which last until the next frame, as does all that they point to.
+///
+/// The first row has the spans of the vertices and of the indices, and the count of the other rows. Each of those is a
+/// step: its kind, its blend mode, its first index, its count of indices, and 1 more than its texture or else 0. A text
+/// has the span of its JSON in place of the indices.
+#[derive(Default)]
+pub(crate) struct Table {
+    rows: Vec<[u32; 5]>,
+    texts: Vec<String>,
+}
+
+impl Table {
+    pub fn describe(&mut self, scene: &Scene) -> &[u32] {
+        self.texts.clear();
+        self.rows.clear();
+        self.rows.push([0; 5]);
+        for step in scene.steps() {
+            let (kind, indices, blend, texture) = match step {
+                Step::Draw(batch) => (0, batch.indices, batch.blend, batch.texture),
+                Step::Mask(indices) => (1, indices, Default::default(), None),
+                Step::Unmask(indices) => (2, indices, Default::default(), None),
+                Step::Text(layer) => {
+                    let json = text(&layer).to_string();
+                    let [address, length] = span(json.as_bytes());
+                    self.texts.push(json);
+                    self.rows.push([3, layer.blend as u32, address, length, 0]);
+                    continue;
+                }
+            };
+            let texture = texture.map_or(0, |key| key.index() as u32 + 1);
+            self.rows.push([kind, blend as u32, indices.start, indices.len() as u32, texture]);
+        }
+        let ([a, b], [c, d]) = (span(scene.vertex_bytes()), span(scene.index_bytes()));
+        self.rows[0] = [a, b, c, d, self.rows.len() as u32 - 1];
+        self.rows.as_flattened()
+    }
 }
 
 /// Where bytes lie in the module's memory, and how many they are.
-pub(crate) fn span(bytes: &[u8]) -> Value {
-    Value::Array(vec![(bytes.as_ptr() as usize).into(), bytes.len().into()])
+pub(crate) fn span(bytes: &[u8]) -> [u32; 2] {
+    [bytes.as_ptr() as usize as u32, bytes.len() as u32]
 }
 
 /// The page paints a layer opaque and untinted, so that a fade does not have it painted again.
@@ -47,13 +60,7 @@ fn text(layer: &TextLayer<'_>) -> Value {
         "size": style.size, "weight": style.weight, "color": numbers(&[r, g, b]), "outlineWidth": layer.outline_width,
     });
     let tint = numbers(&tint.map(|channel| f64::from(channel) / 255.0));
-    Value::Array(vec![
-        "text".into(),
-        layer.blend.as_str().into(),
-        numbers(&layer.matrix.to_array()),
-        tint,
-        look,
-    ])
+    Value::Array(vec![numbers(&layer.matrix.to_array()), tint, look])
 }
 
 /// The pixels for a unit along each axis of a canvas of `size`. Any word but those of [`Fit`] is `auto`.

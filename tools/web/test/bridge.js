@@ -43,6 +43,22 @@ test("commands", async (t) => {
     assert.deepEqual(Object.keys(event).sort(), ["float", "int", "name", "string", "time", "type"]);
   });
 
+  await t.test("a new skin takes no step of a paused machine", async () => {
+    await send(page, { type: "pause" });
+    await heard(page);
+    await send(page, { type: "fire", name: "hop" });
+    for (const name of ["rose", null]) {
+      await send(page, { type: "setSkin", name });
+      await frames(page, 1);
+    }
+    assert.deepEqual(await heard(page, "stateChange"), []);
+    await send(page, { type: "play" });
+    await frames(page, 1);
+    assert.deepEqual(await heard(page, "stateChange"), [change("idle", "hop")]);
+    await hopTime(page);
+    await heard(page);
+  });
+
   await t.test("play leaves the state machine, and useStateMachine returns to it", async () => {
     await send(page, { type: "play", animation: "hop", loop: 0 });
     assert.deepEqual(await heard(page), [{ type: "inputs", inputs: [] }]);

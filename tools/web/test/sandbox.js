@@ -31,8 +31,8 @@ function play(code, { callUnits, deadlineMs = Infinity, copies = 1 } = {}) {
   const stateMachines = [{ ...lamp.stateMachines[0], scripts: scripts.map(({ id }) => id) }];
   runtime.openPlayer(Buffer.from(JSON.stringify({ ...lamp, scripts, stateMachines })));
   runtime.askPlayer({ type: "useStateMachine", name: "main" });
-  runtime.askPlayer({ type: "advance", dt: 0 });
-  const { logs, messages } = runtime.askPlayer({ type: "drain" });
+  runtime.advance(0);
+  const { logs, messages } = runtime.drain();
   return [...logs.map((log) => JSON.stringify(log)), ...messages.flatMap(({ message }) => message ?? [])].join(" ");
 }
 
