@@ -13,9 +13,10 @@ const VERSION: u32 = 1;
 
 pub(crate) fn seal(rig: &Rig, contents: impl FnOnce(&mut Writer<'_>)) -> Vec<u8> {
     let mut bytes = SIGNATURE.to_vec();
-    let mut out = Writer { sink: &mut |more| bytes.extend_from_slice(more), has_queues: true };
-    (VERSION, rig.0.fingerprint).write(&mut out);
-    contents(&mut out);
+    Writer::run(&mut |more| bytes.extend_from_slice(more), true, |out| {
+        (VERSION, rig.0.fingerprint).write(out);
+        contents(out);
+    });
     bytes.extend(XxHash64::oneshot(0, &bytes).to_le_bytes());
     bytes
 }
@@ -44,6 +45,6 @@ pub(crate) fn open<T: Saved>(rig: &Rig, bytes: &[u8]) -> Result<T> {
 /// A digest of all that decides what happens next.
 pub(crate) fn checksum(rig: &Rig, state: &impl Saved) -> u64 {
     let mut hasher = XxHash64::with_seed(rig.0.fingerprint);
-    state.write(&mut Writer { sink: &mut |bytes| hasher.write(bytes), has_queues: false });
+    Writer::run(&mut |bytes| hasher.write(bytes), false, |out| state.write(out));
     hasher.finish()
 }

@@ -24,13 +24,36 @@ pub(crate) trait Saved: Sized {
 
 pub(crate) struct Writer<'a> {
     sink: &'a mut dyn FnMut(&[u8]),
+    /// Gathers the bytes, since a call of the sink for each number would take most of the time.
+    buffer: [u8; 1024],
+    filled: usize,
     /// Whether to write what only waits for the host to drain it.
     pub has_queues: bool,
 }
 
 impl Writer<'_> {
+    /// Hands all that `contents` writes to `sink`.
+    fn run(sink: &mut dyn FnMut(&[u8]), has_queues: bool, contents: impl FnOnce(&mut Writer<'_>)) {
+        let mut out = Writer { sink, buffer: [0; _], filled: 0, has_queues };
+        contents(&mut out);
+        out.flush_with(&[]);
+    }
+
+    #[inline]
     fn bytes(&mut self, bytes: &[u8]) {
-        (self.sink)(bytes);
+        match self.buffer.get_mut(self.filled..self.filled + bytes.len()) {
+            Some(room) => {
+                room.copy_from_slice(bytes);
+                self.filled += bytes.len();
+            }
+            None => self.flush_with(bytes),
+        }
+    }
+
+    #[cold]
+    fn flush_with(&mut self, more: &[u8]) {
+        (self.sink)(&self.buffer[..std::mem::take(&mut self.filled)]);
+        (self.sink)(more);
     }
 
     /// Writes items without their count.
