@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 
 use openbone_runtime::{Document, Precision};
 use openbone_words::printable;
-use serde_json::json;
 
 use crate::compare::{Level, compare};
-use crate::explain::{Disagreement, Explanation};
+use crate::explain::{Disagreement, Explanation, Root};
 use crate::plan::{Plan, PlayError};
 use crate::port::{Load, Port, PortError};
 use crate::recording::{Call, Sample};
@@ -25,6 +24,8 @@ const KEPT_DIFFERENCES: usize = 20;
 pub(crate) struct Inquiry {
     /// Replay it on the port, to find the first wrong step.
     pub narrow: bool,
+    /// Read on past the first wrong sample, for other roots and for what stays right.
+    pub survey: bool,
     /// Keep about this many coordinates of its poses.
     pub poses: Option<usize>,
 }
@@ -63,9 +64,8 @@ impl Judge<'_> {
             if let (Some(port), Some(load), true) = (port, load, inquiry.narrow && excused == 0) {
                 run.narrow(port, &load);
             }
-            let explanation = run.explain();
-            let first = comparison.differences[0].sample;
-            let fault = symptom(&explanation, [expected, actual].map(|side| side.get(first)));
+            let explanation = run.explain(inquiry.survey && excused == 0);
+            let fault = symptom(&explanation);
             let divergence = Divergence {
                 differences: comparison
                     .differences
@@ -89,9 +89,11 @@ impl Judge<'_> {
         let symptom = |kind, places: &[&str]| Symptom {
             kind,
             steps: self.plan.steps[..stop.step.map_or(0, |step| step + 1)].to_vec(),
-            places: places.iter().map(|&place| place.to_owned()).collect(),
-            aspects: Vec::new(),
-            signs: Vec::new(),
+            roots: vec![Root {
+                places: places.iter().map(|&place| place.to_owned()).collect(),
+                ..Root::default()
+            }],
+            spoiled: None,
         };
         let fault = match (&stop.error, stop.step) {
             (PortError::Unavailable(_), _) => Err(Breach::NoStart),
@@ -99,6 +101,12 @@ impl Judge<'_> {
             (PortError::Garbled(_), _) => Err(Breach::Garbled),
             (PortError::Refused(_) | PortError::OverLimit(_) | PortError::NotRefused, None) => {
                 Ok(symptom(SymptomKind::Misjudges, &["load"]))
+            }
+            // These name nothing, so whatever they compute may have gone wrong.
+            (PortError::Refused(_) | PortError::OverLimit(_), Some(step))
+                if matches!(self.plan.steps[step].call, Call::Advance { .. } | Call::Sample) =>
+            {
+                Ok(symptom(SymptomKind::Misjudges, &[]))
             }
             (PortError::Refused(_) | PortError::OverLimit(_) | PortError::NotRefused, Some(_)) => {
                 Ok(symptom(SymptomKind::Misjudges, &["call"]))
@@ -110,23 +118,14 @@ impl Judge<'_> {
     }
 }
 
-fn symptom(explanation: &Explanation, sides: [Option<&Sample>; 2]) -> Result<Symptom, Breach> {
-    let origin = &explanation.origins[0];
-    let place = origin.place.clone().ok_or(Breach::Misshapen)?;
-    // A bone within the tolerances can put what it carries beyond them.
-    let is_carried =
-        place.ends_with(".vertices") || place.ends_with(".style") || place.starts_with("bounds");
-    let bones =
-        sides.map(|side| [Sample::from(json!({ "bones": side.map(|it| &it.value()["bones"]) }))]);
-    let are_bones_off =
-        || compare(&bones[0], &bones[1], Level::Exact).worst.values().any(|&it| it > 1e-9);
-    let bones = (is_carried && are_bones_off()).then(|| "bones".to_owned());
+fn symptom(explanation: &Explanation) -> Result<Symptom, Breach> {
+    let Explanation { origins, steps, roots, spoiled, .. } = explanation;
+    origins[0].place.as_ref().ok_or(Breach::Misshapen)?;
     Ok(Symptom {
         kind: SymptomKind::Differs,
-        steps: explanation.steps.clone(),
-        places: [place].into_iter().chain(bones).collect(),
-        aspects: origin.aspects.clone(),
-        signs: origin.signs.clone(),
+        steps: steps.clone(),
+        roots: roots.clone(),
+        spoiled: spoiled.clone(),
     })
 }
 

@@ -7,7 +7,7 @@ use openbone_spec::Rule;
 use serde::Serialize;
 
 use crate::compare::{Difference, Level, Quantity};
-use crate::explain::{Aspects, Explanation, Poses};
+use crate::explain::{Explanation, Poses, Root, Spoiled};
 use crate::recording::Step;
 use crate::suite::SuiteCase;
 
@@ -141,7 +141,11 @@ impl Failure {
     /// Whether both are of one kind and show in one field of a sample, and so may well be the same fault.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         fn fields(failure: &Failure) -> impl Iterator<Item = Option<&str>> {
-            failure.fault.iter().flat_map(|it| &it.places).map(|place| place.split('.').next())
+            failure
+                .fault
+                .iter()
+                .flat_map(|it| &it.roots[0].places)
+                .map(|place| place.split('.').next())
         }
         self.kind() == other.kind()
             && (fields(self).next().is_none()
@@ -173,11 +177,10 @@ pub(crate) struct Symptom {
     pub kind: SymptomKind,
     /// The calls up to the one that went wrong.
     pub steps: Vec<Step>,
-    /// The places of a sample in one of which the fault lies. Empty if it could be anywhere.
-    pub places: Vec<String>,
-    pub aspects: Aspects,
-    /// The rules whose breach is known to leave just such an error.
-    pub signs: Vec<&'static str>,
+    /// Never empty. The first is that of the call that went wrong.
+    pub roots: Vec<Root>,
+    /// `None` where it is not known what else is right.
+    pub spoiled: Option<Spoiled>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -27,6 +27,32 @@ macro_rules! rule {
     };
 }
 
+/// Marks an operation that several rules use, so that a mistake in it makes one cause and not one for each of them.
+/// It has the operation's name, as the specification writes it, and the rules that rest on it most.
+///
+/// - `shared!("`mod`", "timeline.local-time" "path.closed");`
+/// - `shared!("the relative shift", "transform.world.relative" "transform.map.world", if rule.is_relative);`
+macro_rules! shared {
+    ($name:literal, $($rule:literal)+ $(, if $condition:expr)?) => {
+        rule!($name $(, if $condition)?)
+    };
+}
+
+/// Says whom the markers concern that are hit from here to the end of the block, also in the functions that it calls.
+/// A failure then accuses those of its own bone or slot, and a bone or slot that is right clears its own.
+///
+/// - `about!(bones: constraint.bones.iter().copied());`
+/// - `about!(slots: [slot]);`
+/// - `about!(anything);`
+macro_rules! about {
+    (anything) => {};
+    ($kind:ident: $ids:expr) => {
+        if false {
+            let _ = $ids;
+        }
+    };
+}
+
 /// Makes a call in the harness's build alone. It is for the `marks` module of a folder, which holds the markers that
 /// are too many to stand in the code.
 macro_rules! probed {

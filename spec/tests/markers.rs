@@ -17,8 +17,11 @@ fn marked(path: &Path) -> Vec<String> {
     }
     let source = String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned();
     let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
-    let markers = code.flat_map(|line| line.split("rule!(\"").skip(1));
-    markers.map(|rest| rest.split('"').next().unwrap().to_owned()).collect()
+    let markers = code.clone().flat_map(|line| line.split("rule!(\"").skip(1));
+    let own = markers.map(|rest| rest.split('"').next().unwrap());
+    // The first string of a shared marker is the operation's name.
+    let shared = code.filter_map(|line| line.trim_start().strip_prefix("shared!("));
+    own.chain(shared.flat_map(|rest| rest.split('"').skip(3).step_by(2))).map(Into::into).collect()
 }
 
 /// Also checks that the markers change no sample.

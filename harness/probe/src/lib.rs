@@ -16,5 +16,5 @@ mod hooks;
 
 include!(concat!(env!("OUT_DIR"), "/src/lib.rs"));
 
-pub use hooks::{Site, watch};
+pub use hooks::{Site, Subjects, watch};
 pub use playing::open;

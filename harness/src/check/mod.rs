@@ -78,7 +78,7 @@ impl Options {
     }
 
     pub(crate) fn inquiry(&self, narrow: bool) -> Inquiry {
-        Inquiry { narrow, poses: self.poses.then_some(Poses::ROOM) }
+        Inquiry { narrow, survey: true, poses: self.poses.then_some(Poses::ROOM) }
     }
 }
 
@@ -129,17 +129,23 @@ pub fn run(
         true => Vec::new(),
         false => {
             let mut diagnosis = Diagnosis::new(&mut results);
-            if let Some(launcher) = &asked {
+            if let Some(launcher) = asked.as_ref().filter(|_| witnesses::are_wanted(&results)) {
                 let called = witnesses::to_call(&options.witnesses, &results, &diagnosis);
-                diagnosis.hear(&mut witnesses::play(&called, launcher, options));
+                let mut heard = witnesses::play(&called, launcher, options);
+                diagnosis.hear(&mut heard);
+                if !witnesses::has_hung(&heard) {
+                    diagnosis.climb(launcher, options.level);
+                }
             }
             diagnosis.causes(&mut results, asked.as_ref())
         }
     };
     let (mut running, mut dump) = (None, None);
     album::retake(&mut results, &causes, |result, room| {
-        let (case, inquiry) =
-            (result.case.open(), Inquiry { narrow: asked.is_some(), poses: Some(room) });
+        let (case, inquiry) = (
+            result.case.open(),
+            Inquiry { narrow: asked.is_some(), survey: false, poses: Some(room) },
+        );
         match (subject, &asked) {
             (Subject::Dumps(path), _) => {
                 in_dump(path, &mut dump, &case, options.level, inquiry).ok()

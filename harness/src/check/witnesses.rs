@@ -13,6 +13,18 @@ use crate::suite::SuiteCase;
 /// A run in which this many cases pass has evidence enough of its own.
 const ENOUGH_PASSES: usize = 100;
 
+/// Whether a run has new failures about which the port can be asked more.
+pub(super) fn are_wanted(results: &[CaseResult]) -> bool {
+    // One case is how a failure is rerun and debugged, and it says which rule it was written for.
+    let is_rerun = matches!(results, [only] if !only.case.case().rules.is_empty());
+    !is_rerun && !has_hung(results) && results.iter().any(|it| it.status == Status::Failed)
+}
+
+/// A port that has could take a timeout for each further question.
+pub(crate) fn has_hung(results: &[CaseResult]) -> bool {
+    results.iter().any(|it| kind(it) == Some(SymptomKind::Hangs))
+}
+
 /// Those of `witnesses` that were written for a rule under suspicion, if the run needs them.
 pub(super) fn to_call(
     witnesses: &[SuiteCase],
@@ -22,11 +34,7 @@ pub(super) fn to_call(
     let failed = Vec::from_iter(results.iter().filter(|it| it.status == Status::Failed));
     let is_wrong =
         |it: &&CaseResult| matches!(kind(it), Some(SymptomKind::Differs | SymptomKind::Misjudges));
-    // One case is how a failure is rerun and debugged, and it says which rule it was written for.
-    let is_rerun = matches!(results, [only] if !only.case.case().rules.is_empty());
-    if is_rerun
-        || !failed.iter().any(is_wrong)
-        || failed.iter().any(|it| kind(it) == Some(SymptomKind::Hangs))
+    if !failed.iter().any(is_wrong)
         || results.iter().filter(|it| it.status == Status::Passed).count() >= ENOUGH_PASSES
     {
         return Vec::new();
@@ -46,7 +54,7 @@ pub(crate) fn play(
     launcher: &Launcher<'_>,
     options: &Options,
 ) -> Vec<CaseResult> {
-    let inquiry = Inquiry { narrow: true, poses: None };
+    let inquiry = Inquiry { narrow: true, survey: true, poses: None };
     let work = |(kept, open): &mut (_, Option<_>), index: usize| {
         let case = open.insert(witnesses[index].open());
         let port = launcher.running(kept).ok();

@@ -1,13 +1,18 @@
 //! Names the causes of a run's failures, from what passed and what failed.
 //!
 //! Our runtime tells which pieces of which rules each case exercises ([`trace`]). A case that passes clears those, and
-//! one that fails accuses those that can show where it went wrong ([`spectrum`]). The few that best account for all
-//! failures are the causes ([`cover`]). Where there is a port to ask, the smallest failure of each is shrunk, which
-//! clears whatever it can do without ([`ask`]).
+//! one that fails accuses those that can show where it went wrong ([`spectrum`]). The failures are sorted into as few
+//! heaps as account for them ([`cover`]), and each heap gets its rule ([`naming`]). Where there is a port to ask, it also
+//! plays documents that tell neighbouring rules apart ([`ladder`]), and the smallest failure of each cause is shrunk,
+//! which clears whatever it can do without ([`ask`]).
 
 mod ask;
 mod cover;
+mod evidence;
+mod ladder;
+mod naming;
 mod spectrum;
+mod suspect;
 mod trace;
 
 use std::cmp::Reverse;
@@ -17,7 +22,7 @@ use openbone_words::counted;
 use rayon::prelude::*;
 
 pub(crate) use ask::{Budget, Pair, Rehearsal, Trial};
-pub(crate) use spectrum::{Group, Spectrum};
+pub(crate) use spectrum::{Group, Purpose, Spectrum};
 pub(crate) use trace::Trace;
 
 use crate::conditioning::LIBRARIES;
@@ -36,7 +41,8 @@ const TRIAL_BYTES: usize = 4 << 20;
 /// How many other rules are named beside a cause.
 const ALTERNATIVES: usize = 3;
 
-/// The evidence of a run. Its failures go by their places among the results.
+/// The evidence of a run. Its failures go by their places among the results, and then among the witnesses and rungs.
+#[derive(Default)]
 pub(crate) struct Diagnosis {
     pub spectrum: Spectrum,
     /// How much there is to read in each case.
@@ -46,9 +52,10 @@ pub(crate) struct Diagnosis {
 }
 
 /// What our runtime says of one case.
+#[derive(Default)]
 struct Traced {
     whole: Trace,
-    to_failure: Option<Trace>,
+    to_failure: Trace,
     size: usize,
 }
 
@@ -58,7 +65,7 @@ impl Traced {
         let symptom = result.failure.as_ref().and_then(|failure| failure.fault.as_ref().ok());
         Some(Self {
             whole: Trace::of(&load, &plan.steps),
-            to_failure: symptom.map(|symptom| Trace::of(&load, &symptom.steps)),
+            to_failure: symptom.map(|it| Trace::of(&load, &it.steps)).unwrap_or_default(),
             size: load.document.len() + 50 * plan.steps.len(),
         })
     }
@@ -73,14 +80,22 @@ impl Diagnosis {
                 .filter(|it| it.fault.is_ok())
                 .for_each(|it| it.fault = Err(Breach::NothingPlays));
         }
-        let mut diagnosis =
-            Self { spectrum: Spectrum::default(), sizes: Vec::new(), asked: BTreeMap::new() };
-        diagnosis.hear(results);
+        let mut diagnosis = Self::default();
+        diagnosis.add(results, false);
         diagnosis
     }
 
-    /// Adds results to the evidence. Those of a later call than the first are witnesses, and join no cause.
-    pub fn hear(&mut self, results: &mut [CaseResult]) {
+    /// Adds the results of cases that were played only as evidence. They join no cause.
+    pub fn hear(&mut self, witnesses: &mut [CaseResult]) {
+        self.add(witnesses, true);
+    }
+
+    /// The first key that no failure has.
+    pub fn next_key(&self) -> usize {
+        self.sizes.len()
+    }
+
+    fn add(&mut self, results: &mut [CaseResult], is_witness: bool) {
         let traced = results
             .par_iter()
             .map_init(|| None, |open, result| Traced::of(open.insert(result.case.open()), result));
@@ -88,20 +103,18 @@ impl Diagnosis {
         let Self { spectrum, sizes, .. } = self;
         for (index, (result, traced)) in (sizes.len()..).zip(results.iter_mut().zip(traced)) {
             let rules = result.case.case().rules.iter();
-            let labels = Vec::from_iter(rules.filter_map(|id| Some(openbone_spec::rule(id)?.id)));
+            let rules = rules.filter_map(|id| Some(openbone_spec::rule(id)?.id)).collect();
+            let purpose = Purpose { rules, is_witness, is_rung: false };
             let tier = |it: &Traced| {
                 if result.case.plan().invalid { Tier::Degenerate } else { it.whole.tier() }
             };
             result.tier = traced.as_ref().map(tier);
-            sizes.push(traced.as_ref().map_or(0, |it| it.size));
+            let Traced { whole, to_failure, size } = traced.unwrap_or_default();
+            sizes.push(size);
             match (result.status, result.failure.as_ref().map(|it| &it.fault)) {
-                (Status::Passed | Status::UnexpectedPass, _) => {
-                    spectrum
-                        .add_pass(&traced.map(|it| it.whole.all()).unwrap_or_default(), &labels);
-                }
+                (Status::Passed | Status::UnexpectedPass, _) => spectrum.add_pass(&whole, &purpose),
                 (_, Some(Ok(symptom))) => {
-                    let trace = traced.and_then(|it| it.to_failure).unwrap_or_default();
-                    spectrum.add_failure(index, symptom, trace, &labels);
+                    spectrum.add_failure(index, symptom, [&to_failure, &whole], purpose);
                 }
                 _ => {}
             }
@@ -165,15 +178,25 @@ impl Diagnosis {
     }
 
     fn current_causes(&self, results: &[CaseResult]) -> Vec<Cause> {
+        let groups = self.spectrum.groups();
+        let in_run = |key: &usize| *key < results.len();
+        let mut cases = Vec::from_iter(
+            groups.iter().map(|it| Vec::from_iter(it.failures.iter().copied().filter(in_run))),
+        );
         let mut causes = breaches(results);
-        causes.extend(self.spectrum.groups().into_iter().filter_map(|group| {
-            let own =
-                Vec::from_iter(group.failures.iter().copied().filter(|&it| it < results.len()));
+        let mut hidden = BTreeMap::new();
+        for (index, group) in groups.iter().enumerate() {
+            if cases[index].is_empty() {
+                hidden.extend(uncover(group, results, &mut cases, index).map(|how| (index, how)));
+            }
+        }
+        for (index, (group, cases)) in groups.iter().zip(cases).enumerate() {
             let shrunk = group.failures.iter().find_map(|index| self.asked.get(index)?.clone());
-            let mut cause = group.cause(own, "case");
-            cause.evidence.extend(shrunk);
-            (!cause.cases.is_empty()).then_some(cause)
-        }));
+            let failed = group.failures.iter().copied().filter(in_run).count();
+            let mut cause = group.cause(cases, failed, "case");
+            cause.evidence.extend(hidden.remove(&index).into_iter().chain(shrunk));
+            causes.extend((!cause.cases.is_empty()).then_some(cause));
+        }
         for cause in &mut causes {
             // A case that was written for the rule has least in it that is beside the point.
             let id = cause.rule().map(|rule| rule.id);
@@ -189,18 +212,56 @@ impl Diagnosis {
     }
 }
 
+/// Gives a group that shows first in no case the cases in which a larger fault hides it, and says how it shows. The
+/// cause that they are taken from keeps at least one.
+fn uncover(
+    group: &Group,
+    results: &[CaseResult],
+    cases: &mut [Vec<usize>],
+    at: usize,
+) -> Option<String> {
+    let beside = |key: usize| group.beside.iter().find(|(other, _)| *other == key);
+    let is_own = |key: usize| results[key].case.case().rules.iter().any(|id| id == group.rule.id);
+    let mut taken = Vec::new();
+    for others in cases.iter_mut() {
+        let (mut hiding, mut rest): (Vec<_>, Vec<_>) =
+            others.iter().partition(|&&key| beside(key).is_some() || is_own(key));
+        if rest.is_empty() {
+            rest.extend(hiding.pop());
+        }
+        taken.extend(hiding);
+        *others = rest;
+    }
+    let how = match taken.iter().find_map(|&key| beside(key)) {
+        Some((key, headline)) => format!(
+            "Another cause comes first in these cases. Apart from that, in {}, {headline}.",
+            results[*key].case.id()
+        ),
+        None => "Another cause comes first in these cases, and hides this one.".into(),
+    };
+    cases[at] = taken;
+    (!cases[at].is_empty()).then_some(how)
+}
+
 impl Group {
-    /// The group as a cause of these results. `noun` is what its runs are called.
-    pub fn cause(&self, cases: Vec<usize>, noun: &str) -> Cause {
-        let (failed, passes) = (self.failures.len(), self.passes);
-        let evidence = format!(
-            "Of {} that {} that part of the rule, the port fails {failed}.",
-            counted(failed + passes, noun),
-            if failed + passes == 1 { "uses" } else { "use" },
-        );
+    /// The group as a cause of these results. It is the first cause in so many `failed` runs of the report, which are
+    /// called `noun`.
+    pub fn cause(&self, cases: Vec<usize>, failed: usize, noun: &str) -> Cause {
+        let share = (failed > 0).then(|| {
+            format!(
+                "Of {} that {} that part of the rule, the port fails {failed}.",
+                counted(failed + self.passes, noun),
+                if failed + self.passes == 1 { "uses" } else { "use" },
+            )
+        });
+        let rung = "The port also fails a small document that singles out this rule.";
+        let shared = self.operation.filter(|(_, rules)| rules.len() > 1).map(|(name, rules)| {
+            format!("Look at {name}, which it shares with {}.", rules[1..].join(", "))
+        });
+        let evidence = [share, self.fails_its_rung.then(|| rung.into()), shared];
         Cause {
             alternatives: self.alternatives.iter().copied().take(ALTERNATIVES).collect(),
-            evidence: vec![evidence],
+            evidence: evidence.into_iter().flatten().collect(),
             ..Cause::new(Blame::Rule(self.rule), cases)
         }
     }

@@ -4,110 +4,147 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use openbone_spec::Rule;
 
-use super::cover::{self, Candidate, Member, Split};
+use super::evidence::{Candidate, Member, Scope, Split};
+use super::suspect::{self, Suspect, Suspects};
 use super::trace::Trace;
-use crate::port::Site;
+use super::{cover, naming};
+use crate::explain::Root;
+use crate::port::{Site, Subjects};
 use crate::result::{Symptom, SymptomKind};
 
 // These are logarithms of odds.
-/// Against a suspect that was not at work between the last right sample and the first wrong one.
-const IDLE: f64 = -0.3;
-/// Against one that the failure was seen to do without.
+/// Against a suspect that the failure was seen to do without.
 const DISPENSABLE: f64 = -2.2;
 /// For one whose breach is known to leave just such an error.
 const SIGNED: f64 = 1.0;
 /// Against a rule about the last bits of numbers, for an error that is no such thing.
 const GROSS: f64 = -1.1;
-/// Against a suspect that is known only by the cases that were written for it.
-const UNMARKED: f64 = -0.5;
-/// For a rule, times the logarithm of its length: there is more to get wrong in a long one.
-const LENGTH: f64 = 0.8;
 
-const USUAL_LENGTH: f64 = 500.0;
 const LAST_BIT_RULES: [&str; 5] =
     ["number.double", "number.sin-cos", "number.functions", "number.hypot", "draw.float32"];
 
-/// What the right samples before a wrong one count for, in passing runs.
-const RIGHT_START: f64 = 0.5;
-
-/// Something that a port can get wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Suspect {
-    /// One piece of a rule.
-    Site(Site),
-    /// All of a rule.
-    Rule(&'static str),
-    /// Whatever the cases that were written for a rule have in common, which our markers may not tell apart.
-    Cases(&'static str),
-}
-
-impl Suspect {
-    fn rule(self) -> &'static str {
-        match self {
-            Self::Site(site) => site.rule(),
-            Self::Rule(id) | Self::Cases(id) => id,
-        }
-    }
-
-    fn all(sites: &BTreeSet<Site>, labels: &[&'static str]) -> BTreeSet<Self> {
-        let pieces = sites.iter().flat_map(|&site| [Self::Site(site), Self::Rule(site.rule())]);
-        pieces.chain(labels.iter().map(|id| Self::Cases(id))).collect()
-    }
+/// What a run was made for.
+#[derive(Clone, Default)]
+pub(crate) struct Purpose {
+    /// The rules that it was written for.
+    pub rules: Vec<&'static str>,
+    /// It is played only as evidence, and is in no report.
+    pub is_witness: bool,
+    /// It is a rung of a ladder.
+    pub is_rung: bool,
 }
 
 /// A run that failed.
 struct Failed {
-    trace: Trace,
-    /// The rules that its case was written for.
-    labels: Vec<&'static str>,
-    symptom: Symptom,
-    /// What is left of its sites when it is shrunk.
-    needed: Option<BTreeSet<Site>>,
+    purpose: Purpose,
+    kind: SymptomKind,
+    /// Each with the suspects that can show in it.
+    roots: Vec<(Root, Vec<Accused>)>,
+    /// What is left of its suspects when it is shrunk.
+    needed: Option<Suspects>,
+}
+
+/// A suspect, and whom it had worked on up to the last right sample and since then.
+struct Accused {
+    suspect: Suspect,
+    before: Subjects,
+    since: Subjects,
+}
+
+/// What speaks for a suspect.
+#[derive(Clone, Copy, Default)]
+struct Record {
+    /// The runs in which it did no harm, be they passes or failures elsewhere.
+    harmless: Split,
+    right_starts: f64,
+    /// The passes that are in the report.
+    passes: usize,
 }
 
 /// The evidence of a run or a hunt. Failures go by keys of the caller's choosing.
 #[derive(Default)]
 pub(crate) struct Spectrum {
-    /// How much has passed that exercises each suspect, and how many whole runs are among that.
-    passes: HashMap<Suspect, (Split, usize)>,
+    records: HashMap<Suspect, Record>,
     failures: BTreeMap<usize, Failed>,
 }
 
 /// Failures that one rule accounts for.
 pub(crate) struct Group {
     pub rule: &'static Rule,
-    /// Their keys, in order.
+    /// The keys of those whose first root it accounts for, in order.
     pub failures: Vec<usize>,
-    /// How many runs exercise the same part of the rule, and pass.
+    /// The keys of those in which it shows only beside another fault or after one, each with how.
+    pub beside: Vec<(usize, String)>,
+    /// How many runs of the report exercise the same part of the rule, and pass.
     pub passes: usize,
+    /// The operation at fault, if it is one that the rule shares with others, and those.
+    pub operation: Option<(&'static str, &'static [&'static str])>,
+    /// The port fails a rung for the rule, and passes those below it.
+    pub fails_its_rung: bool,
     pub alternatives: Vec<&'static Rule>,
 }
 
 impl Spectrum {
-    /// Adds a run that passed, whose case was written for the rules in `labels`.
-    pub fn add_pass(&mut self, sites: &BTreeSet<Site>, labels: &[&'static str]) {
-        for suspect in Suspect::all(sites, labels) {
-            let (passed, runs) = self.passes.entry(suspect).or_default();
-            *passed.of(labels.contains(&suspect.rule())) += 1.0;
-            *runs += 1;
+    pub fn add_pass(&mut self, whole: &Trace, purpose: &Purpose) {
+        for suspect in suspect::all(&whole.stretches, &purpose.rules).into_keys() {
+            let record = self.records.entry(suspect).or_default();
+            *record.harmless.of(suspect.is_among(&purpose.rules)) += 1.0;
+            record.passes += usize::from(!purpose.is_witness);
         }
     }
 
-    /// Adds a failure, with the trace of its symptom's steps.
+    /// Adds a failure, with the traces of its symptom's steps and of the whole run.
     pub fn add_failure(
         &mut self,
         key: usize,
         symptom: &Symptom,
-        trace: Trace,
-        labels: &[&'static str],
+        [to_failure, whole]: [&Trace; 2],
+        purpose: Purpose,
     ) {
-        if symptom.kind == SymptomKind::Differs {
-            for suspect in Suspect::all(&trace.before, &[]) {
-                self.passes.entry(suspect).or_default().0.others += RIGHT_START;
+        let mut roots = Vec::new();
+        for root in &symptom.roots {
+            let stretches = match root.later {
+                Some(sample) => whole.stretches.get(..=sample).unwrap_or(&whole.stretches),
+                None => &to_failure.stretches,
+            };
+            let (before, since) = stretches.split_at(stretches.len().saturating_sub(1));
+            let (before, since) = (suspect::all(before, &[]), suspect::all(since, &purpose.rules));
+            if roots.is_empty() && symptom.kind == SymptomKind::Differs {
+                before
+                    .keys()
+                    .for_each(|&it| self.records.entry(it).or_default().right_starts += 1.0);
+            }
+            let accused = BTreeSet::from_iter(before.keys().chain(since.keys()).copied());
+            let accused = accused.into_iter().filter(|suspect| {
+                root.places.is_empty() || root.places.iter().any(|it| suspect.can_show_in(it))
+            });
+            let accused = accused.map(|suspect| {
+                let [before, since] =
+                    [&before, &since].map(|it| it.get(&suspect).copied().unwrap_or_default());
+                Accused { suspect, before, since }
+            });
+            roots.push((root.clone(), Vec::from_iter(accused)));
+        }
+
+        // A suspect is cleared if all is right wherever it could have shown.
+        if let Some(spoiled) = &symptom.spoiled {
+            let near = roots.iter().flat_map(|(root, accused)| {
+                accused.iter().filter(|it| !it.is_elsewhere(root)).map(|it| it.suspect)
+            });
+            let near = BTreeSet::from_iter(near);
+            for (suspect, subjects) in suspect::all(&whole.stretches, &purpose.rules) {
+                let may_have_spoiled = |(place, &who): (&String, &Subjects)| {
+                    let kind = if place == "bones" { Subjects::BONES } else { Subjects::SLOTS };
+                    (subjects.meets(who | Subjects::WHOLE) || !subjects.meets(kind))
+                        && suspect.can_show_in(place)
+                };
+                if !near.contains(&suspect) && !spoiled.iter().any(may_have_spoiled) {
+                    let record = self.records.entry(suspect).or_default();
+                    *record.harmless.of(suspect.is_among(&purpose.rules)) += 1.0;
+                }
             }
         }
-        let symptom = Symptom { steps: Vec::new(), ..symptom.clone() };
-        self.failures.insert(key, Failed { trace, labels: labels.to_vec(), symptom, needed: None });
+        self.failures.insert(key, Failed { purpose, kind: symptom.kind, roots, needed: None });
     }
 
     pub fn remove_failure(&mut self, key: usize) {
@@ -117,90 +154,147 @@ impl Spectrum {
     /// Adds the sites that are left of a failure when it is shrunk.
     pub fn add_shrunk(&mut self, key: usize, needed: BTreeSet<Site>) {
         if let Some(failure) = self.failures.get_mut(&key) {
-            failure.needed = Some(needed);
+            let hits = needed.into_iter().map(|site| (site, Subjects::WHOLE)).collect();
+            failure.needed = Some(suspect::all(&[hits], &[]));
         }
     }
 
     /// The few rules that best account for the failures. A failure that fits none is in no group.
     pub fn groups(&self) -> Vec<Group> {
         let (suspects, candidates): (Vec<_>, Vec<_>) = self.candidates().into_iter().unzip();
-        let keys = Vec::from_iter(self.failures.keys().copied());
+        let roots = Vec::from_iter(self.failures.iter().flat_map(|(&key, failure)| {
+            failure.roots.iter().enumerate().map(move |(index, it)| (key, index == 0, &it.0))
+        }));
+        let is_first = Vec::from_iter(roots.iter().map(|&(_, is_first, _)| is_first));
+        let mut heaps = cover::heaps(&candidates, &is_first);
+        heaps.sort_by_key(|heap| std::cmp::Reverse(heap.len()));
+
+        // A shared operation goes by its first rule, which the failures may have nothing to do with.
+        let is_exercised = |rule: &&Rule| suspects.contains(&Suspect::Rule(rule.id));
         let mut groups: Vec<Group> = Vec::new();
-        for choice in cover::choose(&candidates, keys.len()) {
-            let rule = candidates[choice.candidate].rule;
-            let at = groups.iter().position(|group| group.rule == rule).unwrap_or_else(|| {
-                let mut alternatives: Vec<&Rule> = Vec::new();
-                for other in choice.rivals.iter().map(|&rival| candidates[rival].rule) {
-                    alternatives
-                        .extend((other != rule && !alternatives.contains(&other)).then_some(other));
-                }
-                groups.push(Group { rule, failures: Vec::new(), passes: 0, alternatives });
+        for heap in heaps {
+            let mut is_laid = vec![false; roots.len()];
+            heap.iter().for_each(|&root| is_laid[root] = true);
+            let runs = Vec::from_iter(heap.chunk_by(|&a, &b| roots[a].0 == roots[b].0));
+            let ranked = naming::rank(&candidates, &is_laid, runs.len());
+            let mut rules =
+                ranked.iter().filter_map(|&it| openbone_spec::rule(candidates[it].rule));
+            let Some(rule) = rules.next() else { continue };
+            let suspect: Suspect = suspects[ranked[0]];
+            // A rule that is broken anyway is likelier than one more that fits hardly better.
+            let at = ranked.iter().find_map(|&it| {
+                groups.iter().position(|group| group.rule.id == candidates[it].rule)
+            });
+            let at = at.unwrap_or_else(|| {
+                groups.push(Group {
+                    rule,
+                    failures: Vec::new(),
+                    beside: Vec::new(),
+                    passes: self.records.get(&suspect).map_or(0, |record| record.passes),
+                    operation: suspect.operation(),
+                    fails_its_rung: false,
+                    alternatives: rules.filter(is_exercised).collect(),
+                });
                 groups.len() - 1
             });
-            let passes = self.passes.get(&suspects[choice.candidate]).map_or(0, |(_, runs)| *runs);
-            groups[at].passes = groups[at].passes.max(passes);
-            groups[at].failures.extend(choice.failures.iter().map(|&failure| keys[failure]));
-            groups[at].failures.sort_unstable();
+            let group = &mut groups[at];
+            for (key, is_first, root) in runs.iter().map(|run| roots[run[0]]) {
+                let purpose = &self.failures[&key].purpose;
+                group.fails_its_rung |= purpose.is_rung && purpose.rules == [group.rule.id];
+                match is_first {
+                    true => group.failures.push(key),
+                    false => group.beside.push((key, root.headline.clone())),
+                }
+            }
+            group.failures.sort_unstable();
         }
         groups
     }
 
     /// The ids of the rules that could account for some failure.
     pub fn suspected_rules(&self) -> BTreeSet<&'static str> {
-        self.candidates().into_values().map(|candidate| candidate.rule.id).collect()
+        let roots = self.failures.values().flat_map(|failure| &failure.roots);
+        roots.flat_map(|(_, accused)| accused).map(|it| it.suspect.rule()).collect()
     }
 
     fn candidates(&self) -> BTreeMap<Suspect, Candidate> {
-        let rules: HashMap<&str, &Rule> =
-            openbone_spec::rules().iter().map(|it| (it.id, it)).collect();
-        let (mut candidates, mut kinds) = (BTreeMap::new(), HashMap::new());
-        for (index, Failed { trace, labels, symptom, needed }) in self.failures.values().enumerate()
-        {
-            let field = symptom.places.first().and_then(|place| place.split('.').next());
+        let (mut members, mut kinds) = (BTreeMap::<_, Vec<_>>::new(), HashMap::new());
+        let roots = self.failures.iter().flat_map(|(&run, failure)| {
+            failure.roots.iter().enumerate().map(move |(nth, root)| (run, failure, nth, root))
+        });
+        for (index, (run, failure, nth, (root, accused))) in roots.enumerate() {
+            let field = root.places.first().and_then(|place| place.split('.').next());
             let next_kind = 1_u64.rotate_left(kinds.len() as u32);
-            let kind = *kinds.entry((symptom.kind, field)).or_insert(next_kind);
-            let at_work = Suspect::all(&trace.last, labels);
-            let needed = needed.as_ref().map(|sites| Suspect::all(sites, &[]));
-            let exercised = Suspect::all(&trace.all(), labels);
-            for &suspect in &exercised {
-                let Some(&rule) = rules.get(suspect.rule()) else { continue };
-                if !symptom.places.is_empty()
-                    && !symptom.places.iter().any(|it| rule.can_show_in(it))
-                {
-                    continue;
-                }
-                let marked =
-                    if let Suspect::Cases(id) = suspect { Suspect::Rule(id) } else { suspect };
-                let is_dispensable = needed
-                    .as_ref()
-                    .is_some_and(|it| exercised.contains(&marked) && !it.contains(&marked));
-                let is_signed = symptom.signs.contains(&rule.id);
+            let kind = *kinds.entry((failure.kind, field)).or_insert(next_kind);
+            let needed = failure.needed.as_ref().filter(|_| nth == 0);
+            for one @ &Accused { suspect, before, since } in accused {
+                let rule = suspect.rule();
+                let marked = match suspect {
+                    Suspect::Cases(id) => Suspect::Rule(id),
+                    _ => suspect,
+                };
+                let is_dispensable = needed.is_some_and(|needed| {
+                    !needed.contains_key(&marked) && accused.iter().any(|it| it.suspect == marked)
+                });
+                let is_signed = root.signs.contains(&rule);
                 let odds = [
-                    (!at_work.contains(&suspect), IDLE),
                     (is_dispensable, DISPENSABLE),
                     (is_signed, SIGNED),
-                    (!is_signed && LAST_BIT_RULES.contains(&rule.id), GROSS),
+                    (!is_signed && LAST_BIT_RULES.contains(&rule), GROSS),
                 ];
-                let candidate = candidates.entry(suspect).or_insert_with(|| Candidate {
-                    rule,
-                    prior: LENGTH * libm::log(rule.markdown.len() as f64 / USUAL_LENGTH)
-                        + if matches!(suspect, Suspect::Cases(_)) { UNMARKED } else { 0.0 },
-                    passed: self
-                        .passes
-                        .get(&suspect)
-                        .map(|(passed, _)| *passed)
-                        .unwrap_or_default(),
-                    members: Vec::new(),
-                });
-                candidate.members.push(Member {
-                    failure: index,
-                    is_own: labels.contains(&rule.id),
+                let it = match root.subject {
+                    Subjects::NONE => Subjects::ALL,
+                    subject => subject | Subjects::WHOLE,
+                };
+                members.entry(suspect).or_default().push(Member {
+                    root: index,
+                    run,
+                    is_own: suspect.is_among(&failure.purpose.rules),
+                    is_rung: failure.purpose.is_rung,
                     kind,
-                    is_misfit: symptom.aspects.iter().any(|aspect| !rule.changes(aspect)),
+                    is_misfit: root.aspects.iter().any(|aspect| !suspect.changes(aspect)),
+                    is_idle: !since.meets(it | root.sources),
+                    is_fresh: marked == suspect && since.meets(it) && !before.meets(it),
+                    is_elsewhere: one.is_elsewhere(root),
                     odds: odds.iter().filter(|(applies, _)| *applies).map(|(_, odds)| odds).sum(),
                 });
             }
         }
-        candidates
+
+        let mut pieces = HashMap::<_, usize>::new();
+        for suspect in BTreeSet::from_iter(self.records.keys().chain(members.keys())) {
+            *pieces.entry(suspect.rule()).or_default() += usize::from(suspect.is_piece());
+        }
+        let candidate = |(suspect, members): (Suspect, _)| {
+            let record = self.records.get(&suspect).copied().unwrap_or_default();
+            let scope = match suspect {
+                _ if suspect.is_piece() => Scope::Piece(pieces[suspect.rule()]),
+                Suspect::Site(_) => Scope::Operation,
+                Suspect::Rule(_) => Scope::Rule,
+                Suspect::Cases(_) => Scope::Cases,
+            };
+            let candidate = Candidate {
+                rule: suspect.rule(),
+                scope,
+                operations: suspect.operations(),
+                passed: record.harmless,
+                right_starts: record.right_starts,
+                members,
+            };
+            (suspect, candidate)
+        };
+        members.into_iter().map(candidate).collect()
+    }
+}
+
+impl Accused {
+    /// Whether it worked only on others of the root's kind, from which the root is not computed.
+    fn is_elsewhere(&self, root: &Root) -> bool {
+        let kind = match root.subject.meets(Subjects::BONES) {
+            true => Subjects::BONES,
+            false => Subjects::SLOTS,
+        };
+        root.subject != Subjects::NONE
+            && !(self.before | self.since).meets(root.subject | root.sources | !kind)
     }
 }

@@ -60,7 +60,15 @@ pub(super) fn outputs(scene: &Scene<'_>, is_pose_right: bool) -> Vec<Origin> {
         let headline = "a script reports something else".into();
         origins.push(list_origin(scene, "reports", "reports", headline));
     }
-    origins.extend(scene.within("bounds").next().filter(|_| is_pose_right).map(plain));
+    let bounds = Vec::from_iter(scene.within("bounds").filter(|_| is_pose_right));
+    // The answers to the queries are found from the boxes, and not from each other.
+    match bounds.iter().find(|it| matches!(key_at(it, 1), Some("boxes" | "aabb"))) {
+        Some(boxes) => origins.push(plain(boxes)),
+        None => {
+            let queries = bounds.chunk_by(|a, b| key_at(a, 1) == key_at(b, 1));
+            origins.extend(queries.map(|it| plain(it[0])));
+        }
+    }
     origins
 }
 

@@ -15,6 +15,7 @@ mod playing;
 mod poses;
 mod scene;
 mod slots;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -28,6 +29,7 @@ use outline::Outline;
 use playing::Playing;
 pub(crate) use poses::Poses;
 use scene::{Scene, key_at};
+pub(crate) use survey::{Root, Spoiled};
 
 use crate::compare::{Comparison, Level};
 use crate::plan::Plan;
@@ -62,6 +64,10 @@ pub(crate) struct Explanation {
     remarks: Vec<String>,
     /// The calls that lead there. They end with the first wrong sample, and the samples before it are right.
     pub steps: Vec<Step>,
+    /// Those of all origins, and then those of later samples, if the run was surveyed.
+    pub roots: Vec<Root>,
+    /// `None` unless the run was surveyed.
+    pub spoiled: Option<Spoiled>,
 }
 
 /// A difference that no other accounts for.
@@ -128,7 +134,8 @@ impl<'a> Disagreement<'a> {
         Outline::new(self.document, self.expected.first())
     }
 
-    pub(crate) fn explain(&self) -> Explanation {
+    /// With `survey` it reads on past the first wrong sample.
+    pub(crate) fn explain(&self, survey: bool) -> Explanation {
         let (outline, absent, sample) =
             (self.outline(), Sample::from(Value::Null), self.first_sample());
         let (steps, expected, actual, differences) = match &self.replay {
@@ -154,7 +161,6 @@ impl<'a> Disagreement<'a> {
         };
 
         let mut origins = scene.origins();
-        let more = origins.drain(SHOWN_ORIGINS.min(origins.len())..).count();
         origins[0]
             .details
             .extend(last_calls(&calls).iter().flat_map(|it| it.lines()).map(Into::into));
@@ -165,11 +171,14 @@ impl<'a> Disagreement<'a> {
             );
             origins[0].signs.extend(["track.time", "state.time", "timeline.local-time"]);
         }
+        let mut roots = scene.roots(&origins);
+        let spoiled = (survey && !roots.is_empty()).then(|| self.survey(&outline, &mut roots));
+        let more = origins.drain(SHOWN_ORIGINS.min(origins.len())..).count();
         let more = (more > 0).then(|| format!("and {}", counted(more, "more such place")));
         let remarks =
             more.into_iter().chain(scene.extent()).chain(self.remarks(&outline)).collect();
         let step = calls.iter().map(narrow::steps_in).sum();
-        Explanation { t: expected.t(), step, origins, remarks, steps }
+        Explanation { t: expected.t(), step, origins, remarks, steps, roots, spoiled }
     }
 
     fn remarks(&self, outline: &Outline) -> Vec<String> {

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::values::name;
 use crate::json::items;
+use crate::port::Subjects;
 use crate::recording::Sample;
 
 /// A case's document, or nothing where it is missing or does not fit the recording.
@@ -73,6 +74,12 @@ impl Outline {
     /// The slot whose `id` or `name`, as `key` says, has this value. Null if there is none.
     pub(super) fn slot(&self, key: &str, value: &Value) -> &Value {
         find(self.list("slots"), key, value)
+    }
+
+    /// The slots of this name.
+    pub(super) fn slots_named(&self, name: &Value) -> Subjects {
+        let slots = self.list("slots").iter().enumerate();
+        Subjects::slots(slots.filter(|(_, slot)| slot["name"] == *name).map(|(index, _)| index))
     }
 
     /// What every skin has for a slot.

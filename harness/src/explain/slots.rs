@@ -10,6 +10,9 @@ use super::{Culprit, Origin, aspects};
 use crate::compare::{Difference, Mismatch};
 use crate::recording::number;
 
+/// The parts of a slot in a sample.
+pub(super) const PARTS: [&str; 3] = ["attachment", "color", "dark"];
+
 /// The origins among slots, draw items and masks. What a bone accounts for is laid on `pose`.
 pub(super) fn origins(scene: &Scene<'_>, pose: &mut Pose<'_, '_>) -> Vec<Origin> {
     let wrong_slots = scene.by_item("slots");
@@ -50,7 +53,7 @@ fn culprit(slot_name: &Value) -> Culprit {
     Culprit::Slot(slot_name.as_str().unwrap_or_default().to_owned())
 }
 
-fn drawn(list: &[Value]) -> Vec<&Value> {
+pub(super) fn drawn(list: &[Value]) -> Vec<&Value> {
     list.iter().map(|item| &item["slot"]).collect()
 }
 

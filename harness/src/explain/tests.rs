@@ -128,7 +128,7 @@ fn with_case<T>(case: Value, work: impl FnOnce(&OpenCase<'_>) -> T) -> T {
 }
 
 fn explain_at(level: Level, narrow: bool, case: Value, mut port: Wrong) -> Explanation {
-    let inquiry = Inquiry { narrow, poses: None };
+    let inquiry = Inquiry { narrow, survey: true, poses: None };
     let result = with_case(case, |case| judge::on_port(case, &mut port, level, inquiry).unwrap());
     result.divergence().unwrap().explanation.clone()
 }
@@ -270,7 +270,7 @@ fn any_misshapen_sample_is_explained_and_drawn() {
             for wrong in [json!("\u{1b}"), json!([[1]]), json!({ "a": 1 }), json!(1e308)] {
                 let mut actual = expected.clone();
                 actual[1].edit(|it| *it.pointer_mut(&pointer).unwrap() = wrong);
-                let inquiry = Inquiry { narrow: false, poses: Some(1000) };
+                let inquiry = Inquiry { narrow: false, survey: false, poses: Some(1000) };
                 let result = judge::in_dump(case, actual, true, Level::Exact, inquiry).unwrap();
                 let divergence = result.divergence().unwrap();
                 assert!(!divergence.explanation.lines().concat().contains('\u{1b}'));

@@ -60,16 +60,23 @@ pub struct Scenario {
 impl Scenario {
     /// A case's document and calls as a scenario, unless the document cannot be read. It ends with a sample.
     pub(crate) fn new(load: &Load<'_>, steps: &[Step]) -> Option<Self> {
-        let mut steps = steps.to_vec();
-        steps.extend(
-            steps.last().is_none_or(|last| last.call != Call::Sample).then(|| Call::Sample.into()),
-        );
         let document = openbone_runtime::Document::from_bytes(load.document).ok()?.to_value();
         let mut tree = json!({"document": document, "calls": steps});
         if let Some(queries) = load.queries {
             tree["queries"] = json!(queries);
         }
-        Some(Self { tree })
+        Some(Self::from_tree(tree))
+    }
+
+    /// `tree` has a `document`, well-formed `calls` and perhaps `queries`. The scenario ends with a sample.
+    pub(crate) fn from_tree(tree: Value) -> Self {
+        let mut scenario = Self { tree };
+        let mut steps = scenario.calls();
+        if steps.last().is_none_or(|last| last.call != Call::Sample) {
+            steps.push(Call::Sample.into());
+            scenario.tree["calls"] = json!(steps);
+        }
+        scenario
     }
 
     /// Offers ever smaller scenarios.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Finding, Hunt, Lead};
 use crate::check::{self, CheckError};
-use crate::diagnose::{Diagnosis, Group, Spectrum, Trace, sort_causes};
+use crate::diagnose::{Diagnosis, Group, Purpose, Spectrum, Trace, sort_causes};
 use crate::report::Documents;
 use crate::result::{Blame, Breach, CaseResult, Cause, Status};
 use crate::suite::{FileError, Suite};
@@ -94,26 +94,32 @@ impl Leads {
                 &hunt.options.check.witnesses[..]
             };
             let mut results = check::witnesses::play(cases, &hunt.suspect, &hunt.options.check);
-            self.spectrum = Diagnosis::new(&mut results).spectrum;
-            self.witnesses =
-                Some(results.iter().map(|it| it.status == Status::KnownFailure).collect());
+            let mut diagnosis = Diagnosis::default();
+            diagnosis.hear(&mut results);
+            if !check::witnesses::has_hung(&results) {
+                diagnosis.climb(&hunt.suspect, hunt.options.check.level);
+            }
+            let mut known =
+                Vec::from_iter(results.iter().map(|it| it.status == Status::KnownFailure));
+            known.resize(diagnosis.next_key(), false);
+            (self.spectrum, self.witnesses) = (diagnosis.spectrum, Some(known));
         }
         let trace = |number, steps: Option<&[_]>| {
             let scenario = hunt.scenario(number);
             scenario.with_load(true, |load| Trace::of(load, steps.unwrap_or(&scenario.calls())))
         };
         for numbers in self.agreed[self.weighed[0]..].chunks(1024) {
-            let passed: Vec<_> =
-                numbers.par_iter().map(|&number| trace(number, None).all()).collect();
-            passed.iter().for_each(|sites| self.spectrum.add_pass(sites, &[]));
+            let passed: Vec<_> = numbers.par_iter().map(|&number| trace(number, None)).collect();
+            passed.iter().for_each(|whole| self.spectrum.add_pass(whole, &Purpose::default()));
         }
         let failed =
             self.leads.par_iter().enumerate().skip(self.weighed[1]).filter_map(|(index, lead)| {
                 let symptom = lead.failure.fault.as_ref().ok()?;
-                Some((self.key(index), symptom, trace(lead.number, Some(&symptom.steps))))
+                let traces = [Some(&*symptom.steps), None].map(|steps| trace(lead.number, steps));
+                Some((self.key(index), symptom, traces))
             });
-        for (key, symptom, trace) in failed.collect::<Vec<_>>() {
-            self.spectrum.add_failure(key, symptom, trace, &[]);
+        for (key, symptom, traces) in failed.collect::<Vec<_>>() {
+            self.spectrum.add_failure(key, symptom, traces.each_ref(), Purpose::default());
         }
         self.weighed = [self.agreed.len(), self.leads.len()];
     }
@@ -216,7 +222,7 @@ impl Leads {
                 continue;
             };
             let mut cause = match &heap.group {
-                Some(group) => group.cause(cases, "run"),
+                Some(group) => group.cause(cases, heap.leads.len(), "document"),
                 None => Cause::new(blame, cases),
             };
             cause.documents = Some(heap.leads.len());

@@ -15,6 +15,7 @@ use serde_json::Value;
 
 pub use builtin::Builtin;
 pub use openbone_probe::Site;
+pub(crate) use openbone_probe::Subjects;
 pub(crate) use pool::{Launcher, in_parallel};
 pub use probed::Probed;
 pub use process::{ProcessPort, ProcessSpec, kill_ports_and_exit};

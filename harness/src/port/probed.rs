@@ -1,23 +1,23 @@
 //! Our own runtime as a port, in the build that has the harness's hooks.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::time::Duration;
 
-use super::{Builtin, Load, Port, PortError, PortInfo, Site};
+use super::{Builtin, Load, Port, PortError, PortInfo, Site, Subjects};
 use crate::recording::{Call, Sample};
 
 /// Gives the samples of [`Builtin`], more slowly, and tells which rules of the specification went into them.
 pub struct Probed {
     port: Builtin,
     library: Option<NonZeroU64>,
-    sites: BTreeSet<Site>,
+    sites: BTreeMap<Site, Subjects>,
 }
 
 impl Probed {
     /// A port with no document yet.
     pub fn new() -> Self {
-        Self { port: Builtin::on(openbone_probe::open), library: None, sites: BTreeSet::new() }
+        Self { port: Builtin::on(openbone_probe::open), library: None, sites: BTreeMap::new() }
     }
 
     /// An honest port with another maths library: half of its inexact sines and the like are off by one bit. `library`
@@ -28,11 +28,21 @@ impl Probed {
 
     /// The markers that loading, calls and samples have hit since the last take: each once, in ascending order.
     pub fn take_sites(&mut self) -> Vec<Site> {
-        std::mem::take(&mut self.sites).into_iter().collect()
+        self.take_hits().into_keys().filter(|site| site.operation().is_none()).collect()
+    }
+
+    /// The same, each with whom it was hit for.
+    pub(crate) fn take_hits(&mut self) -> BTreeMap<Site, Subjects> {
+        std::mem::take(&mut self.sites)
     }
 
     fn watch<T>(&mut self, work: impl FnOnce(&mut Builtin) -> T) -> T {
-        openbone_probe::watch(self.library, &mut self.sites, || work(&mut self.port))
+        let mut hits = Vec::new();
+        let result = openbone_probe::watch(self.library, &mut hits, || work(&mut self.port));
+        for (site, subjects) in hits {
+            *self.sites.entry(site).or_default() |= subjects;
+        }
+        result
     }
 }
 

@@ -46,6 +46,7 @@ impl Weight {
     /// The weight of a blended timeline that keys `property`.
     #[inline]
     pub(super) fn of(&self, rig: &RigData, property: u32) -> f64 {
+        shared!("a timeline's weight", "track.mix.out");
         let Some(fade) = &self.fade_out else { return self.alpha };
         let mut new = fade.into.iter().flatten().map(|&id| &rig.animations[id]);
         let is_taken_over = new.any(|new| new.keys_property(property));
@@ -84,6 +85,8 @@ pub(crate) fn blend(
 
 #[inline]
 fn blend_bone(value: f64, timeline: &BoneTimeline, keyed: f64, alpha: f64) -> f64 {
+    shared!("the blending of a bone", "timeline.bone" "timeline.bone.rotation");
+    shared!("the blending of a bone", "timeline.bone" "timeline.bone.rotation", if alpha > 0.0 && alpha < 1.0);
     match alpha {
         ..=0.0 => value,
         1.0.. => keyed,
@@ -126,6 +129,7 @@ pub(crate) fn add(pose: &mut Pose, rig: &RigData, animation: AnimationId, time: 
         if timeline.is_last {
             let change = keyed - rig.bones.setup[timeline.bone][timeline.property];
             let is_turn = timeline.property == BoneProperty::Rotation;
+            about!(bones: [timeline.bone]);
             rule!("slider.additive", if change != 0.0);
             rule!("slider.additive", if change != 0.0 && alpha != 1.0);
             rule!("slider.additive", if is_turn && change.abs() >= 180.0);
@@ -236,6 +240,7 @@ fn write_blended<S: Simd>(
     match *effect {
         Blended::Color(slot, ref keys) => {
             let color = &mut pose.slots.change(slot).color;
+            about!(slots: [slot]);
             rule!("timeline.color");
             rule!("timeline.color", if sample.t.is_some());
             rule!("timeline.color", if sample.t.is_some_and(|t| !(0.0..=1.0).contains(&t)));
@@ -244,6 +249,7 @@ fn write_blended<S: Simd>(
         }
         Blended::Dark(slot, ref keys) => {
             let dark = &mut pose.slots.change(slot).dark;
+            about!(slots: [slot]);
             rule!("timeline.dark");
             rule!("timeline.dark", if sample.t.is_some());
             rule!("timeline.dark", if alpha < 1.0);

@@ -20,6 +20,7 @@ pub(super) fn write<S: Simd>(
 ) {
     let (from, to) = (&keys[sample.key], &keys[sample.next_key(keys.len())]);
     let len = if sample.t.is_some() { from.len().max(to.len()) } else { from.len() };
+    rule!("mesh.deform");
     rule!("mesh.deform", if sample.t.is_some());
     rule!("mesh.deform", if sample.t.is_some() && from.len() != to.len());
     rule!("mesh.deform.mix", if alpha < 1.0);

@@ -6,7 +6,7 @@ use crate::math::marks::time_shows;
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::animation::Animation;
-use crate::rig::timeline::{Effect, Key, KeyRange};
+use crate::rig::timeline::{Blended, Effect, Key, KeyRange, Timeline};
 use crate::sampling::span::{Span, Way};
 
 /// Where each timeline stands at `time`.
@@ -17,10 +17,17 @@ pub(super) fn spans(animation: &Animation, time: f64) {
     rule!("number.non-finite", degenerate if !time.is_finite());
     rule!("timeline.apply", if !animation.timelines.is_empty());
     rule!("timeline.apply", if animation.timelines.iter().any(|it| matches!(it.effect, Effect::Blend(_))));
-    let others =
-        animation.timelines.iter().map(|it| (it.effect.has_numbers(), it.effect.follows_curves()));
-    let kinds = animation.bone_timelines.iter().map(|_| (true, true)).chain(others);
-    for (range, kind) in animation.ranges.iter().zip(kinds) {
+    let mut ranges = animation.ranges.iter();
+    for (timeline, range) in animation.bone_timelines.iter().zip(&mut ranges) {
+        about!(bones: [timeline.bone]);
+        span(&animation.keys[range.indices()], range, (true, true), time);
+    }
+    for (Timeline { effect, .. }, range) in animation.timelines.iter().zip(ranges) {
+        about!(slots: match *effect {
+            Effect::Blend(Blended::Color(slot, _) | Blended::Dark(slot, _)) => Some(slot),
+            _ => None,
+        });
+        let kind = (effect.has_numbers(), effect.follows_curves());
         span(&animation.keys[range.indices()], range, kind, time);
     }
 }
@@ -61,6 +68,7 @@ fn span(keys: &[Key], range: &KeyRange, (has_numbers, follows_curves): (bool, bo
 /// The bone timelines that are about to be blended over `pose`.
 pub(super) fn bones(pose: &Pose, rig: &RigData, animation: &Animation, weight: Weight) {
     for (timeline, range) in animation.bone_timelines.iter().zip(&animation.ranges) {
+        about!(bones: [timeline.bone]);
         let is_far = |key: &Key| {
             (key.value - pose.bones.local[timeline.bone][timeline.property]).abs() > 180.0
         };

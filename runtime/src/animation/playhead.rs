@@ -33,6 +33,7 @@ impl Playhead {
     }
 
     pub fn advance(&mut self, seconds: f64) {
+        shared!("the running total of time", "track.time" "state.time", if seconds != 0.0);
         rule!("track.time", if self.time < 0.0);
         rule!("number.non-finite", degenerate if !seconds.is_finite());
         self.previous = if self.time > 0.0 { self.time } else { js::min(self.previous, self.time) };

@@ -146,6 +146,7 @@ impl Track {
         }
         let is_through = self.play_step(before, dt, cx);
 
+        rule!("track.time", if dt > 0.0);
         if let Some(&(next, delay)) = self.queue.front() {
             let current = self.entries[self.entries.len() - 1];
             let has_length = |id: AnimationId| cx.rig.animations[id].duration > 0.0;

@@ -229,6 +229,7 @@ impl Tracks {
     }
 
     pub fn apply(&mut self, pose: &mut Pose, rig: &RigData) {
+        rule!("track.layers", if self.tracks.iter().any(Track::is_playing));
         rule!("track.layers", if self.tracks.len() > 1 && self.tracks.iter().any(Track::is_playing));
         for track in &mut *self.tracks {
             match &self.smooth {

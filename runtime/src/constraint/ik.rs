@@ -34,11 +34,13 @@ impl Goal {
 
     /// The factor on a bone's length that takes it `mix` of the way to `ratio` times itself.
     fn factor(&self, ratio: f64) -> f64 {
+        shared!("the factor of a stretch", "ik.one-bone.stretch" "ik.two-bone.stretch");
         1.0 + (ratio - 1.0) * self.mix
     }
 }
 
 fn stretched(mut world: Affine, factor: f64, width: Width) -> Affine {
+    shared!("a stretched bone's width", "ik.one-bone.volume" "ik.two-bone.stretch", if !matches!(width, Width::Kept));
     world.stretch_x(factor);
     match width {
         Width::Kept => {}
@@ -91,6 +93,7 @@ pub(super) fn aim<'a>(solver: &mut Solver<'_>, tasks: impl Iterator<Item = Work<
     solver.turn(wave.iter().map(|it| it.bone));
     for aiming in &wave {
         solver.rebuild(aiming.bone);
+        rule!("ik.one-bone.stretch", if aiming.goal.stretches != aiming.compresses);
         if aiming.goal.stretches || aiming.compresses {
             stretch_bone(solver, aiming);
         }
@@ -271,6 +274,7 @@ impl Chain {
         let Self { bones: [upper, lower], ref goal, rotations, upper_turn, .. } = *self;
         let lower_turn =
             wrap_degrees(tip_angle * TO_DEGREES - lower_angle * TO_DEGREES) * self.handedness;
+        rule!("ik.two-bone.mix");
         rule!("ik.two-bone.mix", if goal.mix != 1.0);
         rule!("ik.two-bone.mix", if goal.mix != 1.0 && rotations != [0.0; 2]);
         rule!("ik.two-bone.mix", if solver.bones.parents[lower] != Some(upper));

@@ -66,6 +66,7 @@ pub(super) fn spring(settings: &Settings, unit: [f64; 2], h: f64, is_moving: boo
     rule!("physics.spring", if damping > 0.0);
     rule!("physics.spring", if strength / mass > 1.0 / (h * h));
     rule!("physics.spring", if strength < 0.0 || damping < 0.0 || mass < 1e-6);
+    rule!("physics.forces");
     rule!("physics.forces", if wind != 0.0);
     rule!("physics.forces", if gravity != 0.0);
     rule!("constraint.unit-scale", if wind != 0.0 && unit[0] != 1.0);
@@ -133,6 +134,43 @@ pub(super) fn channel(rule: &TransformRule, channel: Channel, mix: f64) {
             rule!("transform.map.world", if is_relative && is.shear);
         }
     }
+}
+
+/// What the local forms have in common.
+pub(super) fn local_step(rule: &TransformRule, channel: Channel) {
+    let is = Is::new(channel);
+    if rule.is_relative {
+        shared!("a relative step", "transform.local.relative" "transform.map.local", if !is.scale);
+        shared!("a relative step", "transform.local.relative" "transform.map.local", if is.scale);
+    } else {
+        shared!("a step to the goal", "transform.local" "transform.map.local", if is.rotation);
+        shared!("a step to the goal", "transform.local" "transform.map.local", if !is.rotation);
+    }
+}
+
+/// What the world forms have in common.
+pub(super) fn world_step(rule: &TransformRule, channel: Channel) {
+    let is = Is::new(channel);
+    let is_angle = is.rotation || is.shear;
+    if rule.is_relative {
+        shared!("a relative step", "transform.world.relative" "transform.map.world", if is_angle);
+        shared!("a relative step", "transform.world.relative" "transform.map.world", if is.position);
+    } else {
+        shared!("a step to the goal", "transform.world.rotate" "transform.map.world", if is_angle);
+        shared!("a step to the goal", "transform.world.translate" "transform.map.world", if is.position);
+        shared!("a step to the goal", "transform.world.scale" "transform.map.world", if is.scale);
+    }
+    shared!("a shift", "transform.world.translate" "transform.world.relative" "transform.map.world", if is.position);
+    shared!("a stretch", "transform.world.scale" "transform.world.relative" "transform.map.world", if is.scale);
+}
+
+/// What the relative forms have in common.
+pub(super) fn change(channel: Channel, is_local: bool) {
+    let is = Is::new(channel);
+    let is_angle = is.rotation || is.shear && !is_local;
+    shared!("the target's turn", "transform.world.relative" "transform.local.relative" "transform.map.source", if is_angle);
+    shared!("the target's shift", "transform.world.relative" "transform.local.relative" "transform.map.source", if is.position);
+    shared!("the target's growth", "transform.world.relative" "transform.local.relative" "transform.map.source", if is.scale);
 }
 
 fn copy_world(is: Is, is_offset: bool, is_partial: bool) {

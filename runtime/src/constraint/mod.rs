@@ -94,6 +94,7 @@ fn solve_waves(pose: &mut Pose, memory: &mut Memory, pins: &Pins, rig: &RigData,
                 })
             },
         );
+        about!(bones: wave.clone().flat_map(|work| work.constraint.bones.iter().copied()));
         if (!pins.is_empty() || PROBED) && job != Job::Follow {
             for Work { constraint, settings, .. } in wave.clone() {
                 pin::hold(pins, &mut solver, &outfit.active_bones, transform);

@@ -88,6 +88,7 @@ fn find_stations(
     };
 
     let mut distance = if rule.is_position_percent { position * total } else { position };
+    rule!("path.position", if rule.is_position_percent);
     rule!("path.position", if rule.is_position_percent && position != 0.0);
     rule!("path.position", if !rule.is_position_percent && position != 0.0);
     probed!(marks::spacing(rule, spacing, lengths));

@@ -77,6 +77,8 @@ pub(super) fn solve<'a>(
     let rest = js::angles(wave.iter().map(|swing| swing.rest));
     for (lane, Swing { rule, mix, degrees, .. }) in (0..js::LANES).zip(&mut wave) {
         let angle = swung[lane] - rest[lane];
+        rule!("physics.rotate");
+        rule!("physics.rotate", if rule.rotate != 0.0);
         rule!("physics.rotate", if angle != 0.0 && rule.rotate != 0.0);
         rule!("physics.rotate", if angle != 0.0 && rule.rotate.fract() != 0.0);
         *degrees = wrap_degrees(angle * TO_DEGREES) * rule.rotate * *mix;
@@ -118,6 +120,8 @@ fn translate<'a>(
         return None;
     }
 
+    rule!("physics.translate");
+    rule!("physics.translate", if rule.translate != [0.0; 2]);
     rule!("physics.translate", if [x, y] != origin && rule.translate != [0.0; 2]);
     rule!("physics.translate", if x != world.x && rule.translate[0] != 0.0);
     rule!("physics.translate", if y != world.y && rule.translate[1] != 0.0);
@@ -127,6 +131,7 @@ fn translate<'a>(
     if rule.rotate > 0.0 || rule.scale > 0.0 {
         let (rest, swung) = (between(origin, tip), between(world.origin(), [tip_x, tip_y]));
         rule!("physics.rotate", if !is_longer(swung, 1e-9));
+        rule!("physics.state", if length.is_some());
         rule!("physics.state", if swung != rest && length.is_some());
         if is_longer(swung, 1e-9) {
             return Some(Swing { bone, world, rule, rest, swung, length, mix, degrees: 0.0 });
@@ -143,6 +148,7 @@ fn stretch(&mut Swing { ref mut world, rule, rest, swung, length, mix, .. }: &mu
     if let Some(length) = length.filter(|_| rule.scale > 0.0) {
         let ratio = js::hypot(swung[0], swung[1]) / js::or(js::hypot(rest[0], rest[1]), length);
         let factor = 1.0 + (ratio - 1.0) * rule.scale * mix;
+        rule!("physics.scale");
         rule!("physics.scale", if factor != 1.0);
         rule!("physics.scale", if factor != 1.0 && rule.scale != 1.0);
         rule!("physics.scale", if factor != 1.0 && rule.keeps_volume);
@@ -185,6 +191,7 @@ impl Spring {
     #[inline(always)]
     fn follow(&mut self, anchor: Ends, inertia: f64) {
         let carried = 1.0 - inertia.clamp(0.0, 1.0);
+        rule!("physics.inertia");
         rule!("physics.inertia", if anchor != self.anchor);
         rule!("physics.inertia", if anchor != self.anchor && carried != 0.0);
         rule!("physics.inertia", if anchor != self.anchor && !(0.0..=1.0).contains(&inertia));
@@ -243,6 +250,7 @@ impl Spring {
     #[inline(always)]
     fn interpolated(&self, step: f64) -> Ends {
         let t = (self.time / step - self.steps).clamp(0.0, 1.0);
+        rule!("physics.translate", if self.previous != self.position);
         rule!("physics.translate", if self.previous != self.position && t > 1e-6);
         std::array::from_fn(|lane| lerp(self.previous[lane], self.position[lane], t))
     }

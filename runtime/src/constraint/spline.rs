@@ -132,6 +132,7 @@ impl Spline {
 
     #[inline(never)]
     fn beyond(&self, segment: usize, t: f64, distance: f64) -> Station {
+        rule!("path.open", if segment > 0);
         let [x, y] = point(&self.segment(segment), t);
         let end = Station { segment, t, ..Station::default() };
         // Most chains start or end right on the end. Adding a zero to such numbers changes nothing.

@@ -106,6 +106,7 @@ fn source(
     };
     rule!("transform.local.relative", if setup == 0.0 && matches!(channel, Channel::ScaleX | Channel::ScaleY));
     rule!("transform.world.relative", if !is_local && solver.root != Affine::IDENTITY);
+    probed!(marks::change(channel, is_local));
     match channel {
         Channel::ScaleX | Channel::ScaleY if is_local && setup == 0.0 => 0.0,
         Channel::ScaleX | Channel::ScaleY => now / js::or(setup, 1.0) - 1.0,
@@ -116,6 +117,7 @@ fn source(
 }
 
 fn measure(world: &Affine, channel: Channel) -> f64 {
+    shared!("the measures of a matrix", "transform.world.rotate" "transform.world.relative" "transform.map.source");
     match channel {
         Channel::Rotation => world.rotation(),
         Channel::X => world.x,
@@ -128,6 +130,7 @@ fn measure(world: &Affine, channel: Channel) -> f64 {
 
 fn move_local(local: &mut Transform, rule: &TransformRule, channel: Channel, goal: f64, mix: f64) {
     probed!(marks::channel(rule, channel, mix));
+    probed!(marks::local_step(rule, channel));
     let value = &mut local[channel.property()];
     *value = match (rule.is_relative, channel) {
         (true, Channel::ScaleX | Channel::ScaleY) => *value * (1.0 + goal * mix),
@@ -141,6 +144,7 @@ fn move_local(local: &mut Transform, rule: &TransformRule, channel: Channel, goa
 fn move_world(world: &mut Affine, rule: &TransformRule, channel: Channel, goal: f64, mix: f64) {
     probed!(marks::channel(rule, channel, mix));
     rule!("number.non-finite", degenerate if !goal.is_finite() || !world.is_finite());
+    probed!(marks::world_step(rule, channel));
     let shift = |now: f64| if rule.is_relative { goal * mix } else { (goal - now) * mix };
     let turn =
         |now: f64| if rule.is_relative { goal * mix } else { wrap_degrees(goal - now) * mix };

@@ -38,6 +38,7 @@ impl Aabb {
 
     /// The opposite of [`Self::intersects`], except that with NaN neither holds.
     fn is_apart_from(&self, other: &Self) -> bool {
+        shared!("the test of two extents", "bounds.segment" "bounds.overlap");
         other.min_x > self.max_x
             || other.max_x < self.min_x
             || other.min_y > self.max_y

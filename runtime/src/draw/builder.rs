@@ -114,6 +114,7 @@ impl Buffers {
 fn place<S: Simd>(simd: S, rig: &RigData, pose: &Pose, placings: &[Placing], all: &mut [[f32; 2]]) {
     let (attachments, worlds) = (&*rig.wardrobe.attachments, &*pose.bones.world);
     for placing in placings {
+        about!(slots: [placing.slot]);
         let out = &mut all[placing.vertices.start as usize..placing.vertices.end as usize];
         match &attachments[placing.attachment].kind {
             Kind::Region(region) => {

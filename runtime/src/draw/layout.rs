@@ -153,6 +153,7 @@ impl<'a> Layout<'a, '_> {
     #[inline(always)]
     fn add_slot(&mut self, slot: SlotId, mask: &mut Option<OpenMask<'a>>) {
         let Scene { rig, pose, .. } = self.scene;
+        about!(slots: [slot]);
         let info = &rig.slots.info[slot];
         let attachment = pose.attachment(slot).filter(|_| pose.outfit.active_bones[info.bone]);
         if let Some(attachment) = attachment {
@@ -187,6 +188,8 @@ impl<'a> Layout<'a, '_> {
     }
 
     fn mask_index(&mut self, mask: &mut OpenMask<'_>) -> u32 {
+        about!(anything);
+        rule!("clip.range");
         let OpenMask { slot, attachment, clipping, .. } = *mask;
         *mask.index.get_or_insert_with(|| {
             self.scene.rig.wardrobe.attachments[attachment].marks.hit();
@@ -244,6 +247,7 @@ impl<'a> Layout<'a, '_> {
                 (tinted(textured.color)?, textured.face, mesh.len())
             }
             Kind::Shape(shape) => {
+                rule!("shape.stroke", if shape.stroke.is_some());
                 let is_stroked = shape
                     .stroke
                     .is_some_and(|stroke| stroke.width > 0.0 && (tint * stroke.color).a > 0.0);
@@ -275,6 +279,7 @@ impl<'a> Layout<'a, '_> {
         let start = buffers.text.len();
         let template =
             templates.get(&rig.slots.info[slot].canonical).map_or(&text.template, |it| it);
+        rule!("text.template");
         rule!("text.override", if templates.get(&rig.slots.info[slot].canonical).is_some());
         rule!("text.inputs", if template.placeholders() > 0 && inputs.is_some());
         rule!("text.inputs", if template.placeholders() > 0 && inputs.is_none());
@@ -300,6 +305,7 @@ impl<'a> Layout<'a, '_> {
         let face = settings.face?;
         let corners = *rig.faces[face].uvs.first_chunk()?;
         let emitter = particles.emitter(info.emitter?, attachment)?;
+        rule!("particles.quad");
         let Buffers { vertices, colors, uvs, .. } = self.buffers;
         let (tint, start) = (pose.slots.look(slot).color, colors.len());
         vertices.resize(self.end, [0.0; 2]);

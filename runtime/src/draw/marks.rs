@@ -12,6 +12,7 @@ pub(super) fn list(Buffers { items, .. }: &Buffers, Scene { rig, pose, .. }: Sce
     rule!("draw.items", if items.len() > 1);
     rule!("draw.order", if !pose.slots.order.iter().copied().eq(SlotId::all(pose.slots.order.len())));
     for &slot in &pose.slots.order {
+        about!(slots: [slot]);
         let Some(shown) = pose.attachment(slot) else { continue };
         let attachment = &rig.wardrobe.attachments[shown];
         let (look, info) = (pose.slots.look(slot), &rig.slots.info[slot]);
@@ -44,6 +45,7 @@ pub(super) fn list(Buffers { items, .. }: &Buffers, Scene { rig, pose, .. }: Sce
         rule!("text.box", if matches!(attachment.kind, Kind::Text(_)) && look.color != Color::WHITE);
     }
     for item in items {
+        about!(slots: [item.slot]);
         rig.faces[item.face].marks.hit();
     }
 }

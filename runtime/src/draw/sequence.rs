@@ -19,6 +19,7 @@ pub(super) fn frame<'a>(
     let counter = keyed
         .or_else(|| pose.variables[sequence.input?])
         .unwrap_or_else(|| pose.animation_time.unwrap_or(pose.clock) * sequence.fps);
+    rule!("sequence.frame");
     let index = frame_index(
         sequence.mode,
         (whole_steps(counter) + sequence.offset).floor(),

@@ -66,6 +66,8 @@ pub(super) fn on_complete(state: &State) {
 
 /// A transition that is considered.
 pub(super) fn exit_time(Transition { exit_time, conditions, .. }: &Transition) {
+    rule!("transition.conditions");
+    rule!("transition.exit-time");
     rule!("transition.exit-time", if exit_time.is_some());
     rule!("transition.exit-time", if exit_time.is_some() && !conditions.is_empty());
     rule!("transition.exit-time", if exit_time.is_some_and(|time| time != 1.0));

@@ -337,6 +337,7 @@ fn object(fields: impl IntoIterator<Item = (&'static str, serde_json::Value)>) -
 
 /// A number as `JSON.stringify` passes it on: -0 as 0, and null unless it is finite.
 pub(super) fn number(value: f64) -> serde_json::Value {
+    rule!("script.values");
     (value + 0.0).into()
 }
 
@@ -375,6 +376,7 @@ fn json_to_input(kind: InputKind, value: Option<Node<'_>>) -> InputValue {
         rule!("script.values", degenerate);
         return InputKind::undefined();
     };
+    rule!("script.values", if matches!(value.value(), Value::Bool(_)));
     rule!("script.values", degenerate if matches!(value.value(), Value::Null | Value::Array | Value::Object));
     match value.value() {
         Value::Null => kind.null(),

@@ -76,6 +76,7 @@ saved!(Contact { is_hovered, is_pressed });
 impl Contact {
     /// Takes note of an event, and tells whether it completes `gesture`.
     fn completes(&mut self, gesture: Gesture, event: Pointer, is_hit: bool) -> bool {
+        rule!("listener.pointer");
         rule!("listener.pointer", if gesture == Gesture::Down && event == Pointer::Down);
         rule!("listener.pointer", if gesture == Gesture::Up && event == Pointer::Up);
         rule!("listener.pointer", if gesture == Gesture::Move && event == Pointer::Move);

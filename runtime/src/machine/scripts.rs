@@ -195,6 +195,7 @@ impl Run<'_> {
         engine: &mut dyn Engine,
         script: ScriptId,
     ) -> Option<Handle> {
+        rule!("script.scope");
         let loaded = engine.load(&self.rig.scripts[script], self)?;
         rule!("script.errors", if loaded.is_err());
         rule!("script.scope", if self.rig.scripts.len() > 1);

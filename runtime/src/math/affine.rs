@@ -54,6 +54,7 @@ impl Affine {
     /// Where the origin goes.
     #[inline]
     pub fn origin(&self) -> [f64; 2] {
+        shared!("a bone's position", "ik.two-bone.solve" "ik.one-bone.aim" "physics.state");
         [self.x, self.y]
     }
 
@@ -74,6 +75,7 @@ impl Affine {
     #[inline]
     pub fn inverse(&self) -> Self {
         rule!("constraint.singular", if self.determinant() == 0.0);
+        shared!("`inverse`", "constraint.sync" "ik.one-bone.aim");
         let determinant = js::or(self.determinant(), 1e-9);
         let [a, b, c, d] = [self.d, -self.b, -self.c, self.a].map(|value| value / determinant);
         Self { a, b, c, d, x: -(a * self.x + b * self.y), y: -(c * self.x + d * self.y) }
@@ -117,18 +119,21 @@ impl Affine {
     /// The direction of the x axis, in degrees counter-clockwise.
     #[inline(always)]
     pub fn rotation(&self) -> f64 {
+        shared!("`angle`", "ik.two-bone.solve" "path.rotate.tangent" "transform.world.rotate" "constraint.sync");
         js::atan2(self.c, self.a) * TO_DEGREES
     }
 
     /// The length of the x axis.
     #[inline]
     pub fn scale_x(&self) -> f64 {
+        shared!("`lengthX`", "ik.two-bone.solve" "transform.world.scale" "bone.inherit.no-scale" "path.spacing");
         js::hypot(self.a, self.c)
     }
 
     /// The length of the y axis.
     #[inline]
     pub fn scale_y(&self) -> f64 {
+        shared!("`lengthY`", "transform.world.scale" "bone.inherit.no-scale" "bone.inherit.no-rotation" "constraint.sync");
         js::hypot(self.b, self.d)
     }
 
@@ -140,16 +145,19 @@ impl Affine {
 
     #[inline]
     pub(crate) fn determinant(&self) -> f64 {
+        shared!("`det`", "ik.one-bone.aim" "ik.two-bone.reflection" "constraint.sync" "particles.space.local");
         self.a * self.d - self.b * self.c
     }
 
     /// How many degrees the axes are from a right angle.
     pub(crate) fn shear(&self) -> f64 {
+        shared!("`skew`", "transform.world.shear" "transform.world.relative" "transform.map.world");
         wrap_degrees((js::atan2(self.d, self.b) - js::atan2(self.c, self.a)) * TO_DEGREES - 90.0)
     }
 
     /// Turns the y axis to the given [shear](Self::shear).
     pub(crate) fn set_shear(&mut self, degrees: f64) {
+        shared!("`setSkew`", "transform.world.shear" "transform.world.relative" "transform.map.world");
         let length = self.scale_y();
         let (sin, cos) = js::sin_cos(js::atan2(self.c, self.a) + (90.0 + degrees) * TO_RADIANS);
         self.b = cos * length;
@@ -167,6 +175,7 @@ impl Affine {
 
     #[inline(always)]
     pub(crate) fn rotate_by(&mut self, (sin, cos): (f64, f64)) {
+        shared!("`turn`", "path.rotate.tangent" "physics.rotate" "transform.world.rotate");
         let turn = |x: f64, y: f64| (cos * x - sin * y, sin * x + cos * y);
         (self.a, self.c) = turn(self.a, self.c);
         (self.b, self.d) = turn(self.b, self.d);
@@ -179,12 +188,14 @@ impl Affine {
 
     #[inline]
     pub(crate) fn stretch_x(&mut self, factor: f64) {
+        shared!("`stretchX`", "ik.one-bone.stretch" "transform.world.scale" "physics.scale" "path.rotate.chain-scale");
         self.a *= factor;
         self.c *= factor;
     }
 
     #[inline]
     pub(crate) fn stretch_y(&mut self, factor: f64) {
+        shared!("`stretchY`", "transform.world.scale" "ik.one-bone.volume" "ik.two-bone.stretch" "bone.inherit.no-rotation");
         self.b *= factor;
         self.d *= factor;
     }

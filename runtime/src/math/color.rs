@@ -48,6 +48,7 @@ impl Color {
 
     #[inline]
     pub(crate) fn lerp(self, to: Self, t: f64) -> Self {
+        shared!("a mix of two colours", "timeline.color" "timeline.dark" "particles.color");
         Self {
             r: lerp(self.r, to.r, t),
             g: lerp(self.g, to.g, t),
@@ -77,6 +78,7 @@ impl Mul for Color {
 
     #[inline]
     fn mul(self, tint: Self) -> Self {
+        shared!("the product of two colours", "draw.color" "particles.color");
         Self { r: self.r * tint.r, g: self.g * tint.g, b: self.b * tint.b, a: self.a * tint.a }
     }
 }

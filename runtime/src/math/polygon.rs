@@ -16,6 +16,7 @@ pub fn triangulate(points: &[[f64; 2]]) -> Vec<u16> {
 
 /// Each edge as (previous point, point), starting with the one that closes the polygon.
 pub(crate) fn edges(polygon: &[[f32; 2]]) -> impl Iterator<Item = ([f64; 2], [f64; 2])> {
+    shared!("a polygon's edges", "bounds.point" "bounds.segment" "bounds.overlap");
     polygon
         .last()
         .into_iter()

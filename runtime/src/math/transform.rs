@@ -179,6 +179,7 @@ impl Inherit {
     /// case in registers.
     #[cold]
     fn inherit_partly(self, parent: &Affine, a: f64, c: f64, b: f64, d: f64) -> [f64; 4] {
+        shared!("partial inheritance", "bone.inherit.no-scale" "bone.inherit.no-rotation" "bone.inherit.only-translation");
         let mut local = Affine { a, b, c, d, x: 0.0, y: 0.0 };
 
         match self {

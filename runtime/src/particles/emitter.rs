@@ -30,6 +30,8 @@ saved!(Particle { position, velocity, age, lifetime, sizes, rotations, angular_v
 
 impl Particle {
     fn travel(&mut self, seconds: f64) {
+        shared!("a particle's flight", "particles.motion" "particles.stream");
+        shared!("a particle's flight", "particles.motion" "particles.stream", if self.velocity != [0.0; 2]);
         self.position[0] += self.velocity[0] * seconds;
         self.position[1] += self.velocity[1] * seconds;
     }
@@ -139,6 +141,7 @@ impl Emitter {
         let rate = is_emitting.then(|| controls.rate.unwrap_or(settings.rate));
         let prewarms = self.last_origin.is_none() && is_emitting;
         let extra_steps = if prewarms { settings.prewarm_steps } else { 0 };
+        rule!("particles.emitter", if requested > 0.0 || is_emitting);
         rule!("particles.prewarm", if extra_steps > 0);
         rule!("particles.prewarm", if extra_steps == 600);
         rule!("particles.prewarm", if settings.prewarm_steps > 0 && self.last_origin.is_none() && !is_emitting);
@@ -155,6 +158,7 @@ impl Emitter {
     fn age(&mut self, settings: &EmitterSettings) {
         let fall = settings.gravity * STEP;
         rule!("particles.motion", if !self.particles.is_empty());
+        rule!("particles.motion", if self.particles.iter().any(|particle| particle.velocity != [0.0; 2]));
         rule!("particles.motion", if !self.particles.is_empty() && fall != 0.0);
         rule!("particles.motion", if !self.particles.is_empty() && settings.damping != 1.0);
         rule!("particles.motion", if self.particles.iter().any(|particle| particle.age + STEP >= particle.lifetime));
@@ -189,6 +193,8 @@ impl Emitter {
         };
         self.owed += js::max(0.0, rate) * STEP;
         let streamed = floor(self.owed);
+        rule!("particles.rate");
+        rule!("particles.rate", if streamed > 0.0);
         rule!("particles.rate", if rate != 0.0);
         rule!("particles.rate", if rate < 0.0);
         rule!("particles.rate", if self.owed != streamed);
@@ -204,6 +210,7 @@ impl Emitter {
         };
         let due = settings.bursts.iter().filter(|burst| is_due(burst.time));
         rule!("particles.bursts", if !settings.bursts.is_empty());
+        rule!("particles.bursts", if due.clone().next().is_some());
         rule!("particles.bursts", if due.clone().any(|burst| burst.time > 0.0));
         rule!("particles.bursts", if !settings.bursts.is_empty() && is_over && settings.looping);
         rule!("particles.bursts", if !settings.bursts.is_empty() && is_over && !settings.looping);
@@ -269,6 +276,7 @@ impl Emitter {
         let speed = rng.pick(settings.speed);
         let (sin, cos) = js::sin_cos(direction);
         rule!("particles.spawn");
+        rule!("particles.spawn", if speed != 0.0);
         rule!("particles.spawn", if settings.position != [0.0; 2]);
         rule!("particles.spawn", if settings.spread != 0.0);
         rule!("particles.spawn", if offset != [0.0; 2]);
@@ -279,6 +287,7 @@ impl Emitter {
             rule!("particles.space.world", if bone.origin() != [0.0; 2]);
             rule!("particles.space.world", if bone.is_turned());
             rule!("particles.space.world", if bone.is_scaled());
+            rule!("particles.space.world", if speed > 0.0);
             rule!("particles.space.world", if speed <= 0.0);
             // The bone turns the velocity, but does not scale it.
             position = bone.apply(position);

@@ -98,6 +98,7 @@ impl Particles {
     fn step(&mut self, rig: &RigData, pose: &Pose) {
         let outfit = &pose.outfit;
         for &slot in &rig.wardrobe.emitting_slots {
+            about!(slots: [slot]);
             let info = &rig.slots.info[slot];
             rule!("skin.bones.inactive", if !outfit.active_bones[info.bone]);
             // On an inactive bone, an emitter is frozen.

@@ -72,6 +72,7 @@ impl Emitter {
                 let rotation = lerp(particle.rotations[0], particle.rotations[1], t)
                     + particle.angular_velocity * age;
                 rule!("particles.quad");
+                rule!("particles.quad", if rotation != 0.0);
                 rule!("particles.quad", if ahead > 1e-9);
                 rule!("particles.quad", if particle.sizes[0] != particle.sizes[1]);
                 rule!("particles.quad", if particle.rotations != [0.0; 2]);

@@ -25,11 +25,13 @@ impl Rng {
 
     /// A number within `reach` of 0. It always takes a draw.
     pub(super) fn around_zero(&mut self, reach: f64) -> f64 {
+        rule!("particles.random", if reach != 0.0);
         lerp(-reach, reach, self.next_unit())
     }
 
     /// A number from a range. It takes no draw when the ends are equal, or when it has none.
     pub(super) fn pick(&mut self, [low, high]: [f64; 2]) -> f64 {
+        rule!("particles.random");
         rule!("particles.random", if low == high);
         rule!("particles.random", if low != high);
         if low == high || low.is_nan() { low } else { lerp(low, high, self.next_unit()) }

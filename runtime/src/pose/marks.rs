@@ -17,6 +17,7 @@ pub(crate) fn bones(pose: &Pose, rig: &RigData) {
     rule!("bone.placement", if scale_x < 0.0 || scale_y < 0.0);
     rule!("bone.parent", if rig.bones.parents.iter().filter(|parent| parent.is_none()).count() > 1);
     for bone in BoneId::all(rig.bones.info.len()) {
+        about!(bones: [bone]);
         let (inherit, world) = (pose.bones.inherit[bone], &pose.bones.world[bone]);
         if !pose.outfit.active_bones[bone] {
             rule!("skin.bones.inactive");
@@ -68,6 +69,7 @@ fn inheritance(inherit: Inherit, parent: &Affine) {
 
 pub(crate) fn slots(pose: &Pose, rig: &RigData) {
     for slot in SlotId::all(rig.slots.info.len()) {
+        about!(slots: [slot]);
         let (look, setup) = (pose.slots.look(slot), &rig.slots.setup[slot]);
         rule!("slot.setup");
         rule!("slot.setup", if setup.color != Color::WHITE);

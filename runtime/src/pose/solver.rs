@@ -164,12 +164,14 @@ impl<'a> Solver<'a> {
     /// The bone's length as its world matrix scales it.
     #[inline(always)]
     pub fn length(&mut self, bone: BoneId) -> f64 {
+        shared!("a bone's length in the world", "ik.two-bone.solve" "ik.one-bone.stretch");
         self.bones.info[bone].length * self.next_world(bone).scale_x()
     }
 
     /// The [length](Self::length) of each bone.
     #[inline(always)]
     pub fn lengths(&mut self, bones: &[BoneId], lengths: &mut Vec<f64>) {
+        rule!("path.spacing");
         lengths.clear();
         for bones in bones.chunks(js::LANES) {
             for &bone in bones {
@@ -219,6 +221,8 @@ impl<'a> Solver<'a> {
 
     #[inline(never)]
     fn work_out_applied(&mut self, bone: BoneId) {
+        about!(bones: [bone]);
+        rule!("constraint.sync");
         let Node { applied, edit_parent, edit_world, .. } = &mut self.nodes[bone];
         if std::mem::replace(&mut self.statuses[bone].source, Source::Applied) == Source::EditOfPose
         {
@@ -314,6 +318,7 @@ impl<'a> Solver<'a> {
         while let Some(bone) = next {
             let (info, status) = (&self.bones.info[bone], &mut self.statuses[bone]);
             let is_new = self.outfit.active_bones[bone] && !status.is_stale;
+            about!(bones: [bone]);
             rule!("constraint.order", if is_new && status.source != Source::Pose);
             status.is_stale |= is_new;
             if let Some(sibling) = info.next_sibling.filter(|_| bone != top) {

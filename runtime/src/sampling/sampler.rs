@@ -28,6 +28,7 @@ pub(crate) struct Sample {
 impl Sample {
     /// Among so many keys. A time of NaN lies "between" a lone key and itself.
     pub fn next_key(&self, keys: usize) -> usize {
+        shared!("the key after a span", "timeline.color" "mesh.deform" "timeline.dark");
         (self.key + 1).min(keys - 1)
     }
 }

@@ -47,6 +47,7 @@ impl Pattern {
     }
 
     pub(super) fn write(&self, out: &mut String, value: f64) {
+        rule!("text.value");
         rule!("text.value", if self.digits.is_none());
         rule!("text.value", if self.digits.is_none() && (value * 1e6).fract() != 0.0);
         rule!("text.pattern", if self.digits.is_some());

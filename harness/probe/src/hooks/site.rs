@@ -8,20 +8,25 @@ use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::subject::{About, Subjects};
+
 /// More than the sources have.
-const MAX_MARKERS: usize = 4096;
+const MAX_MARKERS: usize = 2048;
 
 thread_local! {
-    /// By the number of the marker.
-    static IS_HIT: [Cell<bool>; MAX_MARKERS] = const { [const { Cell::new(false) }; MAX_MARKERS] };
+    /// Whom each marker was hit for, by its number.
+    static HIT_FOR: [Cell<Subjects>; MAX_MARKERS] = const { [const { Cell::new(Subjects::NONE) }; MAX_MARKERS] };
     static HITS: RefCell<Vec<Site>> = const { RefCell::new(Vec::new()) };
+    static IS_ASIDE: Cell<bool> = const { Cell::new(false) };
     /// Where hits go instead, during [`Marks::keep`].
     static KEPT: RefCell<Option<BTreeSet<Site>>> = const { RefCell::new(None) };
 }
 
-/// One `rule!` in the sources.
+/// One `rule!` or `shared!` in the sources.
 pub(crate) struct Marker {
-    rule: &'static str,
+    /// One, unless it marks an operation.
+    rules: &'static [&'static str],
+    operation: Option<&'static str>,
     is_degenerate: bool,
     module: &'static str,
     line: u32,
@@ -31,24 +36,33 @@ pub(crate) struct Marker {
 
 impl Marker {
     pub const fn new(
-        rule: &'static str,
+        rules: &'static [&'static str],
+        operation: Option<&'static str>,
         is_degenerate: bool,
         module: &'static str,
         line: u32,
     ) -> Self {
-        Self { rule, is_degenerate, module, line, number: OnceLock::new() }
+        Self { rules, operation, is_degenerate, module, line, number: OnceLock::new() }
     }
 
     /// Whether a hit could be news. Only then is the condition worth evaluating.
     pub fn is_new(&self) -> bool {
-        !IS_HIT.with(|is_hit| is_hit[self.number()].get()) || KEPT.with_borrow(Option::is_some)
+        if self.operation.is_some() && IS_ASIDE.get() {
+            return false;
+        }
+        let known = HIT_FOR.with(|all| all[self.number()].get());
+        known | About::now() != known || KEPT.with_borrow(Option::is_some)
     }
 
     pub fn hit(&'static self) {
         KEPT.with_borrow_mut(|kept| match kept {
             Some(kept) if !self.is_degenerate => _ = kept.insert(Site(self)),
-            _ if IS_HIT.with(|is_hit| is_hit[self.number()].replace(true)) => {}
-            _ => HITS.with_borrow_mut(|hits| hits.push(Site(self))),
+            _ => HIT_FOR.with(|all| {
+                let known = &all[self.number()];
+                if known.replace(known.get() | About::now()) == Subjects::NONE {
+                    HITS.with_borrow_mut(|hits| hits.push(Site(self)));
+                }
+            }),
         });
     }
 
@@ -58,13 +72,27 @@ impl Marker {
     }
 }
 
+/// Until it is dropped, the work is a marker's own, and the operations that it uses are not the run's.
+pub(crate) struct Aside(bool);
+
+impl Aside {
+    pub fn new() -> Self {
+        Self(IS_ASIDE.replace(true))
+    }
+}
+
+impl Drop for Aside {
+    fn drop(&mut self) {
+        IS_ASIDE.set(self.0);
+    }
+}
+
 /// The markers that this thread has hit since the last call.
-pub(super) fn take() -> Vec<Site> {
+pub(super) fn take() -> Vec<(Site, Subjects)> {
     // A panic may have cut a keep short.
     KEPT.take();
-    let hits = HITS.take();
-    IS_HIT.with(|is_hit| hits.iter().for_each(|site| is_hit[site.0.number()].set(false)));
-    hits
+    let hit_for = |site: Site| HIT_FOR.with(|all| all[site.0.number()].take());
+    HITS.take().into_iter().map(|site| (site, hit_for(site))).collect()
 }
 
 #[derive(Clone, Debug, Default)]
@@ -96,7 +124,13 @@ pub struct Site(&'static Marker);
 impl Site {
     /// The id of the rule.
     pub fn rule(self) -> &'static str {
-        self.0.rule
+        self.0.rules[0]
+    }
+
+    /// The operation that it marks, if it is one that several rules share, and the ids of those.
+    #[doc(hidden)]
+    pub fn operation(self) -> Option<(&'static str, &'static [&'static str])> {
+        Some((self.0.operation?, self.0.rules))
     }
 
     /// Whether neither an editor's output nor a host's sane calls can reach it.
@@ -106,14 +140,14 @@ impl Site {
 
     /// The line comes first because it is the quickest to compare.
     fn key(self) -> (u32, &'static str, &'static str) {
-        (self.0.line, self.0.module, self.0.rule)
+        (self.0.line, self.0.module, self.rule())
     }
 }
 
 impl fmt::Debug for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let module = self.0.module.trim_start_matches("openbone_probe::");
-        write!(f, "{} at {module}:{}", self.0.rule, self.0.line)
+        write!(f, "{} at {module}:{}", self.rule(), self.0.line)
     }
 }
 

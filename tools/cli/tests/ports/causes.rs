@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use crate::port;
 use crate::sandbox::{Sandbox, serve};
 
-pub const TESTS: [(&str, fn()); 8] = [
+pub const TESTS: [(&str, fn()); 9] = [
     ("each_fault_is_one_cause_that_accounts_for_its_cases", two_faults),
     ("a_small_run_does_not_blame_what_its_cases_have_in_common", small_run),
+    ("a_ladder_tells_the_rules_of_one_computation_apart", neighbours),
     ("a_list_excuses_a_refusal_alone_and_what_is_denied", listed),
     ("the_text_leads_with_the_cause", text),
     ("a_gate_spares_degenerate_cases", gate),
@@ -52,6 +53,20 @@ fn small_run() {
     rules.sort_by_key(|rule| rule.as_str());
     assert_eq!(rules, ["ik.two-bone.softness", "timeline.dark"]);
     assert!(report["cases"].as_array().unwrap().len() < 10, "a witness is in the report");
+    for cause in report["causes"].as_array().unwrap() {
+        let used = if cause["rule"] == "timeline.dark" { "Of 1 case " } else { "Of 3 cases " };
+        let share = cause["evidence"][0].as_str().unwrap();
+        assert!(share.starts_with(used), "witnesses count in: {share}");
+    }
+}
+
+fn neighbours() {
+    // Neither case was written for the spring, and both go through all of the physics.
+    let filter = "{physics.translate,physics.inertia}::*";
+    Sandbox::new()
+        .run(1, &["check", "--filter", filter, "--port", &port("no-damping")])
+        .says("\n\n1 cause\n\n1. physics.spring (spec/physics.md): ")
+        .says("a small document that singles out this rule");
 }
 
 fn listed() {

@@ -64,6 +64,9 @@ fn misread(quirks: &str, line: String) -> String {
             "no-softness" => items(&mut document, "/skeleton/ik")
                 .filter_map(|ik| ik.get_mut("softness"))
                 .for_each(|softness| *softness = 0.into()),
+            "no-damping" => items(&mut document, "/skeleton/physics")
+                .filter_map(|physics| physics.get_mut("damping"))
+                .for_each(|damping| *damping = 0.into()),
             "no-dark" => items(&mut document, "/animations")
                 .filter_map(|animation| animation.get_mut("timelines")?.as_array_mut())
                 .for_each(|timelines| timelines.retain(|it| it["property"] != "dark")),
