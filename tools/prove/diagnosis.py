@@ -22,16 +22,11 @@ import switches
 from switches import ROOT, Mutant
 
 LABELS = Path(__file__).with_name("labels.tsv")
-PORT_SOURCE = """
-use openbone_harness::port::{Builtin, serve};
-
-fn main() -> std::io::Result<()> {
-    serve(&mut Builtin::new(), std::io::stdin().lock(), std::io::stdout().lock())
-}
-"""
-# The port never runs the harness's own build of the runtime.
-BUILD = ["cargo", "build", "--release", "-p", "openbone-harness", "--bin", "wrong-port"]
-BUILD += ["--config", "profile.release.package.openbone-probe.opt-level=0"]
+TUNING = Path(__file__).with_name("labels-tuning.tsv")
+PORT = Path(__file__).with_name("wrong-port.rs")
+# With the features of `obone`, a copy of its build folder spares building the dependencies.
+BUILD = ["cargo", "build", "--release", "-p", "openbone-cli", "-p", "openbone-session"]
+BUILD += ["--bin", PORT.stem]
 BUILD += ["--config", "profile.release.package.openbone-runtime.codegen-units=16"]
 MEMORY_KIB = 2 << 20
 RUN_SECONDS = 300
@@ -45,7 +40,6 @@ class Fault:
     number: int
     name: str
     key: str
-    code: str
 
     def function(self) -> list[str]:
         return self.key.split("\t")[:2]
@@ -76,7 +70,7 @@ def code_around(mutant: Mutant) -> str:
     source = (ROOT / mutant.body.file).read_text()
 
     def lines(text: str) -> list[str]:
-        marks = ("rule!(", "probed!(")
+        marks = ("rule!(", "shared!(", "about!(", "probed!(")
         return [line for line in text.split("\n") if not line.lstrip().startswith(marks)]
 
     start = source.rfind("\n", 0, source.rfind("fn ", 0, mutant.body.start)) + 1
@@ -86,9 +80,21 @@ def code_around(mutant: Mutant) -> str:
     return "{}«{}»{}".format(*("\n".join(part) for part in (before, changed, after)))
 
 
+def draw(options: argparse.Namespace) -> list[Mutant]:
+    """Only a run with the tuning labels draws mutants that have one, even in a file of another name."""
+
+    def change(key: str) -> str:
+        return key.split("\t", 1)[1]
+
+    is_tuning = options.labels.resolve() == TUNING.resolve()
+    tuned = set(map(change, read_labels(TUNING)))
+    mutants = [it for it in switches.list_mutants() if (change(it.key) in tuned) == is_tuning]
+    return switches.sample(mutants, options.count, options.seed)
+
+
 def sources_digest() -> str:
     digest = hashlib.sha256()
-    for folder in "runtime/src", "harness/session/src", "harness/src/port":
+    for folder in "runtime/src", "harness/session/src":
         for path in sorted((ROOT / folder).rglob("*.rs")):
             digest.update(path.read_bytes())
     return digest.hexdigest()
@@ -102,13 +108,15 @@ def build_port(folder: Path, options: argparse.Namespace) -> list[Fault]:
         if options.keep or kept["sources"] == digest:
             return [Fault(**fault) for fault in kept["faults"]]
     print(f"building {folder / 'port'}", file=sys.stderr)
-    drawn = switches.sample(switches.list_mutants(), options.count, options.seed)
+    drawn = draw(options)
     viable = {number: mutant for number, mutant in enumerate(drawn) if mutant.body}
-    binaries = switches.copy_tree(options.work) / "harness/src/bin"
-    binaries.mkdir(exist_ok=True)
-    (binaries / "wrong-port.rs").write_text(PORT_SOURCE)
+    session = switches.copy_tree(options.work) / "harness/session"
+    (session / "src/bin").mkdir()
+    shutil.copy(PORT, session / "src/bin")
+    with (session / "Cargo.toml").open("a") as package:
+        package.write("\n[dependencies.base64]\nworkspace = true\n")
     program = switches.build(options.work, BUILD, viable, switches.bodies_of(drawn))
-    faults = [Fault(number, m.name, m.key, code_around(m)) for number, m in viable.items()]
+    faults = [Fault(number, m.name, m.key) for number, m in viable.items()]
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "reports").mkdir(parents=True)
     shutil.copy(program, folder / "port")
@@ -224,14 +232,14 @@ def parse_options() -> argparse.Namespace:
     add("--triples", type=int, default=0, help="how many ports with three faults to try")
     add("--obone", type=Path, default=ROOT / "target/release/obone", help="the harness to measure")
     add("--labels", type=Path, default=LABELS, help="the right rules of each mutant")
-    add("--unlabelled", action="store_true", help="print the wrong ports that lack a label")
+    add("--unlabelled", action="store_true", help="only print the mutants that lack a label")
     add("--work", type=Path, default=switches.WORK, help="where builds and reports are kept")
     add("--keep", action="store_true", help="use a kept port even if the sources have changed")
     add("--timeout", type=float, default=2, help="the seconds that the port has for a case")
     add("--jobs", type=int, default=1, help="how many ports are checked at once")
     options = parser.parse_args()
     options.work = options.work.resolve()
-    if not options.obone.is_file():
+    if not options.obone.is_file() and not options.unlabelled:
         parser.error(f"{options.obone} is missing: run `cargo build --release`")
     options.obone = options.obone.resolve()
     return options
@@ -240,6 +248,12 @@ def parse_options() -> argparse.Namespace:
 def main() -> None:
     options = parse_options()
     labels = read_labels(options.labels)
+    if options.unlabelled:
+        for mutant in draw(options):
+            if mutant.body and mutant.key not in labels:
+                print(f"{mutant.name}\n{code_around(mutant)}\nRULES\t{mutant.key}\n")
+        return
+
     folder = options.work / f"seed-{options.seed}-count-{options.count}"
     faults = build_port(folder, options)
 
@@ -251,11 +265,6 @@ def main() -> None:
         sys.exit(f"the port fails with no mutant on: see {folder / 'reports/none.json'}")
     wrong = [run for run in check_all([(fault,) for fault in faults]) if run.failed != 0]
     unlabelled = [run.faults[0] for run in wrong if run.faults[0].key not in labels]
-    if options.unlabelled:
-        for fault in unlabelled:
-            print(f"{fault.name}\n{fault.code}\nRULES\t{fault.key}\n")
-        return
-
     singles = [run for run in wrong if run.faults[0].key in labels]
     scored = [run.faults[0] for run in singles]
     score(singles, check_all(draw_triples(scored, labels, options.triples, options.seed)), labels)
