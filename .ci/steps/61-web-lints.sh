@@ -4,3 +4,4 @@ set -eu
 cd "$(dirname "$0")/../.."
 harness/adapter/node_modules/.bin/eslint --config tools/web/eslint.config.js tools/web tools/export/src/webview runtime/src/script
 harness/adapter/node_modules/.bin/tsc -p tools/web
+cargo clippy --locked -p openbone-web --features port -- -D warnings

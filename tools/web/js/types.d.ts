@@ -147,7 +147,7 @@ export interface Api {
 export type Sandbox = (request: ScriptRequest, api: Api) => ScriptReply;
 
 declare global {
-  /** A WebAssembly module, deflated and in base64, which the build writes in. */
+  /** A WebAssembly module, packed with LZMA and in base64, which the build writes in. */
   const INLINED_WASM: string;
   /** Likewise, what every script's engine runs first. */
   const PRELUDE: string;
