@@ -44,8 +44,7 @@ fn mock() -> (ProcessPort, TempDir) {
 fn play(port: &mut dyn Port, load: &Load, calls: Value) -> Value {
     let mut plan: Vec<_> = serde_json::from_value(calls).unwrap();
     plan.push(Call::Sample.into());
-    let sample = Plan::from_calls(plan).play(port, load).unwrap()[0].value().clone();
-    sample
+    Plan::from_calls(plan).play(port, load).unwrap()[0].value().clone()
 }
 
 #[test]
