@@ -466,7 +466,11 @@ impl Parser<'_> {
             if !goes_on {
                 return Ok(());
             }
-            if !self.expression(true)?.size.is_quick_to_spell() {
+            let value = self.expression(true)?;
+            if self.features.big_ints {
+                self.wrap(value.span(), Hook::Bound);
+            }
+            if !value.size.is_quick_to_spell() {
                 self.length.unpaid += SPELLING_TOKENS;
             }
             if !self.is_at("}") {

@@ -135,6 +135,12 @@ impl<'a> Parser<'a> {
                 if let Some(hook) = value_hook.filter(|_| !value.is_known()) {
                     self.wrap(value.span(), hook);
                 }
+                // Adding a BigInt to a string spells it out.
+                if sign == "+" && self.features.big_ints {
+                    let sum = format!("= true.__bound({}) + true.__bound(", self.reread(target));
+                    self.replace(operator.start..operator.end(), sum);
+                    self.insert_after(self.end, ")");
+                }
                 return Ok(match sign {
                     "" => size,
                     "+" => self.sum(left, value, whole),

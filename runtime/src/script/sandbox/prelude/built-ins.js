@@ -50,7 +50,10 @@ protect(Array, FREE, { from: (original, self, args) => (weighProperty(args[0], "
 protect(String, converts, { raw: (original, self, args) => (weighProperty(args[0]?.raw, "length"), perResult(original, self, args)) });
 protect(String.prototype, perCharacter(1), {
   "at charAt charCodeAt codePointAt slice substr substring startsWith endsWith toString valueOf": converts,
-  "concat": (original, self, args) => bound(apply(original, self, args)),
+  "concat": (original, self, args) => {
+    for (let index = 0; index < args.length; index++) bound(args[index]);
+    return bound(apply(original, bound(self), args));
+  },
   "repeat padStart padEnd": ofText((original, text, args) => weigh(converts(original, text, args))),
   "indexOf": searchForwards,
   "lastIndexOf": textSearch(true),
@@ -83,7 +86,7 @@ protect(Object, FREE, {
   "fromEntries": fromEntries,
 });
 protect(OBJECT, converts, { "toString": costs(() => PROPERTY), "toLocaleString valueOf isPrototypeOf": FREE });
-protectAccessor(OBJECT, "__proto__", "set", (original, self, args) => (charge(PROPERTY * 2), link(args[0], self), apply(original, self, args)));
+protectAccessor(OBJECT, "__proto__", "set", (original, self, args) => (charge(PROPERTY * 2), link(args[0], weigh(self)), apply(original, self, args)));
 protect(global.Function.prototype, FREE, { toString: perResult, bind: bindArguments, apply: withList(1) });
 protect(global.Error, FREE, { "captureStackTrace prepareStackTrace stackTraceLimit": REMOVED });
 protect(global.Error.prototype, converts);

@@ -9,7 +9,7 @@ import { perResult } from "./lists.js";
  * @param {(original: Callable, text: string, args: any[]) => any} guard
  * @returns {Guard}
  */
-export const ofText = (guard) => (original, self, args) => (self == null ? apply(original, self, args) : guard(original, toText(self), args));
+export const ofText = (guard) => (original, self, args) => (self == null ? apply(original, self, args) : guard(original, typeof self === "string" ? self : toText(weigh(self)), args));
 /** @param {number} units For each character. */
 export const perCharacter = (units) => ofText((original, text, args) => (charge(text.length * units), perResult(original, text, args)));
 /** @type {(sought: string) => number} At each place that a search tries. */
@@ -19,7 +19,7 @@ export const textIndexOf = detach(String.prototype.indexOf);
 /** @param {boolean} isBackwards */
 export const textSearch = (isBackwards) =>
   ofText((original, text, args) => {
-    const sought = toText(args[0]);
+    const sought = toText(weigh(args[0]));
     const from = weigh(args[1]);
     risk(max(text.length - sought.length, 0) * trial(sought));
     const found = apply(original, text, [weigh(sought), from]);
@@ -52,7 +52,7 @@ export const byPattern = (symbol) =>
       return apply(method, pattern, [text, other]);
     }
     if (pattern === undefined && symbol === Symbol.split) return apply(original, text, args);
-    const sought = toText(pattern);
+    const sought = toText(weigh(pattern));
     const second = symbol === Symbol.split || typeof other === "function" ? other : toText(other);
     // A template is read anew for each match, even if nothing comes of it.
     const template = typeof second === "string" && original.name === "replaceAll" && textIndexOf(second, "$") >= 0;
