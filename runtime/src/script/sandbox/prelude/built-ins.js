@@ -38,8 +38,9 @@ protect(Array.prototype, perElement, {
   ...lists,
   "at push pop find findIndex findLast findLastIndex": freeUpTo(Infinity, readsLength),
   "keys values entries": freeUpTo(Infinity, iterate),
-  // On a dense array these move memory, which is quick. Holes would be stepped through one by one.
-  "shift unshift splice": perList((length) => (length * 8 > host.heapBytes ? length : length / 4)),
+  // These move memory in a dense array, but any array may be kept as a table. Queues are shifted often, so that costs less.
+  shift: perList((length) => (length * 8 > host.heapBytes ? length : length / 2)),
+  "unshift splice": perElement,
   "concat": concat,
   "flat": flat,
   "flatMap": flatMapped,
