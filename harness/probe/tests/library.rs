@@ -80,7 +80,7 @@ fn the_runtime_reaches_a_maths_library_only_through_the_hook() {
     const ALLOWED: [&str; 4] =
         ["js", "script/quickjs/math.rs", "script/quickjs/musl.rs", "rig/texture.rs"];
     const METHODS: &str = "sin cos tan sin_cos asin acos atan atan2 sinh cosh tanh exp exp2 exp_m1 ln ln_1p log2 \
-        log10 powf powi cbrt hypot mul_add";
+        log10 powf powi cbrt hypot";
     let root = Path::new(env!("OUT_DIR")).join("src");
     let sources = files(&root);
     assert!(sources.len() > 50);
@@ -94,6 +94,10 @@ fn the_runtime_reaches_a_maths_library_only_through_the_hook() {
             let forms = [format!(".{method}("), format!("f64::{method}"), format!("f32::{method}")];
             let is_used = forms.iter().any(|form| code.contains(form));
             assert!(!is_used, "{path:?} uses the platform's {method}: use `js`");
+        }
+        // A fused product serves only to guess where a curve's bisection ends, which is then checked.
+        for (call, place) in [("mul_add", "simd/number.rs"), (".estimate(", "sampling/replay.rs")] {
+            assert!(!code.contains(call) || path == root.join(place), "{path:?} uses {call}");
         }
     }
 }
