@@ -97,7 +97,7 @@ fn the_runtime_reaches_a_maths_library_only_through_the_hook() {
         }
         // A fused product serves only to guess where a curve's bisection ends, which is then checked.
         for (call, place) in [("mul_add", "simd/number.rs"), (".estimate(", "sampling/replay.rs")] {
-            assert!(!code.contains(call) || path == root.join(place), "{path:?} uses {call}");
+            assert!(!code.contains(call) || *path == root.join(place), "{path:?} uses {call}");
         }
     }
 }
