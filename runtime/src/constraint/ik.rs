@@ -79,8 +79,8 @@ pub(super) fn aim<'a>(solver: &mut Solver<'_>, tasks: impl Iterator<Item = Work<
         return;
     }
 
-    for (Aiming { bone, goal, .. }, angle) in
-        wave.iter().zip(js::angles(wave.iter().map(|it| it.local_way)))
+    for (Aiming { bone, goal, .. }, [angle]) in
+        wave.iter().zip(js::angles(wave.iter().map(|it| [it.local_way])))
     {
         let applied = solver.applied(*bone);
         rule!("ik.one-bone.aim", if applied.shear_x != 0.0);
@@ -170,28 +170,24 @@ pub(super) fn bend<'a>(solver: &mut Solver<'_>, tasks: impl Iterator<Item = Work
         return;
     }
 
-    let uppers = js::lengths(wave.iter().map(|chain| chain.to_joint));
-    let scales = js::lengths(wave.iter().map(|chain| chain.lower_axis));
-    let distances = js::lengths(wave.iter().map(|chain| chain.to_target));
-    let joint_angles = js::angles(wave.iter().map(|chain| chain.to_joint));
-    for (lane, chain) in (0..js::LANES).zip(&mut wave) {
-        let lower = solver.bones.info[chain.bones[1]].length * scales[lane];
-        chain.reach = chain.measure([uppers[lane], lower], distances[lane]);
+    let lengths = js::lengths(wave.iter().map(|it| [it.to_joint, it.lower_axis, it.to_target]));
+    for (chain, &[upper, scale, distance]) in wave.iter_mut().zip(&lengths) {
+        let lower = solver.bones.info[chain.bones[1]].length * scale;
+        chain.reach = chain.measure([upper, lower], distance);
     }
 
-    let target_angles = js::angles(wave.iter().map(|chain| chain.reach.direction));
-    for (lane, chain) in (0..js::LANES).zip(&mut wave) {
-        chain.turn_upper(solver, target_angles[lane], joint_angles[lane]);
+    let angles = js::angles(wave.iter().map(|it| [it.reach.direction, it.to_joint]));
+    for (chain, &[target, joint]) in wave.iter_mut().zip(&angles) {
+        chain.turn_upper(solver, target, joint);
     }
     solver.turn(wave.iter().map(|chain| chain.bones[0]));
     for chain in &mut wave {
         chain.find_joint(solver);
     }
 
-    let tip_angles = js::angles(wave.iter().map(|chain| chain.to_tip));
-    let lower_angles = js::angles(wave.iter().map(|chain| chain.lower_axis));
-    for (lane, chain) in (0..js::LANES).zip(&wave) {
-        chain.turn_both(solver, tip_angles[lane], lower_angles[lane]);
+    let angles = js::angles(wave.iter().map(|it| [it.to_tip, it.lower_axis]));
+    for (chain, &[tip, lower]) in wave.iter().zip(&angles) {
+        chain.turn_both(solver, tip, lower);
     }
     solver.turn(wave.iter().map(|chain| chain.bones[1]));
     for chain in &wave {

@@ -144,19 +144,16 @@ pub(super) fn follow<'a>(
     }
 
     if wave.iter().any(|it| it.length.is_some()) {
-        let chords = js::lengths(wave.iter().map(|it| it.direction));
-        for (Turning { world, length, mix, .. }, chord) in wave.iter_mut().zip(chords) {
+        let chords = js::lengths(wave.iter().map(|it| [it.direction]));
+        for (Turning { world, length, mix, .. }, &[chord]) in wave.iter_mut().zip(&chords) {
             if let Some(length) = *length {
                 world.stretch_x(1.0 + (chord / length - 1.0) * *mix);
             }
         }
     }
-    let goals = js::angles(wave.iter().map(|it| it.direction));
-    let angles = js::angles(wave.iter().map(|it| it.world.x_axis()));
-    for (lane, it) in (0..js::LANES).zip(&mut wave) {
-        it.degrees =
-            wrap_degrees((goals[lane] + it.offset) * TO_DEGREES - angles[lane] * TO_DEGREES)
-                * it.mix;
+    let angles = js::angles(wave.iter().map(|it| [it.direction, it.world.x_axis()]));
+    for (it, &[goal, angle]) in wave.iter_mut().zip(&angles) {
+        it.degrees = wrap_degrees((goal + it.offset) * TO_DEGREES - angle * TO_DEGREES) * it.mix;
     }
     rotate_each(&mut wave, |it| (&mut it.world, it.degrees));
     for it in &wave {

@@ -73,10 +73,9 @@ pub(super) fn solve<'a>(
             wave.push(swing);
         }
     }
-    let swung = js::angles(wave.iter().map(|swing| swing.swung));
-    let rest = js::angles(wave.iter().map(|swing| swing.rest));
-    for (lane, Swing { rule, mix, degrees, .. }) in (0..js::LANES).zip(&mut wave) {
-        let angle = swung[lane] - rest[lane];
+    let angles = js::angles(wave.iter().map(|swing| [swing.swung, swing.rest]));
+    for (Swing { rule, mix, degrees, .. }, &[swung, rest]) in wave.iter_mut().zip(&angles) {
+        let angle = swung - rest;
         rule!("physics.rotate");
         rule!("physics.rotate", if rule.rotate != 0.0);
         rule!("physics.rotate", if angle != 0.0 && rule.rotate != 0.0);

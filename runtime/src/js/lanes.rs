@@ -59,32 +59,43 @@ pub(crate) fn sin_cos_of<S: Simd, V: Vector<S>>(simd: S, count: usize, angles: V
     (V::load(simd, &sines), V::load(simd, &cosines))
 }
 
-/// The [`hypot`] of each of up to [`LANES`] vectors.
+/// The [`hypot`] of `N` vectors for each of up to [`LANES`] tasks.
 #[inline(always)]
-pub(crate) fn lengths(vectors: impl ExactSizeIterator<Item = [f64; 2]>) -> Row {
-    measure::<false>(vectors)
+pub(crate) fn lengths<const N: usize>(
+    tasks: impl ExactSizeIterator<Item = [[f64; 2]; N]>,
+) -> [[f64; N]; LANES] {
+    measure::<false, N>(tasks)
 }
 
-/// The [`atan2`] of each of up to [`LANES`] vectors, which are given as x and y.
+/// Likewise their [`atan2`]. The vectors are given as x and y.
 #[inline(always)]
-pub(crate) fn angles(vectors: impl ExactSizeIterator<Item = [f64; 2]>) -> Row {
-    measure::<true>(vectors)
+pub(crate) fn angles<const N: usize>(
+    tasks: impl ExactSizeIterator<Item = [[f64; 2]; N]>,
+) -> [[f64; N]; LANES] {
+    measure::<true, N>(tasks)
 }
 
 #[inline(always)]
-fn measure<const IS_ANGLE: bool>(vectors: impl ExactSizeIterator<Item = [f64; 2]>) -> Row {
-    let (count, mut results) = (vectors.len(), [0.0; LANES]);
+fn measure<const IS_ANGLE: bool, const N: usize>(
+    tasks: impl ExactSizeIterator<Item = [[f64; 2]; N]>,
+) -> [[f64; N]; LANES] {
+    let (count, mut results) = (tasks.len(), [[0.0; N]; LANES]);
     debug_assert!(count <= LANES);
-    if count <= 1 || PROBED {
-        for (result, [x, y]) in results.iter_mut().zip(vectors) {
-            *result = measure_one::<IS_ANGLE>(x, y);
+    if count * N <= 2 || PROBED {
+        for (results, vectors) in results.iter_mut().zip(tasks) {
+            for (result, [x, y]) in results.iter_mut().zip(vectors) {
+                *result = measure_one::<IS_ANGLE>(x, y);
+            }
         }
     } else {
-        let mut parts = [[1.0; LANES]; 2];
-        for (lane, [x, y]) in (0..LANES).zip(vectors) {
-            (parts[0][lane], parts[1][lane]) = (x, y);
+        let [mut xs, mut ys] = [[[1.0; N]; LANES]; 2];
+        for (task, vectors) in (0..LANES).zip(tasks) {
+            for (index, [x, y]) in vectors.into_iter().enumerate() {
+                (xs[task][index], ys[task][index]) = (x, y);
+            }
         }
-        measure_many::<IS_ANGLE>(count, &parts, &mut results);
+        let parts = [xs.as_flattened(), ys.as_flattened()];
+        measure_many::<IS_ANGLE>(count * N, parts, results.as_flattened_mut());
     }
     results
 }
@@ -94,13 +105,24 @@ fn measure_one<const IS_ANGLE: bool>(x: f64, y: f64) -> f64 {
     if IS_ANGLE { atan2(y, x) } else { hypot(x, y) }
 }
 
+/// Each list must reach a multiple of [`LANES`].
 #[inline(never)]
-fn measure_many<const IS_ANGLE: bool>(count: usize, parts: &[Row; 2], results: &mut Row) {
-    let [xs, ys] = parts;
-    vectorize!(simd => if count > LANES / 2 {
-        measure_row::<_, _, IS_ANGLE>(count, [f64x8::load(simd, xs), f64x8::load(simd, ys)], results);
-    } else {
-        measure_row::<_, _, IS_ANGLE>(count, [f64x4::load(simd, xs), f64x4::load(simd, ys)], results);
+fn measure_many<const IS_ANGLE: bool>(count: usize, [xs, ys]: [&[f64]; 2], results: &mut [f64]) {
+    vectorize!(simd => {
+        let rows = xs.as_chunks::<LANES>().0.iter().zip(ys.as_chunks::<LANES>().0);
+        let mut left = count;
+        for ((xs, ys), results) in rows.zip(results.as_chunks_mut().0) {
+            if left <= LANES / 2 {
+                let parts = [f64x4::load(simd, xs), f64x4::load(simd, ys)];
+                return measure_row::<_, _, IS_ANGLE>(left, parts, results);
+            }
+            let parts = [f64x8::load(simd, xs), f64x8::load(simd, ys)];
+            measure_row::<_, _, IS_ANGLE>(left.min(LANES), parts, results);
+            if left <= LANES {
+                return;
+            }
+            left -= LANES;
+        }
     });
 }
 
@@ -217,18 +239,22 @@ mod tests {
         let vectors: Vec<_> = round.chain(edges).chain(odd).collect();
         for set in InstructionSet::supported() {
             set.force();
-            for some in (1..=LANES).flat_map(|count| vectors.chunks(count)) {
-                let (lengths, angles) =
-                    (lengths(some.iter().copied()), angles(some.iter().copied()));
-                for (at, &[x, y]) in some.iter().enumerate() {
-                    let expected = [hypot(x, y), atan2(y, x)].map(bits);
-                    assert_eq!(
-                        [lengths[at], angles[at]].map(bits),
-                        expected,
-                        "{x}, {y} on {set:?}"
-                    );
-                }
+            let tasks = vectors.as_chunks::<3>().0;
+            for some in (1..=LANES).flat_map(|count| tasks.chunks(count)) {
+                assert_measures_agree(some);
             }
+            for some in (1..=LANES).flat_map(|count| vectors.as_chunks::<1>().0.chunks(count)) {
+                assert_measures_agree(some);
+            }
+        }
+    }
+
+    fn assert_measures_agree<const N: usize>(tasks: &[[[f64; 2]; N]]) {
+        let (lengths, angles) = (lengths(tasks.iter().copied()), angles(tasks.iter().copied()));
+        for (at, &[x, y]) in tasks.as_flattened().iter().enumerate() {
+            let got = [lengths.as_flattened()[at], angles.as_flattened()[at]].map(bits);
+            let set = InstructionSet::current();
+            assert_eq!(got, [hypot(x, y), atan2(y, x)].map(bits), "{x}, {y} on {set:?}");
         }
     }
 }

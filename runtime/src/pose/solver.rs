@@ -177,9 +177,12 @@ impl<'a> Solver<'a> {
             for &bone in bones {
                 self.next_world(bone);
             }
-            let scales = js::lengths(bones.iter().map(|&bone| self.world[bone].x_axis()));
+            let scales = js::lengths(bones.iter().map(|&bone| [self.world[bone].x_axis()]));
             lengths.extend(
-                bones.iter().zip(scales).map(|(&bone, scale)| self.bones.info[bone].length * scale),
+                bones
+                    .iter()
+                    .zip(&scales)
+                    .map(|(&bone, [scale])| self.bones.info[bone].length * scale),
             );
         }
     }
