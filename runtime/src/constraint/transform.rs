@@ -116,6 +116,7 @@ fn source(
     }
 }
 
+#[inline(always)]
 fn measure(world: &Affine, channel: Channel) -> f64 {
     shared!("the measures of a matrix", "transform.world.rotate" "transform.world.relative" "transform.map.source");
     match channel {
@@ -157,13 +158,12 @@ fn move_world(world: &mut Affine, rule: &TransformRule, channel: Channel, goal: 
             (false, _) => lerp(now, goal, mix) / now,
         }
     };
-    let now = measure(world, channel);
     match channel {
-        Channel::Rotation => world.rotate(turn(now)),
-        Channel::X => world.x += shift(now),
-        Channel::Y => world.y += shift(now),
-        Channel::ScaleX => world.stretch_x(factor(now)),
-        Channel::ScaleY => world.stretch_y(factor(now)),
-        Channel::ShearY => world.set_shear(now + turn(now)),
+        Channel::Rotation => world.rotate(turn(measure(world, channel))),
+        Channel::X => world.x += shift(measure(world, channel)),
+        Channel::Y => world.y += shift(measure(world, channel)),
+        Channel::ScaleX => world.stretch_x(factor(measure(world, channel))),
+        Channel::ScaleY => world.stretch_y(factor(measure(world, channel))),
+        Channel::ShearY => world.change_shear(|now| now + turn(now)),
     }
 }

@@ -1,10 +1,10 @@
 //! The world vertices of attachments, rounded to float32.
 
-use fearless_simd::{Simd, f64x4};
+use fearless_simd::{Simd, f64x8};
 
 use crate::Affine;
 use crate::ids::SlotId;
-use crate::math::{between, narrow, narrow_lanes, widen};
+use crate::math::{between, narrow, narrow_row, widen};
 use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::atlas::Crop;
@@ -43,8 +43,7 @@ pub(super) fn quad<S: Simd>(
     out: &mut [[f32; 2]],
 ) {
     rule!("region.quad");
-    let corners =
-        narrow_lanes(world.apply_to([f64x4::load(simd, &quad.x), f64x4::load(simd, &quad.y)]));
+    let corners = narrow_row(world.apply_to_row(f64x8::load(simd, quad.0.as_flattened())));
     let Some(points) = crop else { return out.copy_from_slice(&corners) };
     // The points are placed between the corners as they were rounded.
     rule!("atlas.trim");

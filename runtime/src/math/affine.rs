@@ -2,9 +2,11 @@
 
 use std::ops::Mul;
 
+use fearless_simd::{Simd, SimdBase, f64x2, f64x8};
+
 use super::{TO_DEGREES, TO_RADIANS, between, wrap_degrees};
 use crate::js;
-use crate::simd::{self, Number};
+use crate::simd;
 
 /// A 2D affine transform. It maps `(u, v)` to `(a·u + b·v + x, c·u + d·v + y)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,14 +63,18 @@ impl Affine {
     /// Transforms a point.
     #[inline]
     pub fn apply(&self, point: [f64; 2]) -> [f64; 2] {
-        self.apply_to(point)
-    }
-
-    /// [`Self::apply`] on one point or on a vector of them.
-    #[inline(always)]
-    pub(crate) fn apply_to<T: Number>(&self, point: [T; 2]) -> [T; 2] {
         let [x, y] = self.apply_linear(point);
         [x + self.x, y + self.y]
+    }
+
+    /// [`Self::apply`] on four points, x and y in turn.
+    #[inline(always)]
+    pub(crate) fn apply_to_row<S: Simd>(&self, row: f64x8<S>) -> f64x8<S> {
+        // A coordinate is made of itself, of the other one of its point, and of a shift.
+        let own = f64x8::block_splat(f64x2::load_array(row.simd, [self.a, self.d]));
+        let other = f64x8::block_splat(f64x2::load_array(row.simd, [self.c, self.b])) * row;
+        let shift = f64x8::block_splat(f64x2::load_array(row.simd, self.origin()));
+        own * row + other.slide_within_blocks::<1>(other) + shift
     }
 
     /// The opposite transform. A matrix that has none is treated as if its determinant were 1e-9.
@@ -139,7 +145,7 @@ impl Affine {
 
     /// Transforms a direction.
     #[inline(always)]
-    pub(crate) fn apply_linear<T: Number>(&self, [u, v]: [T; 2]) -> [T; 2] {
+    pub(crate) fn apply_linear(&self, [u, v]: [f64; 2]) -> [f64; 2] {
         [u * self.a + v * self.b, u * self.c + v * self.d]
     }
 
@@ -150,16 +156,24 @@ impl Affine {
     }
 
     /// How many degrees the axes are from a right angle.
+    #[inline(always)]
     pub(crate) fn shear(&self) -> f64 {
-        shared!("`skew`", "transform.world.shear" "transform.world.relative" "transform.map.world");
-        wrap_degrees((js::atan2(self.d, self.b) - js::atan2(self.c, self.a)) * TO_DEGREES - 90.0)
+        self.shear_from(js::atan2(self.c, self.a))
     }
 
-    /// Turns the y axis to the given [shear](Self::shear).
-    pub(crate) fn set_shear(&mut self, degrees: f64) {
+    #[inline(always)]
+    fn shear_from(&self, x_angle: f64) -> f64 {
+        shared!("`skew`", "transform.world.shear" "transform.world.relative" "transform.map.world");
+        wrap_degrees((js::atan2(self.d, self.b) - x_angle) * TO_DEGREES - 90.0)
+    }
+
+    /// Turns the y axis to the [shear](Self::shear) that `change` makes of the present one.
+    #[inline(always)]
+    pub(crate) fn change_shear(&mut self, change: impl FnOnce(f64) -> f64) {
+        let (x_angle, length) = (js::atan2(self.c, self.a), self.scale_y());
+        let degrees = change(self.shear_from(x_angle));
         shared!("`setSkew`", "transform.world.shear" "transform.world.relative" "transform.map.world");
-        let length = self.scale_y();
-        let (sin, cos) = js::sin_cos(js::atan2(self.c, self.a) + (90.0 + degrees) * TO_RADIANS);
+        let (sin, cos) = js::sin_cos(x_angle + (90.0 + degrees) * TO_RADIANS);
         self.b = cos * length;
         self.d = sin * length;
     }

@@ -9,8 +9,8 @@ pub(crate) mod marks;
 pub(crate) mod polygon;
 mod transform;
 
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x4, f64x8};
 
 use crate::simd::Number;
 
@@ -101,14 +101,6 @@ pub(crate) fn narrow([x, y]: [f64; 2]) -> [f32; 2] {
     rule!("draw.float32", if f64::from(x as f32) != x || f64::from(y as f32) != y);
     rule!("number.non-finite", degenerate if !(x as f32).is_finite() || !(y as f32).is_finite());
     [x as f32, y as f32]
-}
-
-/// [`narrow`] of four points, from their xs and their ys.
-#[inline(always)]
-pub(crate) fn narrow_lanes<S: Simd>([xs, ys]: [f64x4<S>; 2]) -> [[f32; 2]; 4] {
-    probed!((0..4).for_each(|lane| _ = narrow([xs[lane], ys[lane]])));
-    let (xs, ys) = xs.narrow(ys).split();
-    bytemuck::must_cast([xs.zip_low(ys).to_array(), xs.zip_high(ys).to_array()])
 }
 
 /// [`narrow`] of four points, with x and y in turn.

@@ -155,7 +155,7 @@ pub(super) fn mesh(mesh: &Mesh, offsets: &[f64]) {
         Binding::Weighted(weights) => {
             rule!("mesh.weights");
             rule!("mesh.weights", if weights.influence_count > weights.vertex_count);
-            rule!("mesh.weights", if weights.pulls.iter().any(|pull| pull.weight != [1.0; _]));
+            rule!("mesh.weights", if weights.pulls.iter().any(|pull| pull.weights.0 != [1.0; _]));
             rule!("mesh.deform", if is_deformed);
         }
     }

@@ -1,6 +1,6 @@
 //! The world vertices of meshes, paths and bounding boxes.
 
-use fearless_simd::{Simd, SimdBase, f64x2, f64x8};
+use fearless_simd::{Simd, f64x8};
 
 use super::skin::skin;
 use crate::Affine;
@@ -54,21 +54,30 @@ fn rigid<S: Simd>(
     offsets: &Coordinates,
     out: &mut [[f32; 2]],
 ) {
-    // A coordinate is made of itself, of the other one of its point, and of a shift.
-    let own = f64x8::block_splat(f64x2::load_array(simd, [world.a, world.d]));
-    let other = f64x8::block_splat(f64x2::load_array(simd, [world.b, world.c]));
-    let shift = f64x8::block_splat(f64x2::load_array(simd, world.origin()));
+    let world = *world;
     let (whole, rest) = out.as_chunks_mut();
-    for (index, Row(row)) in points.rows().iter().enumerate() {
-        let row = f64x8::load(simd, row) + f64x8::load(simd, offsets.row(index));
-        let placed = narrow_row(own * row + other * row.slide_within_blocks::<1>(row) + shift);
-        match (whole.get_mut(index), &mut *rest) {
-            (Some(out), _) => *out = placed,
-            (None, [only]) => *only = placed[0],
-            (None, [first, second]) => [*first, *second] = [placed[0], placed[1]],
-            (None, three) => three.copy_from_slice(&placed[..3]),
+    let (rows, shifts) = (points.rows(), offsets.rows());
+    let shifted = shifts.len().min(whole.len());
+    let (first, others) = whole.split_at_mut(shifted);
+    for (out, (row, Row(shift))) in first.iter_mut().zip(rows.iter().zip(shifts)) {
+        *out = place_row(simd, &world, row, shift);
+    }
+    for (out, row) in others.iter_mut().zip(&rows[shifted..]) {
+        *out = place_row(simd, &world, row, &[0.0; 8]);
+    }
+    if let Some(row) = rows.get(whole.len()) {
+        let placed = place_row(simd, &world, row, offsets.row(whole.len()));
+        match rest {
+            [only] => *only = placed[0],
+            [first, second] => [*first, *second] = [placed[0], placed[1]],
+            three => three.copy_from_slice(&placed[..3]),
         }
     }
+}
+
+#[inline(always)]
+fn place_row<S: Simd>(simd: S, world: &Affine, Row(row): &Row, shift: &[f64; 8]) -> [[f32; 2]; 4] {
+    narrow_row(world.apply_to_row(f64x8::load(simd, row) + f64x8::load(simd, shift)))
 }
 
 #[cfg(test)]

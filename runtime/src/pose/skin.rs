@@ -1,12 +1,12 @@
 //! Skinning: each vertex is the weighted sum of where its bones put it.
 
-use fearless_simd::{Simd, SimdBase, f64x4};
+use fearless_simd::{Simd, SimdBase, f64x8};
 
 use crate::Affine;
 use crate::ids::BoneId;
-use crate::math::narrow_lanes;
-use crate::rig::coordinates::Coordinates;
-use crate::rig::weights::{LANES, Weights};
+use crate::math::narrow_row;
+use crate::rig::coordinates::{Coordinates, Row};
+use crate::rig::weights::{LANES, Place, Weights};
 use crate::simd::Vector;
 
 /// Writes every vertex, first moved by its offset in each bone's space. It gives what `plain` in the tests
@@ -22,27 +22,19 @@ pub(super) fn skin<S: Simd>(
     offsets: Option<&Coordinates>,
     out: &mut [[f32; 2]],
 ) {
-    let zero = f64x4::splat(simd, 0.0);
-    let mut sums = [zero; 2];
-    for pull in &weights.pulls {
-        let mut points = [f64x4::load(simd, &pull.x), f64x4::load(simd, &pull.y)];
+    let (mut sum, pulls) = (f64x8::splat(simd, 0.0), weights.pulls.iter().zip(&weights.places));
+    for (pull, Place { bone, vertices, is_last }) in pulls {
+        let mut points = f64x8::load(simd, &pull.positions.0);
         if let Some(offsets) = offsets {
-            let mut shifts = [[0.0; LANES]; 2];
-            for (lane, vertex) in pull.vertices.into_iter().enumerate() {
-                [shifts[0][lane], shifts[1][lane]] = offsets.point(vertex.into());
-            }
-            points = [
-                points[0] + f64x4::load(simd, &shifts[0]),
-                points[1] + f64x4::load(simd, &shifts[1]),
-            ];
+            let Row(shifts) = Row::of(vertices.map(|vertex| offsets.point(vertex.into())));
+            points += f64x8::load(simd, &shifts);
         }
-        let world = worlds.get(pull.bone.index()).unwrap_or_else(|| stand_in(worlds, slot_bone));
-        let ([x, y], weight) = (world.apply_to(points), f64x4::load(simd, &pull.weight));
-        sums = [sums[0] + x * weight, sums[1] + y * weight];
-        if pull.is_last {
-            let points = narrow_lanes(std::mem::replace(&mut sums, [zero; 2]));
+        let world = worlds.get(bone.index()).unwrap_or_else(|| stand_in(worlds, slot_bone));
+        sum += world.apply_to_row(points) * f64x8::load(simd, &pull.weights.0);
+        if *is_last {
+            let points = narrow_row(std::mem::replace(&mut sum, f64x8::splat(simd, 0.0)));
             for lane in 0..LANES {
-                out[usize::from(pull.vertices[lane])] = points[lane];
+                out[usize::from(vertices[lane])] = points[lane];
             }
         }
     }

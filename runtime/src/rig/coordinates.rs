@@ -7,6 +7,13 @@ use bytemuck::{Pod, Zeroable};
 #[repr(C, align(64))]
 pub(crate) struct Row(pub [f64; 8]);
 
+impl Row {
+    #[inline(always)]
+    pub fn of(points: [[f64; 2]; 4]) -> Self {
+        Self(bytemuck::must_cast(points))
+    }
+}
+
 /// A list of numbers, with zeros after it up to the end of its last row.
 #[derive(Debug, Default)]
 pub(crate) struct Coordinates {

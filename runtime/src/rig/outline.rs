@@ -7,18 +7,15 @@ use crate::format::Node;
 use crate::math::{TO_RADIANS, place};
 use crate::{Affine, js};
 
-/// The top left, top right, bottom right and bottom left corner, with each coordinate filling one vector.
+/// The top left, top right, bottom right and bottom left corner.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Quad {
-    pub x: [f64; 4],
-    pub y: [f64; 4],
-}
+pub(crate) struct Quad(pub [[f64; 2]; 4]);
 
 impl Quad {
     /// Puts the corners in the attachment's place.
     fn new(attachment: Node<'_>, mut corners: [[f64; 2]; 4]) -> Result<Self> {
         put_in_place(attachment, &mut corners)?;
-        Ok(Self { x: corners.map(|[x, _]| x), y: corners.map(|[_, y]| y) })
+        Ok(Self(corners))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The bones' weights on a mesh, laid out so that several vertices are skinned at once.
 
+use super::coordinates::Row;
 use crate::ids::{BoneId, Id};
 
 /// How many vertices share a vector.
@@ -19,6 +20,8 @@ pub(crate) struct Influence {
 pub(crate) struct Weights {
     /// Group by group. A group is of vertices that the same bones pull, in the same order.
     pub pulls: Vec<Pull>,
+    /// That of each pull.
+    pub places: Vec<Place>,
     /// The vertices that nothing pulls.
     pub loose: Vec<u16>,
     /// Every bone that an influence names, once.
@@ -27,19 +30,23 @@ pub(crate) struct Weights {
     pub influence_count: usize,
 }
 
-/// One bone's [`Influence`] on each vertex of a group.
+/// Which bone a [`Pull`] is of, and on which vertices.
 #[derive(Debug)]
-#[repr(C, align(32))]
-pub(crate) struct Pull {
-    pub x: [f64; LANES],
-    pub y: [f64; LANES],
-    pub weight: [f64; LANES],
+pub(crate) struct Place {
     /// Where it is missing, this is past the end of any table of bones.
     pub bone: BoneId,
     /// Where the group has too few, the last is repeated.
     pub vertices: [u16; LANES],
     /// Whether the next pull is of another group.
     pub is_last: bool,
+}
+
+/// One bone's [`Influence`] on each vertex of a group.
+#[derive(Debug)]
+pub(crate) struct Pull {
+    pub positions: Row,
+    /// Each twice: for x and for y.
+    pub weights: Row,
 }
 
 impl Weights {
@@ -57,27 +64,26 @@ impl Weights {
         // Groups of one length stay together, so that the processor foresees where each ends.
         order.sort_by(|&a, &b| count(a).cmp(&count(b)).then_with(|| bones_of(a).cmp(bones_of(b))));
 
-        let (mut pulls, missing) = (Vec::new(), BoneId::at(u32::MAX as usize));
+        let (mut pulls, mut places) = (Vec::new(), Vec::new());
+        let missing = BoneId::at(u32::MAX as usize);
         let alike = order.chunk_by(|&a, &b| bones_of(a).eq(bones_of(b)));
         for members in alike.flat_map(|alike| alike.chunks(LANES)) {
             let vertices = std::array::from_fn(|lane| members[lane.min(members.len() - 1)]);
-            pulls.extend((0..count(members[0])).map(|index| {
+            for index in 0..count(members[0]) {
                 let lanes = vertices.map(|vertex| influence(vertex, index));
-                Pull {
-                    x: lanes.map(|influence| influence.position[0]),
-                    y: lanes.map(|influence| influence.position[1]),
-                    weight: lanes.map(|influence| influence.weight),
-                    bone: lanes[0].bone.unwrap_or(missing),
-                    vertices,
-                    is_last: index + 1 == count(members[0]),
-                }
-            }));
+                pulls.push(Pull {
+                    positions: Row::of(lanes.map(|influence| influence.position)),
+                    weights: Row::of(lanes.map(|influence| [influence.weight; 2])),
+                });
+                let is_last = index + 1 == count(members[0]);
+                places.push(Place { bone: lanes[0].bone.unwrap_or(missing), vertices, is_last });
+            }
         }
         let mut bones: Vec<_> =
-            pulls.iter().map(|pull| pull.bone).filter(|&bone| bone != missing).collect();
+            places.iter().map(|place| place.bone).filter(|&bone| bone != missing).collect();
         bones.sort_unstable();
         bones.dedup();
         let influence_count = vertices.iter().map(|influences| influences.len()).sum();
-        Self { pulls, loose, bones, vertex_count: vertices.len(), influence_count }
+        Self { pulls, places, loose, bones, vertex_count: vertices.len(), influence_count }
     }
 }
