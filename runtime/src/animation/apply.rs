@@ -150,7 +150,8 @@ fn apply(
 ) {
     let animation = &rig.animations[id];
     probed!(marks::spans(animation, time));
-    let mut sampler = std::mem::take(&mut pose.samplers[id]);
+    let choice = pose.samplers.choose(id);
+    let mut sampler = std::mem::take(pose.samplers.get(choice));
     sampler.sample(animation, time, |first, block| {
         // The timelines of bones come first.
         let bone_timelines = animation.bone_timelines.get(first..).unwrap_or_default();
@@ -163,7 +164,7 @@ fn apply(
             others.write(pose, rig, &animation.timelines[start..], block, bone_timelines.len());
         }
     });
-    pose.samplers[id] = sampler;
+    *pose.samplers.get(choice) = sampler;
 }
 
 /// How the timelines are applied that are not of a bone's numbers.
@@ -257,7 +258,7 @@ fn write_blended<S: Simd>(
             *dark = Some(blend_color(dark.unwrap_or(Color::BLACK), keys));
         }
         Blended::Setting(constraint, setting) => {
-            let value = &mut pose.settings[constraint][setting];
+            let value = pose.change_setting(constraint, setting);
             rule!("constraint.values");
             rule!("constraint.values", if alpha < 1.0);
             *value = lerp(*value, sample.number, alpha);
@@ -291,7 +292,9 @@ fn write_switched(pose: &mut Pose, effect: &Switched, key: usize, number: f64) {
     match *effect {
         Switched::Inherit(bone, ref keys) => pose.bones.inherit[bone] = keys[key],
         Switched::Attachment(slot, ref keys) => pose.slots.change(slot).shown = keys[key],
-        Switched::Setting(constraint, setting) => pose.settings[constraint][setting] = number,
+        Switched::Setting(constraint, setting) => {
+            *pose.change_setting(constraint, setting) = number
+        }
         Switched::Emitting(emitter, ref keys) => pose.emitters[emitter].emitting = keys[key],
         Switched::Counter(counter) => pose.slots.counters[counter] = Some(number),
         Switched::DrawOrder(ref keys) => pose.slots.reorder(&keys[key]),

@@ -30,41 +30,36 @@ pub(super) fn write<S: Simd>(
     rule!("mesh.deform.mix", if alpha >= 1.0 && deform.is_keyed);
     let (len, was_keyed) = (len.max(kept), std::mem::replace(&mut deform.is_keyed, true));
     let rows = deform.offsets.resize(len);
-    match (sample.t, alpha < 1.0) {
-        (Some(t), false) if from.len() == len && to.len() == len && t.is_finite() => {
-            // The zeros after the numbers stay zeros.
-            for (Row(row), (Row(from), Row(to))) in
-                rows.iter_mut().zip(from.rows().iter().zip(to.rows()))
-            {
-                lerp(f64x8::load(simd, from), f64x8::load(simd, to), t).store(row);
-            }
-        }
-        _ => blend(simd, rows, len, ([from, to], sample.t), alpha, was_keyed),
+    let (shared, rest) = rows.split_at_mut(rows.len().min(from.rows().len()).min(to.rows().len()));
+    for (Row(row), (Row(from), Row(to))) in shared.iter_mut().zip(from.rows().iter().zip(to.rows()))
+    {
+        blend(simd, row, ([from, to], sample.t), alpha, was_keyed);
+    }
+    for (Row(row), index) in rest.iter_mut().zip(shared.len()..) {
+        blend(simd, row, ([from.row(index), to.row(index)], sample.t), alpha, was_keyed);
+    }
+    if let Some(Row(last)) = rows.last_mut() {
+        let (offsets, listed) = (f64x8::load(simd, last), (len - 1) % last.len() + 1);
+        f64x8::pick(first_lanes::<_, f64x8<_>>(simd, listed), offsets, offsets.constant(0.0))
+            .store(last);
     }
 }
 
 #[inline(always)]
 fn blend<S: Simd>(
     simd: S,
-    rows: &mut [Row],
-    len: usize,
-    ([from, to], t): ([&Coordinates; 2], Option<f64>),
+    row: &mut [f64; 8],
+    ([from, to], t): ([&[f64; 8]; 2], Option<f64>),
     alpha: f64,
     was_keyed: bool,
 ) {
-    for (index, Row(row)) in rows.iter_mut().enumerate() {
-        let mut offsets = f64x8::load(simd, from.row(index));
-        if let Some(t) = t {
-            offsets = lerp(offsets, f64x8::load(simd, to.row(index)), t);
-        }
-        if alpha < 1.0 {
-            offsets = if was_keyed {
-                lerp(f64x8::load(simd, row), offsets, alpha)
-            } else {
-                offsets * alpha
-            };
-        }
-        let is_listed = first_lanes::<_, f64x8<_>>(simd, len - index * row.len());
-        f64x8::pick(is_listed, offsets, offsets.constant(0.0)).store(row);
+    let mut offsets = f64x8::load(simd, from);
+    if let Some(t) = t {
+        offsets = lerp(offsets, f64x8::load(simd, to), t);
     }
+    if alpha < 1.0 {
+        offsets =
+            if was_keyed { lerp(f64x8::load(simd, row), offsets, alpha) } else { offsets * alpha };
+    }
+    offsets.store(row);
 }

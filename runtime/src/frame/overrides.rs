@@ -69,7 +69,7 @@ impl Overrides {
             pose.slots.change(slot).dark = Some(dark);
         }
         for &((constraint, setting), value) in self.settings.iter() {
-            pose.settings[constraint][setting] = value;
+            *pose.change_setting(constraint, setting) = value;
         }
         for &(emitter, is_on) in self.emitters.iter() {
             pose.emitters[emitter].emitting = Some(is_on);

@@ -35,7 +35,7 @@ pub(super) fn apply(binding: &Binding, inputs: &InputValues, pose: &mut Pose) {
         Output::Alpha(slot, [from, to]) => pose.slots.change(slot).color.a = lerp(from, to, t),
         Output::Color(slot, [from, to]) => pose.slots.change(slot).color = from.lerp(to, t),
         Output::Setting(constraint, setting, [from, to]) => {
-            pose.settings[constraint][setting] = lerp(from, to, t)
+            *pose.change_setting(constraint, setting) = lerp(from, to, t)
         }
     }
 }

@@ -11,12 +11,12 @@ use std::sync::Arc;
 
 use self::bones::BonePoses;
 use self::slots::SlotPoses;
-use crate::ids::{AttachmentId, BoneId, SlotId};
+use crate::ids::{AttachmentId, BoneId, ConstraintId, Id, SlotId};
 use crate::rig::RigData;
-use crate::rig::constraint::Settings;
+use crate::rig::constraint::{Setting, Settings};
 use crate::rig::outfit::Outfit;
 use crate::rig::skeleton::Shown;
-use crate::sampling::sampler::Sampler;
+use crate::sampling::sampler::Samplers;
 use crate::save::{saved, state};
 use crate::table::Table;
 use crate::{Affine, BoneProperty};
@@ -67,22 +67,26 @@ pub(crate) struct Pose {
     pub transform: Option<Affine>,
     pub bones: BonePoses,
     pub slots: SlotPoses,
+    /// Change them through [`Self::change_setting`].
     pub settings: Vec<Settings>,
+    /// The constraints whose settings may differ from the setup pose.
+    changed_settings: Vec<ConstraintId>,
     /// The local time of the animation that weighs most in this frame. Sequences follow it.
     pub animation_time: Option<f64>,
     /// The seconds advanced so far. Sequences follow it when no animation plays.
     pub clock: f64,
     pub variables: Vec<Option<f64>>,
     pub emitters: Vec<EmitterControls>,
-    /// By animation. They only spare searches.
-    pub samplers: Vec<Sampler>,
+    /// They only spare searches.
+    pub samplers: Samplers,
 }
 
 state! {
     Pose, (rig) {
         saved: outfit, placement, transform, bones, slots, settings[rig.constraints.setup.len()], animation_time, clock,
             variables[rig.variables.defaults.len()], emitters[rig.wardrobe.emitters];
-        cached: samplers = vec![Sampler::default(); rig.animations.len()];
+        derived: changed_settings = ConstraintId::all(rig.constraints.setup.len()).collect();
+        cached: samplers = Samplers::new(rig.animations.len());
     }
 }
 
@@ -96,10 +100,11 @@ impl Pose {
             bones: BonePoses::new(rig),
             slots: SlotPoses::new(rig),
             settings: rig.constraints.setup.clone(),
+            changed_settings: Vec::new(),
             animation_time: None,
             clock: 0.0,
             variables: rig.variables.defaults.clone(),
-            samplers: vec![Sampler::default(); rig.animations.len()],
+            samplers: Samplers::new(rig.animations.len()),
             emitters: vec![EmitterControls::default(); rig.wardrobe.emitters],
         }
     }
@@ -108,9 +113,21 @@ impl Pose {
     pub fn reset(&mut self, rig: &RigData) {
         self.bones.reset(&rig.bones);
         self.slots.reset(rig);
-        self.settings.copy_from_slice(&rig.constraints.setup);
+        for constraint in self.changed_settings.drain(..) {
+            self.settings[constraint] = rig.constraints.setup[constraint];
+        }
         self.animation_time = None;
+        self.samplers.begin_frame();
         self.emitters.fill(EmitterControls::default());
+    }
+
+    /// A constraint's setting, to be changed until the next reset.
+    #[inline]
+    pub fn change_setting(&mut self, constraint: ConstraintId, setting: Setting) -> &mut f64 {
+        if self.changed_settings.last() != Some(&constraint) {
+            self.changed_settings.push(constraint);
+        }
+        &mut self.settings[constraint][setting]
     }
 
     pub fn override_bones(&mut self, overrides: &BoneOverrides) {

@@ -4,6 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::curve::Batch;
 use super::span::{Span, Way};
+use crate::ids::AnimationId;
 use crate::js;
 use crate::math::lerp;
 use crate::rig::animation::Animation;
@@ -33,7 +34,44 @@ impl Sample {
     }
 }
 
-/// An instance's key cursors for one animation.
+/// An instance's samplers. A fade or a second track can play one animation at two times, so each has two, which would
+/// otherwise take each other's spans away in every frame.
+#[derive(Clone, Debug)]
+pub(crate) struct Samplers {
+    /// By animation, with the last frame that used them.
+    pairs: Vec<([Sampler; 2], u32)>,
+    frame: u32,
+}
+
+impl Samplers {
+    pub fn new(animations: usize) -> Self {
+        Self { pairs: vec![Default::default(); animations], frame: 1 }
+    }
+
+    pub fn begin_frame(&mut self) {
+        self.frame = self.frame.wrapping_add(1);
+    }
+
+    /// Which sampler the animation is to use next.
+    #[inline]
+    pub fn choose(&mut self, animation: AnimationId) -> Choice {
+        let last_frame = std::mem::replace(&mut self.pairs[animation].1, self.frame);
+        Choice { animation, is_second: last_frame == self.frame }
+    }
+
+    #[inline]
+    pub fn get(&mut self, Choice { animation, is_second }: Choice) -> &mut Sampler {
+        &mut self.pairs[animation].0[usize::from(is_second)]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Choice {
+    animation: AnimationId,
+    is_second: bool,
+}
+
+/// Cursors into the keys of one animation.
 ///
 /// It keeps each timeline's [`Span`] for as long as the time stays inside it. Most frames therefore search nothing, and
 /// work down a few columns of numbers with vector instructions. What it holds never changes a result.
@@ -221,6 +259,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::ids::Id;
     use crate::rig::timeline::Curve;
     use crate::simd::InstructionSet;
 
@@ -248,6 +287,16 @@ mod tests {
                 keys
             },
         )
+    }
+
+    #[test]
+    fn only_an_animation_that_plays_twice_in_a_frame_uses_its_second_sampler() {
+        let mut samplers = Samplers::new(2);
+        for _ in 0..2 {
+            let uses = [0, 1, 0].map(|id| samplers.choose(AnimationId::at(id)).is_second);
+            assert_eq!(uses, [false, false, true]);
+            samplers.begin_frame();
+        }
     }
 
     proptest! {
