@@ -175,6 +175,7 @@ impl<'a> Parser<'a> {
     /// Meters `++` or `--` before or after `operand`.
     pub(super) fn step(&mut self, operand: Value, operator: Token<'_>) {
         let Some(target) = operand.target.filter(|_| !operand.is_known()) else { return };
+        self.length.unpaid += OPERAND_TOKENS;
         let start = operand.span().start.min(operator.start);
         // Within a `with`, two readings of a name need not find the same variable.
         if target.accessor.is_none() && self.withs == 0 && !self.features.direct_eval {
