@@ -1,5 +1,6 @@
 //! Why an instance refused a call.
 
+use std::cmp::Reverse;
 use std::fmt;
 
 use crate::LimitExceeded;
@@ -197,18 +198,28 @@ impl Error {
     pub(crate) fn not_found<'a>(
         kind: NameKind,
         name: &str,
-        mut known: impl Iterator<Item = &'a str>,
+        known: impl Iterator<Item = &'a str>,
     ) -> Self {
         rule!("frame.names", degenerate);
         const LISTED: usize = 12;
-        let listed = known.by_ref().take(LISTED).map(str::to_owned).collect();
+        let mut known = Vec::from_iter(known);
+        if known.len() > LISTED {
+            known.sort_by_cached_key(|other| Reverse(likeness(name, other)));
+        }
         Self::NotFound(NotFound {
             kind,
             name: name.to_owned(),
-            known: listed,
-            unlisted: known.count(),
+            known: known.iter().take(LISTED).map(|&it| it.to_owned()).collect(),
+            unlisted: known.len().saturating_sub(LISTED),
         })
     }
+}
+
+/// How much of their starts and their ends two names share. One slip of the keys leaves nearly all of that.
+fn likeness(name: &str, other: &str) -> usize {
+    let is_same = |(a, b): &(u8, u8)| a.eq_ignore_ascii_case(b);
+    name.bytes().zip(other.bytes()).take_while(is_same).count()
+        + name.bytes().rev().zip(other.bytes().rev()).take_while(is_same).count()
 }
 
 impl fmt::Display for NotFound {
@@ -227,3 +238,19 @@ impl fmt::Display for NotFound {
 }
 
 impl std::error::Error for NotFound {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_many_names_the_nearest_are_listed() {
+        let names = Vec::from_iter((0..30).map(|it| format!("bone-{it}")).chain(["grip".into()]));
+        for slip in ["gripp", "Grip", "grp", "frip"] {
+            let text =
+                Error::not_found(NameKind::Bone, slip, names.iter().map(|it| &**it)).to_string();
+            assert!(text.contains(r#"there are "grip", "bone-0""#), "{text}");
+            assert!(text.ends_with("and 19 more"), "{text}");
+        }
+    }
+}
