@@ -50,7 +50,7 @@ pub use crate::player::OpenBonePlayer;
 
 /// What most games use. No name in it is also in Bevy's prelude.
 pub mod prelude {
-    pub use crate::runtime::{Playback, TrackChange};
+    pub use crate::runtime::{BoneProperty, Instance, MixTimes, Playback, RootMotion, TrackChange};
     pub use crate::{
         FollowBone, OpenBoneAsset, OpenBoneEvent, OpenBoneInput, OpenBonePlayer, OpenBonePlugin,
         OpenBoneReady, OpenBoneState, OpenBoneSystems, OpenBoneTrack,
@@ -59,7 +59,7 @@ pub mod prelude {
 
 /// Loads, plays and draws OpenBone documents. Add it after `DefaultPlugins`.
 ///
-/// In an app without a renderer, such as a server, it needs only Bevy's task pools, time, transforms and assets.
+/// In an app without a renderer, such as a server, it needs only `MinimalPlugins`, `AssetPlugin` and `TransformPlugin`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct OpenBonePlugin;
 
@@ -84,6 +84,10 @@ pub enum OpenBoneSystems {
 impl Plugin for OpenBonePlugin {
     fn build(&self, app: &mut App) {
         use OpenBoneSystems::{Advance, Follow, Report, Start};
+        assert!(
+            app.is_plugin_added::<AssetPlugin>() && app.is_plugin_added::<TransformPlugin>(),
+            "add `OpenBonePlugin` after `DefaultPlugins`, or after `AssetPlugin` and `TransformPlugin`"
+        );
         app.init_asset::<OpenBoneAsset>()
             .register_asset_loader(asset::Loader)
             .register_type::<OpenBonePlayer>()
@@ -97,7 +101,7 @@ impl Plugin for OpenBonePlugin {
                 PostUpdate,
                 (
                     step::start.in_set(Start),
-                    step::advance.in_set(Advance),
+                    (step::spread_teleports, step::advance).chain().in_set(Advance),
                     events::report.in_set(Report),
                     follow::follow.in_set(Follow),
                     stage::measure

@@ -54,6 +54,7 @@ impl Clone for Slot {
 /// What a player has once its asset has loaded.
 #[derive(Debug)]
 pub(crate) struct Live {
+    entity: Entity,
     pub instance: Instance,
     pub asset: OpenBoneAsset,
     /// Whether physics is not to feel the next change of place.
@@ -122,12 +123,14 @@ impl OpenBonePlayer {
 
     /// The same, to play animations, set inputs, swap attachments and so on.
     ///
-    /// The plugin advances it, sets its transform and drains its queues.
+    /// The plugin advances it and drains its queues. In each frame it also replaces the instance's transform, even a
+    /// restored one, by the entity's.
     pub fn instance_mut(&mut self) -> Option<&mut Instance> {
         self.live.as_mut().map(|live| &mut live.instance)
     }
 
-    /// Keeps physics and particles from feeling this frame's change of the [`Transform`].
+    /// Keeps physics and particles from feeling this frame's change of the [`Transform`], here and in the players
+    /// among its descendants.
     pub fn teleport(&mut self) {
         if let Some(live) = self.live.as_mut() {
             live.is_teleporting = true;
@@ -136,12 +139,12 @@ impl OpenBonePlayer {
 
     /// Makes the instance, and tells whether it goes on from the last one. That takes the same document, as after a
     /// change to an image alone.
-    pub(crate) fn start(&mut self, asset: &OpenBoneAsset) -> bool {
+    pub(crate) fn start(&mut self, entity: Entity, asset: &OpenBoneAsset) -> bool {
         let rig = asset.rig();
         let instance =
             if self.runs_scripts { Instance::new(rig) } else { Instance::without_scripts(rig) };
-        let mut live =
-            Live { instance, asset: asset.clone(), is_teleporting: false, warned: Vec::new() };
+        let (asset, warned) = (asset.clone(), Vec::new());
+        let mut live = Live { entity, instance, asset, is_teleporting: true, warned };
         let is_resumed =
             self.instance().is_some_and(|last| live.instance.restore(&last.save()).is_ok());
         if !is_resumed {
@@ -191,7 +194,7 @@ impl Live {
         if self.warned.len() < MAX_WARNINGS {
             let trouble = trouble.to_string();
             if !self.warned.contains(&trouble) {
-                warn!("{}: {trouble}", self.asset.name);
+                warn!(entity = %self.entity, "{}: {trouble}", self.asset.name);
                 self.warned.push(trouble);
             }
         }

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy::transform::helper::TransformHelper;
 
 use crate::events::Sender;
-use crate::{OpenBoneAsset, OpenBonePlayer, OpenBoneReady};
+use crate::{FollowBone, OpenBoneAsset, OpenBonePlayer, OpenBoneReady};
 
 pub(crate) fn start(
     assets: Res<Assets<OpenBoneAsset>>,
@@ -19,8 +19,26 @@ pub(crate) fn start(
             (None, Some(_)) => *player.live = None,
             (Some(asset), Some(live)) if Arc::ptr_eq(&asset.art, &live.asset.art) => {}
             (Some(asset), _) => {
-                let is_resumed = player.start(asset);
+                let is_resumed = player.start(entity, asset);
                 ready.send(OpenBoneReady { entity, is_resumed });
+            }
+        }
+    }
+}
+
+/// What hangs on a player jumps when that starts or teleports, and so does what is put on a bone or given a new parent.
+pub(crate) fn spread_teleports(
+    attached: Query<Entity, Or<(Changed<FollowBone>, (Changed<ChildOf>, With<OpenBonePlayer>))>>,
+    children: Query<&Children>,
+    mut players: Query<(Entity, &mut OpenBonePlayer)>,
+) {
+    let teleporting = players
+        .iter()
+        .filter_map(|(entity, player)| player.live.as_ref()?.is_teleporting.then_some(entity));
+    for top in Vec::from_iter(teleporting.chain(&attached)) {
+        for entity in [top].into_iter().chain(children.iter_descendants(top)) {
+            if let Ok((_, mut player)) = players.get_mut(entity) {
+                player.teleport();
             }
         }
     }

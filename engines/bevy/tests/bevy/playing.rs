@@ -52,6 +52,32 @@ fn physics_feels_a_move_and_no_teleport() {
 }
 
 #[test]
+fn a_held_player_feels_neither_its_arrival_nor_the_teleport_of_its_holder() {
+    let mut game = Game::new();
+    let fox = game.player("holding.obone", FOX);
+    // A paused holder's hand is still.
+    let holder = game.world_mut().spawn((fox.clone().with_speed(0.0), Transform::default())).id();
+    let hand = (FollowBone::position("grip"), ChildOf(holder));
+    let [held, picked_up, free] = [(); 3].map(|()| game.world_mut().spawn(fox.clone()).id());
+    game.set(held, hand.clone());
+    game.run(0.125);
+    game.set(picked_up, hand);
+    game.run(0.125);
+    game.set(holder, Transform::from_xyz(0.0, 512.0, 0.0));
+    game.player_mut(holder).teleport();
+    game.run(0.125);
+    let [held, picked_up, free] = [held, picked_up, free]
+        .map(|it| game.instance(it).bone("tail-4").unwrap().world.rotation());
+    assert_eq!([held, picked_up], [free; 2]);
+}
+
+#[test]
+#[should_panic = "after `AssetPlugin` and `TransformPlugin`"]
+fn a_missing_plugin_is_named() {
+    App::new().add_plugins((MinimalPlugins, AssetPlugin::default(), OpenBonePlugin));
+}
+
+#[test]
 fn events_and_track_changes_reach_readers_and_observers() {
     let mut game = Game::new();
     game.listen::<OpenBoneEvent>();
