@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::length::{CALL_TOKENS, KEY_TOKENS, OPERAND_TOKENS, SPELLING_TOKENS};
+use super::length::{CALL_TOKENS, KEY_TOKENS, OPERAND_TOKENS, POWER_TOKENS, SPELLING_TOKENS};
 use super::lexer::{Kind, regexp_length, template_length};
 use super::write::{Key, Part, Target};
 use super::{Hook, Parser, Refusal, Result};
@@ -163,6 +163,7 @@ impl Parser<'_> {
             let right =
                 self.nested(|parser| parser.binary(level - u8::from(is_power), allows_in))?;
             let size = if is_power {
+                self.length.unpaid += POWER_TOKENS;
                 self.insert_before(left.start, " true.__pow(");
                 self.replace(operator.start..operator.end(), ",");
                 self.insert_after(right.end, ")");
@@ -387,6 +388,7 @@ impl Parser<'_> {
         let name = self.next();
         if allows_calls && self.is_at("(") && !matches!(self.peek().text, ")" | "...") {
             (self.needed.direct_eval, self.scope.uses_arguments) = (true, true);
+            self.length.unpaid += 2 * CALL_TOKENS;
             self.next();
             let code = self.assignment(true)?;
             self.insert_before(code.start, "true.__code(eval,");

@@ -21,6 +21,8 @@ pub(super) const KEY_TOKENS: usize = 4 * TOKENS_PER_UNIT;
 pub(super) const OPERAND_TOKENS: usize = 2 * TOKENS_PER_UNIT;
 /// A call may be one of a built-in that has no guard, and converts its arguments or makes an object.
 pub(super) const CALL_TOKENS: usize = 4 * TOKENS_PER_UNIT;
+/// `**` reads two operands and calls `Math.pow`.
+pub(super) const POWER_TOKENS: usize = 2 * OPERAND_TOKENS + CALL_TOKENS;
 /// For the rest of a pattern. One that takes longer than this allocates enough to pay for itself.
 pub(super) const REST_TOKENS: usize = 256 * TOKENS_PER_UNIT;
 /// The compiler looks for each name among a function's variables. This many such pairs are a unit.

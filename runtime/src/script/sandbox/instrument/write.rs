@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::expression::{Size, Value};
-use super::length::{OPERAND_TOKENS, REST_TOKENS};
+use super::length::{OPERAND_TOKENS, POWER_TOKENS, REST_TOKENS};
 use super::lexer::Token;
 use super::{Hook, Parser, Result};
 
@@ -148,6 +148,7 @@ impl<'a> Parser<'a> {
                 });
             }
             "**=" => {
+                self.length.unpaid += POWER_TOKENS;
                 let old = self.reread(target);
                 self.replace(operator.start..operator.end(), format!("= true.__pow({old},"));
             }
