@@ -25,7 +25,10 @@ pub fn of_document(bytes: &[u8]) -> Features {
     features.extend(bytes.starts_with(b"OBNB").then_some("binary"));
     features.extend(filled(&document["scripts"]).then_some("scripts"));
     features.extend(filled(&document["atlas"]["regions"]).then_some("atlas"));
-    features.extend(filled(&document["audio"]["sounds"]).then_some("audio"));
+    // A key can play an asset that no sound names.
+    let is_audible =
+        ["sounds", "assets", "buses"].iter().any(|key| filled(&document["audio"][key]));
+    features.extend(is_audible.then_some("audio"));
     features.extend(constraint_lists().filter(|key| filled(&skeleton[key])));
     features.extend(attachments(&document).filter_map(|attachment| {
         match attachment["type"].as_str()? {
@@ -51,4 +54,23 @@ pub(crate) fn attachments(document: &Value) -> impl Iterator<Item = &Value> {
 
 fn members(object: &Value) -> impl Iterator<Item = &Value> {
     object.as_object().into_iter().flat_map(|fields| fields.values())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn any_part_of_the_audio_needs_the_feature() {
+        let features = |audio: Value| {
+            let document = json!({ "format": "openbone", "version": 1, "audio": audio });
+            of_document(document.to_string().as_bytes())
+        };
+        for key in ["sounds", "assets", "buses"] {
+            assert_eq!(features(json!({ key: [{ "id": "a" }] })), Features::from(["audio"]));
+            assert_eq!(features(json!({ key: [] })), Features::new());
+        }
+    }
 }
