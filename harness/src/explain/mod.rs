@@ -187,7 +187,7 @@ impl<'a> Disagreement<'a> {
         let mut remarks = Vec::from_iter(match (&self.replay, previous) {
             (Some(Replay::Found(it)), _) if it.is_recorded => None,
             (Some(Replay::Found(_)), _) => Some(
-                "that step lies between samples: the expected values are the built-in runtime's"
+                "the recording skips that step, so the expected values are the built-in runtime's"
                     .into(),
             ),
             (Some(Replay::Agreed), _) => Some(

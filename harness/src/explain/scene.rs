@@ -82,8 +82,9 @@ impl<'a> Scene<'a> {
             _ => (1, format!("`{}`", printable(field))),
         });
         let (counts, parts): (Vec<usize>, Vec<String>) = parts.unzip();
-        (counts.iter().sum::<usize>() > 1)
-            .then(|| format!("with its echoes, that step differs in {}", parts.join(", ")))
+        (counts.iter().sum::<usize>() > 1).then(|| {
+            format!("with all that inherits the error, that step differs in {}", parts.join(", "))
+        })
     }
 }
 

@@ -95,10 +95,12 @@ impl Report {
     }
 
     /// The rule to work on when nothing new fails: the first that is known to, or else the first that is unsupported.
+    /// One that passes in part comes last, since its other cases mostly wait for some other rule.
     pub(super) fn next_rule(&self) -> Option<&'static Rule> {
         let unsupported =
-            || self.tallies().into_iter().find(|it| it.status() == Status::Unsupported);
-        self.causes.iter().find_map(|cause| cause.rule()).or_else(|| Some(unsupported()?.rule))
+            self.tallies().into_iter().filter(|it| it.status() == Status::Unsupported);
+        let unsupported = unsupported.min_by_key(|tally| tally.passed > 0);
+        self.causes.iter().find_map(|cause| cause.rule()).or(unsupported.map(|tally| tally.rule))
     }
 
     /// One line if every rule passes, and otherwise a row for each page on which one does not.
