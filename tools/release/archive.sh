@@ -39,6 +39,10 @@ cp "$obone" "$work/$name/obone$suffix"
 cp -R README.md CHANGELOG.md LICENSE docs tools/web/dist/openbone-player.js "$work/$name"
 mkdir "$work/$name/spec"
 cp -R spec/*.md spec/schemas "$work/$name/spec"
+# The few examples, cases and sources that those pages link to.
+for page in docs/*.md spec/*.md; do
+    { grep -o '](\.\./[^)#]*' "$page" || true; } | cut -c 6-
+done | sort -u | tar -cf - -T - | tar -xf - -C "$work/$name"
 licences >"$work/$name/THIRD-PARTY.txt"
 (cd "$work" && tar -czf packed.tar.gz "$name")
 
