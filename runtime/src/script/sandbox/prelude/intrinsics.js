@@ -28,5 +28,7 @@ export const typedName = getter(TypedArray.prototype, Symbol.toStringTag);
 /** @returns {{ get: (key: any) => any, set: (key: object, value: unknown) => void }} A `WeakMap` that needs no prototype. */
 export function weakTable() {
   const table = new WeakMap();
-  return { get: apply(bind, table.get, [table]), set: apply(bind, table.set, [table]) };
+  const lookUp = apply(bind, table.get, [table]);
+  // The engine would hash all of a string before it finds that none can be a key.
+  return { get: (key) => (typeof key === "string" ? undefined : lookUp(key)), set: apply(bind, table.set, [table]) };
 }
