@@ -388,7 +388,7 @@ impl Parser<'_> {
         let name = self.next();
         if allows_calls && self.is_at("(") && !matches!(self.peek().text, ")" | "...") {
             (self.needed.direct_eval, self.scope.uses_arguments) = (true, true);
-            self.length.unpaid += 2 * CALL_TOKENS;
+            self.length.unpaid += CALL_TOKENS;
             self.next();
             let code = self.assignment(true)?;
             self.insert_before(code.start, "true.__code(eval,");

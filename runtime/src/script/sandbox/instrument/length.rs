@@ -14,13 +14,13 @@ const CREATION_TOKENS: usize = 16 * TOKENS_PER_UNIT;
 /// Only so many of a statement's count, since they may lie in a branch that is seldom taken. More fill a pool soon enough.
 const MAX_CREATIONS: usize = 8;
 /// The prelude's `SPELLING`.
-pub(super) const SPELLING_TOKENS: usize = 48 * TOKENS_PER_UNIT;
+pub(super) const SPELLING_TOKENS: usize = 64 * TOKENS_PER_UNIT;
 /// A key may be a fraction, which has to be spelled.
 pub(super) const KEY_TOKENS: usize = 4 * TOKENS_PER_UNIT;
 /// An operand may be a short string, which has to be read as a number.
 pub(super) const OPERAND_TOKENS: usize = 2 * TOKENS_PER_UNIT;
 /// A call may be one of a built-in that has no guard, and converts its arguments or makes an object.
-pub(super) const CALL_TOKENS: usize = 4 * TOKENS_PER_UNIT;
+pub(super) const CALL_TOKENS: usize = 8 * TOKENS_PER_UNIT;
 /// `**` reads two operands and calls `Math.pow`.
 pub(super) const POWER_TOKENS: usize = 2 * OPERAND_TOKENS + CALL_TOKENS;
 /// For the rest of a pattern. One that takes longer than this allocates enough to pay for itself.

@@ -14,7 +14,7 @@ export const SHORT = 64;
 export const PROPERTY = 16;
 export const CREATION = 16;
 /** To turn a number with a large exponent into text, or back. */
-const SPELLING = 48;
+const SPELLING = 64;
 /** The most that is risked on a search which is charged afterwards, by how far it went. */
 const CREDIT = 2 ** 24;
 export const MAX_BIGINT_BITS = 4096;
