@@ -1,7 +1,7 @@
 // Which guard each built-in gets.
 
 import { link, linkInstances, nest, noteProxy, spyOnTraps, watch, weighProperty } from "./chains.js";
-import { bound, charge, chargeError, hasSlotOf, MAX_BIGINT_BITS, PROPERTY, stopBigInt, weigh, weighAll } from "./charging.js";
+import { bound, charge, chargeError, CREATION, hasSlotOf, MAX_BIGINT_BITS, PROPERTY, stopBigInt, weigh, weighAll } from "./charging.js";
 import { compile, guardedEval } from "./code.js";
 import { alias, converts, costs, finishProtecting, FREE, freeUpTo, guarded, lengthOf, pending, protect, protectAccessor, protectConstructor, reads, REMOVED } from "./guards.js";
 import { apply, Array, ARRAY, Boolean, construct, defineProperty, getPrototypeOf, getter, global, isArray, isObject, JSON, Map, Math, Number, OBJECT, Object, Proxy, Reflect, RegExp, Set, setPrototypeOf, String, Symbol, TypedArray, typedLength, typedName, weakTable } from "./intrinsics.js";
@@ -198,7 +198,16 @@ if (isKept("Promise")) {
   protect(global.Promise.prototype, mayThrow);
   protectConstructor(global.Promise, chargeError);
 }
-if (isKept("Math")) protect(Math, converts, { random: FREE, sumPrecise: (original, self, args) => apply(original, self, [[...args[0]]]) });
+if (isKept("Math")) {
+  protect(Math, converts, {
+    random: FREE,
+    sumPrecise(original, self, args) {
+      const numbers = [...args[0]];
+      charge(CREATION * 2 + numbers.length * 8);
+      return apply(original, self, [numbers]);
+    },
+  });
+}
 if (isKept("Map")) {
   protect(Map.prototype, converts, { "keys values entries": iterateEntries, "forEach": FREE, "clear": costs((self) => mapSize(self)) });
   alias(Map.prototype, "entries", Symbol.iterator);
