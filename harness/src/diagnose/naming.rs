@@ -3,7 +3,7 @@
 //! The weights are those of a logistic regression on the wrong ports that docs/diagnosis.md describes. Cases are much
 //! alike, so most of them go with the logarithm of a count.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::evidence::{Candidate, Scope, Tally, likelihood};
 
@@ -52,6 +52,21 @@ pub(super) fn rank(candidates: &[Candidate], is_laid: &[bool], runs: usize) -> V
     rules.iter().take_while(|it| it.1 >= CLOSE * rules[0].1).map(|it| it.0).collect()
 }
 
+/// The roots of a heap that `rule` cannot account for, if they also show in another way than those that it can. Two rare
+/// faults get into one heap when some piece that nearly every case uses could have made both.
+pub(super) fn strangers(candidates: &[Candidate], is_laid: &[bool], rule: &str) -> Vec<usize> {
+    let members = |is_of_rule: bool| {
+        let chosen = candidates.iter().filter(move |it| (it.rule == rule) == is_of_rule);
+        chosen.flat_map(|it| &it.members).filter(|it| is_laid[it.root])
+    };
+    let runs = BTreeSet::from_iter(members(true).map(|it| it.run));
+    let kinds = members(true).fold(0, |kinds, it| kinds | it.kind);
+    let others = members(false).filter(|it| !runs.contains(&it.run));
+    let others = BTreeMap::from_iter(others.map(|it| (it.root, it.kind)));
+    let are_alike = others.values().any(|kind| kind & kinds != 0);
+    if are_alike { Vec::new() } else { others.into_keys().collect() }
+}
+
 fn score(candidate: &Candidate, tally: &Tally, runs: usize) -> f64 {
     let (passed, missed) = (candidate.passed, runs as f64 - tally.failed.total());
     let counts = [
@@ -77,4 +92,38 @@ fn score(candidate: &Candidate, tally: &Tally, runs: usize) -> f64 {
         + counts.iter().map(|&(count, weight)| weight * libm::log1p(count)).sum::<f64>()
         + scope
         + tally.odds
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::evidence::{Member, Split};
+    use super::*;
+
+    /// Each root is a run of its own, with a kind.
+    fn candidate(rule: &'static str, roots: &[(usize, u64)]) -> Candidate {
+        let member = |&(root, kind)| Member {
+            root,
+            run: root,
+            kind,
+            is_own: false,
+            is_rung: false,
+            is_misfit: false,
+            is_idle: false,
+            is_fresh: false,
+            is_elsewhere: false,
+            odds: 0.0,
+        };
+        let (passed, members) = (Split::default(), roots.iter().map(member).collect());
+        Candidate { rule, scope: Scope::Rule, operations: 0, passed, right_starts: 0.0, members }
+    }
+
+    #[test]
+    fn a_failure_leaves_a_rule_that_cannot_have_made_it_only_if_it_looks_different() {
+        for (kind, expected) in [(1, vec![]), (2, vec![1])] {
+            let candidates =
+                [candidate("audio.play", &[(0, 1)]), candidate("track.time", &[(0, 1), (1, kind)])];
+            assert_eq!(strangers(&candidates, &[true; 2], "audio.play"), expected);
+            assert!(strangers(&candidates, &[true; 2], "track.time").is_empty());
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! What passing and failing runs say for and against each suspect.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use openbone_spec::Rule;
 
@@ -172,7 +172,8 @@ impl Spectrum {
         // A shared operation goes by its first rule, which the failures may have nothing to do with.
         let is_exercised = |rule: &&Rule| suspects.contains(&Suspect::Rule(rule.id));
         let mut groups: Vec<Group> = Vec::new();
-        for heap in heaps {
+        let mut heaps = VecDeque::from(heaps);
+        while let Some(heap) = heaps.pop_front() {
             let mut is_laid = vec![false; roots.len()];
             heap.iter().for_each(|&root| is_laid[root] = true);
             let runs = Vec::from_iter(heap.chunk_by(|&a, &b| roots[a].0 == roots[b].0));
@@ -180,6 +181,13 @@ impl Spectrum {
             let mut rules =
                 ranked.iter().filter_map(|&it| openbone_spec::rule(candidates[it].rule));
             let Some(rule) = rules.next() else { continue };
+            let strangers = naming::strangers(&candidates, &is_laid, rule.id);
+            if !strangers.is_empty() {
+                let own = heap.iter().filter(|root| strangers.binary_search(root).is_err());
+                heaps.push_front(own.copied().collect());
+                heaps.push_back(strangers);
+                continue;
+            }
             let suspect: Suspect = suspects[ranked[0]];
             // A rule that is broken anyway is likelier than one more that fits hardly better.
             let at = ranked.iter().find_map(|&it| {
