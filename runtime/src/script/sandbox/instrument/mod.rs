@@ -335,13 +335,13 @@ mod tests {
             ),
             ("1n << a", "B(1n<<W(a))"),
             ("x = a / b / c; y = /a*b/g; `${a * 1}*`", "x=W(a)/W(b)/W(c);y=/a*b/g;`${W(a)*1}*`"),
-            ("if (a) /b*c/.test(d)", "if(a){ran(20);/b*c/.test(d);}"),
+            ("if (a) /b*c/.test(d)", "if(a){ran(24);/b*c/.test(d);}"),
             ("a\n-b\nc++\n(d)", "W(a)\n-W(b);\n(W(c),c++);\n(d)"),
             (
                 "eval(a, b); f(eval, { eval }, eval(...a))",
                 "eval(code(eval,a),b);f(hide(eval),{eval:hide(eval)},hide(eval)(...elements(a)))",
             ),
-            ("f = () => [{}, 'x' + a]", "f=()=>(ran(81),[{},'x'+a])"),
+            ("f = () => [{}, 'x' + a]", "f=()=>(ran(97),[{},'x'+a])"),
             ("try {} catch {}", "try{}catch{caught();}"),
         ] {
             assert_eq!(short(code), expected);
