@@ -45,6 +45,7 @@ mod hooks;
 
 mod animation;
 mod audio;
+mod cache;
 mod constraint;
 mod draw;
 mod error;

@@ -10,6 +10,7 @@ use super::track::{Context, Request, Track};
 use super::track_list::TrackList;
 use super::travel::Travel;
 use crate::audio::voices::Voices;
+use crate::cache::prefetch;
 use crate::outbox::Outbox;
 use crate::pose::Pose;
 use crate::rig::{RigData, workload};
@@ -58,6 +59,10 @@ pub(crate) enum Ground {
 }
 
 impl Tracks {
+    pub fn prefetch(&self) {
+        self.tracks.iter().for_each(|track| prefetch(&track.entries));
+    }
+
     pub fn is_smooth(&self) -> bool {
         self.smooth.is_some()
     }

@@ -12,6 +12,7 @@ mod wave;
 use self::path::Route;
 use self::physics::Spring;
 use self::pin::Pins;
+use crate::cache::prefetch;
 use crate::hooks::PROBED;
 use crate::pose::Pose;
 use crate::pose::solver::Solver;
@@ -42,6 +43,11 @@ impl Memory {
             springs: vec![None; rig.constraints.setup.len()],
             routes: vec![Route::default(); rig.constraints.paths],
         }
+    }
+
+    pub fn prefetch(&self) {
+        prefetch(&self.springs);
+        prefetch(&self.routes);
     }
 
     pub fn move_masses(&mut self, movement: &Affine) {

@@ -10,6 +10,7 @@ use fearless_simd::Simd;
 
 use super::layout::Basis;
 use super::{marks, sequence, vertices};
+use crate::cache::prefetch;
 use crate::hooks::PROBED;
 use crate::ids::{AttachmentId, BoneId, DeformId, FaceId, SlotId};
 use crate::particles::Particles;
@@ -83,6 +84,11 @@ pub(crate) struct Scene<'a> {
 }
 
 impl Buffers {
+    pub fn prefetch(&self) {
+        prefetch(&self.placings);
+        prefetch(&self.vertices);
+    }
+
     pub fn build(&mut self, scene: Scene<'_>) {
         let Scene { rig, pose, .. } = scene;
         if PROBED || !self.keep_layout(rig, pose) {

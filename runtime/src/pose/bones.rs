@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x2, f64x4, f64x8};
 
 use super::solver::Workspace;
+use crate::cache::prefetch;
 use crate::ids::{BoneId, Id};
 use crate::math::{Axes, Inherit};
 use crate::rig::RigData;
@@ -46,6 +47,14 @@ impl BonePoses {
             axes: rig.bones.setup_axes.clone(),
             workspace: Workspace::default(),
         }
+    }
+
+    pub fn prefetch(&self) {
+        prefetch(&self.local);
+        prefetch(&self.inherit);
+        prefetch(&self.axes);
+        prefetch(&self.world);
+        self.workspace.prefetch();
     }
 
     pub fn reset(&mut self, bones: &Bones) {

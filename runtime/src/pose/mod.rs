@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use self::bones::BonePoses;
 use self::slots::SlotPoses;
+use crate::cache::prefetch;
 use crate::ids::{AttachmentId, BoneId, ConstraintId, Id, SlotId};
 use crate::rig::RigData;
 use crate::rig::constraint::{Setting, Settings};
@@ -107,6 +108,13 @@ impl Pose {
             samplers: Samplers::new(rig.animations.len()),
             emitters: vec![EmitterControls::default(); rig.wardrobe.emitters],
         }
+    }
+
+    pub fn prefetch(&self) {
+        self.samplers.prefetch();
+        self.bones.prefetch();
+        self.slots.prefetch();
+        prefetch(&self.settings);
     }
 
     /// Takes back everything that a timeline can write.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::cache::prefetch;
 use crate::ids::{DeformId, EntryId, Id, SlotId};
 use crate::rig::RigData;
 use crate::rig::coordinates::Coordinates;
@@ -73,6 +74,11 @@ impl SlotPoses {
         let vertices = |&slot: &SlotId| rig.wardrobe.slot_vertices[rig.slots.info[slot].canonical];
         self.order.iter().map(vertices).fold(0, usize::saturating_add) <= rig.limits.frame_vertices
             && SlotId::all(self.looks.len()).all(|slot| self.looks[slot].shown.suits(slot, rig))
+    }
+
+    pub fn prefetch(&self) {
+        self.deforms.iter().filter(|it| it.is_keyed).for_each(|it| prefetch(it.offsets.rows()));
+        self.changed.iter().for_each(|&slot| prefetch(std::slice::from_ref(&self.looks[slot])));
     }
 
     pub fn reset(&mut self, rig: &RigData) {

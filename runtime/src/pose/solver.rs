@@ -7,6 +7,7 @@
 //! Likewise, the local values that match a changed world matrix are worked out only if something reads them.
 
 use super::bones::{BonePoses, compose};
+use crate::cache::prefetch;
 use crate::ids::BoneId;
 use crate::math::{Axes, Inherit};
 use crate::rig::RigData;
@@ -52,6 +53,13 @@ pub(super) struct Workspace {
     statuses: Vec<Status>,
     nodes: Vec<Node>,
     stack: Vec<BoneId>,
+}
+
+impl Workspace {
+    pub fn prefetch(&self) {
+        prefetch(&self.statuses);
+        prefetch(&self.nodes);
+    }
 }
 
 /// Its slices go by bone. They have one length, so that one bounds check serves them all.

@@ -4,6 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::curve::Batch;
 use super::span::{Span, Way};
+use crate::cache::prefetch;
 use crate::ids::AnimationId;
 use crate::js;
 use crate::math::lerp;
@@ -46,6 +47,12 @@ pub(crate) struct Samplers {
 impl Samplers {
     pub fn new(animations: usize) -> Self {
         Self { pairs: vec![Default::default(); animations], frame: 1 }
+    }
+
+    /// Those of the last frame.
+    pub fn prefetch(&self) {
+        let used = self.pairs.iter().filter(|(_, frame)| *frame == self.frame);
+        used.for_each(|([first, _], _)| prefetch(&first.blocks));
     }
 
     pub fn begin_frame(&mut self) {
