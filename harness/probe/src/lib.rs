@@ -4,8 +4,8 @@
 //! every build that has the harness in it, and so be shipped and timed. This crate is the harness's alone: use its
 //! `port::Probed`.
 
-// `cargo test --lib` overrides the manifest's `test = false`.
-#![cfg(not(test))]
+// `cargo test --lib` and `--doc` override the manifest's `test = false` and `doctest = false`.
+#![cfg(not(any(test, doctest)))]
 #![allow(unused, clippy::all, reason = "the sources are linted where they come from")]
 
 extern crate self as openbone_runtime;
