@@ -228,20 +228,22 @@ fn is_split_at_decimal_commas(expected: &Json, actual: &Json) -> bool {
     let (Json::Numbers(expected), Json::Numbers(actual)) = (expected, actual) else { return false };
     // Some writers give a whole number its point too, as in `3,0`.
     let rejoins = |always_split: bool| {
-        let mut parts = actual.iter().copied();
+        let (mut parts, mut has_digits) = (actual.iter().copied(), false);
         let mut rejoin = |wanted: f64| {
             let whole = parts.next()?;
             if !always_split && wanted.fract() == 0.0 {
                 return (whole == wanted).then_some(());
             }
             let digits = parts.next()?;
+            has_digits |= digits != 0.0;
             // The digits of `6,1e-17` parse with their exponent.
-            let is_tiny = digits.fract() != 0.0 && wanted.abs() < 1e-3;
+            let is_tiny = digits.fract() > 0.0 && (1.0..10.0).contains(&whole.abs());
             let joined: f64 =
                 if is_tiny { 0.0 } else { format!("{whole}.{digits}").parse().ok()? };
             ((joined - wanted).abs() < 1e-3).then_some(())
         };
-        expected.iter().all(|&wanted| rejoin(wanted).is_some()) && parts.next().is_none()
+        let fits = expected.iter().all(|&wanted| rejoin(wanted).is_some());
+        fits && has_digits && parts.next().is_none()
     };
     expected.iter().any(|number| number.fract() != 0.0) && (rejoins(false) || rejoins(true))
 }

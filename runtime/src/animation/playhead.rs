@@ -67,7 +67,7 @@ impl Playhead {
         rule!("event.loop", if wraps > 0 && first >= 0.0);
         rule!("event.loop", if wraps > 1);
         rule!("event.loop", if looping && period == 0.0);
-        rule!("track.time");
+        rule!("track.time", if self.previous > 0.0);
         let passes = |key_time: f64| {
             let times = (0..=wraps).map(move |wrap| (first + wrap as f64) * period + key_time);
             times.filter(|&time| self.previous < time && time <= self.time)

@@ -69,15 +69,19 @@ fn a_recording_is_never_its_own_dump() {
 #[test]
 fn a_longer_list_is_a_decimal_comma_only_if_it_reads_as_one() {
     let sandbox = Sandbox::new();
-    let blames_the_locale = |actual: Value| {
+    let blames_the_locale = |[x, y]: [f64; 2], actual: Value| {
         sandbox.edit(RECORDING, |it| {
-            it["cases"][0]["samples"][0]["bones"][0] = json!([1, 0, 0, 1, 0.5, 2.25])
+            it["cases"][0]["samples"][0]["bones"][0] = json!([1, 0, 0, 1, x, y])
         });
         sandbox.edit(DUMP, |dump| dump["cases"][0]["samples"][0]["bones"][0] = actual);
         sandbox.run(1, &CHECK).says("expected a list of 6, got one of 8").stdout.contains("locale")
     };
-    assert!(blames_the_locale(json!([1, 0, 0, 1, 0, 5, 2, 25])));
-    assert!(!blames_the_locale(json!([1, 0, 0, 1, 7, 7, 7, 7])));
+    assert!(blames_the_locale([0.5, 2.25], json!([1, 0, 0, 1, 0, 5, 2, 25])));
+    assert!(!blames_the_locale([0.5, 2.25], json!([1, 0, 0, 1, 7, 7, 7, 7])));
+    let tiny = [6.1e-17, -1.2e-7];
+    assert!(blames_the_locale(tiny, json!([1, 0, 0, 1, 6, 1e-17, -1, 2e-7])));
+    assert!(!blames_the_locale(tiny, json!([1, 0, 0, 1, 6.1e-17, 1.2e-7, 6.1e-17, 1.2e-7])));
+    assert!(!blames_the_locale(tiny, json!([1, 0, 0, 1, 0, 0, 0, 0])));
 }
 
 #[test]
