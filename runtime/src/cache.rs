@@ -1,11 +1,23 @@
 //! Asks the processor for memory ahead of its use.
 //!
 //! An instance has some twenty small buffers. In a crowd none of them is in the cache, and a step would wait for each in
-//! turn.
+//! turn. So each stage of a step asks for those of the next.
+
+use std::cell::Cell;
 
 const LINE: usize = 64;
 /// Beyond this much of a buffer, the processor has long begun to fetch ahead by itself.
 const MOST_BYTES: usize = 16 << 10;
+
+/// Whether this thread has stepped another than `state` since it last stepped that. If not, fetching would only cost time.
+#[inline]
+pub(crate) fn is_cold<T>(state: &T) -> bool {
+    thread_local! {
+        static LAST: Cell<usize> = const { Cell::new(0) };
+    }
+    let address = std::ptr::from_ref(state).addr();
+    LAST.replace(address) != address
+}
 
 /// Starts to fetch `items`. It does nothing but on x86-64.
 #[inline(always)]

@@ -52,7 +52,6 @@ pub(crate) fn advance(
     players.par_iter_mut().for_each(|(entity, mut player)| {
         let dt = time.delta_secs_f64() * f64::from(player.speed);
         let Some(live) = player.live.as_mut() else { return };
-        live.instance.prefetch();
         // The `GlobalTransform` is still that of the last frame, and particles are born where the step finds the entity.
         if let Ok(transform) = transforms.compute_global_transform(entity) {
             live.place(&transform);

@@ -9,7 +9,7 @@ use crate::pose::Pose;
 use crate::rig::RigData;
 use crate::rig::attachment::Kind;
 use crate::rig::timeline::{Blended, BoneTimeline, Effect, Switched, Timeline};
-use crate::sampling::sampler::{Block, Sample};
+use crate::sampling::sampler::{Sample, Samples};
 use crate::simd::vectorize;
 use crate::{BoneProperty, Color};
 
@@ -152,16 +152,16 @@ fn apply(
     probed!(marks::spans(animation, time));
     let choice = pose.samplers.choose(id);
     let mut sampler = std::mem::take(pose.samplers.get(choice));
-    sampler.sample(animation, time, |first, block| {
+    sampler.sample(&animation.rhythms, &animation.keys, time, |first, samples| {
         // The timelines of bones come first.
         let bone_timelines = animation.bone_timelines.get(first..).unwrap_or_default();
         let locals = &mut *pose.bones.local;
-        for (timeline, number) in bone_timelines.iter().zip(block.numbers()) {
+        for (timeline, number) in bone_timelines.iter().zip(samples.numbers()) {
             write_bone(&mut locals[timeline.bone][timeline.property], timeline, number);
         }
-        if bone_timelines.len() < block.len() {
+        if bone_timelines.len() < samples.len() {
             let start = first + bone_timelines.len() - animation.bone_timelines.len();
-            others.write(pose, rig, &animation.timelines[start..], block, bone_timelines.len());
+            others.write(pose, rig, &animation.timelines[start..], samples, bone_timelines.len());
         }
     });
     *pose.samplers.get(choice) = sampler;
@@ -187,18 +187,18 @@ impl Others<'_> {
         Self { weight: Share::Reference(weight), switches: weight.alpha >= SWITCH_WEIGHT }
     }
 
-    /// Writes the timelines that `block` has from its place `first` on.
+    /// Writes the timelines that `samples` has from its place `first` on.
     #[inline(never)]
     fn write(
         &self,
         pose: &mut Pose,
         rig: &RigData,
         timelines: &[Timeline],
-        block: &Block,
+        samples: &Samples<'_>,
         first: usize,
     ) {
-        vectorize!(simd => for (timeline, index) in timelines.iter().zip(first..block.len()) {
-            let sample = block.get(index);
+        vectorize!(simd => for (timeline, index) in timelines.iter().zip(first..samples.len()) {
+            let sample = samples.get(index);
             let blended = match &timeline.effect {
                 Effect::Blend(blended) => blended,
                 Effect::Switch(switched) => {

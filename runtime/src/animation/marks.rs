@@ -35,9 +35,10 @@ pub(super) fn spans(animation: &Animation, time: f64) {
 fn span(keys: &[Key], range: &KeyRange, (has_numbers, follows_curves): (bool, bool), time: f64) {
     rule!("timeline.search");
     let [first, .., last] = keys else { return };
-    let Span { times, values, handles: [x1, y1, x2, y2], way, .. } = Span::find(keys, time, None);
+    let span @ Span { times, handles: [x1, y1, x2, y2], way, .. } = Span::find(keys, time);
     let is_inside = first.time < time && time < last.time;
-    let is_changing = is_inside && (!has_numbers || values[0] != values[1]);
+    let is_changing =
+        is_inside && (!has_numbers || keys[span.key()].value != keys[span.key() + 1].value);
     rule!("timeline.search");
     rule!("timeline.search", if time < first.time);
     rule!("timeline.search", if time > last.time);

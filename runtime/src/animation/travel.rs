@@ -101,7 +101,7 @@ fn distance(keys: &[Key], duration: f64, Stride { looping, time, seconds, .. }: 
     if duration <= 0.0 {
         return 0.0;
     }
-    let value = |time: f64| Span::find(keys, time, None).value(time);
+    let value = |time: f64| Span::find(keys, time).value(keys, time);
     let [(first_lap, from), (last_lap, to)] = [time, time + seconds].map(|time| {
         let lap = if looping { floor(time / duration) } else { 0.0 };
         (lap, value((time - lap * duration).max(0.0).min(duration)))

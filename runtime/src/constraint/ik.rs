@@ -296,11 +296,8 @@ impl Chain {
             stretch_chain(solver, [upper, lower], goal.factor(distance / span), goal.width);
         }
         solver.invalidate_children(lower);
-        solver
-            .bones
-            .children(upper)
-            .filter(|&child| child != lower)
-            .for_each(|child| solver.invalidate(child));
+        let others = solver.bones.lineage.children(upper).filter(|&child| child != lower);
+        others.for_each(|child| solver.invalidate(child));
     }
 }
 

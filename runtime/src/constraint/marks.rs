@@ -9,7 +9,8 @@ pub(super) fn constraint(solver: &Solver<'_>, constraint: &Constraint, settings:
     use Setting::{MixRotate, MixScale, MixShear, MixTranslate};
     let Constraint { bones, target, kind, .. } = constraint;
     let is_physics = matches!(kind, Rule::Physics(_));
-    let has_children = |&bone| solver.bones.children(bone).any(|child| !bones.contains(&child));
+    let has_children =
+        |&bone| solver.bones.lineage.children(bone).any(|child| !bones.contains(&child));
     rule!("constraint.order");
     rule!("constraint.values", degenerate if !settings.are_finite());
     match kind {

@@ -16,6 +16,7 @@ use crate::cache::prefetch;
 use crate::hooks::PROBED;
 use crate::pose::Pose;
 use crate::pose::solver::Solver;
+use crate::pose::workspace::Workspace;
 use crate::rig::RigData;
 use crate::rig::constraint::{Constraint, Rule, Settings};
 use crate::rig::schedule::Job;
@@ -71,18 +72,26 @@ struct Work<'a> {
 
 /// Works out the world matrices with the active constraints applied in order.
 pub(crate) fn solve(pose: &mut Pose, memory: &mut Memory, pins: &Pins, rig: &RigData, dt: f64) {
-    simd::dispatch(
-        #[inline(always)]
-        || solve_waves(pose, memory, pins, rig, dt),
-    );
+    Workspace::with(&rig.bones, |workspace| {
+        simd::dispatch(
+            #[inline(always)]
+            || solve_waves(pose, (memory, workspace), pins, rig, dt),
+        );
+    });
 }
 
 #[inline(always)]
-fn solve_waves(pose: &mut Pose, memory: &mut Memory, pins: &Pins, rig: &RigData, dt: f64) {
+fn solve_waves(
+    pose: &mut Pose,
+    (memory, workspace): (&mut Memory, &mut Workspace),
+    pins: &Pins,
+    rig: &RigData,
+    dt: f64,
+) {
     let Pose { outfit, placement, transform, bones, slots, settings, .. } = pose;
     let unit =
         [placement.scale_x, placement.scale_y].map(|scale| rig.constraints.reference_scale * scale);
-    let mut solver = Solver::new(rig, outfit, placement.matrix(), bones);
+    let mut solver = Solver::new(rig, outfit, placement.matrix(), bones, workspace);
     let (constraints, active, settings) =
         (&*rig.constraints.in_order, &*outfit.active_constraints, &**settings);
     // Pins are put back between any two constraints, so those cannot trade places.

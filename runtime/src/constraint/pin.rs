@@ -39,7 +39,7 @@ pub(super) fn hold(
 pub(crate) fn write_locals(pins: &Pins, pose: &mut Pose, rig: &RigData) {
     let Pose { bones, outfit, placement, transform, .. } = pose;
     for &(bone, point) in pins.iter().filter(|&&(bone, _)| outfit.active_bones[bone]) {
-        bones.solve(&rig.bones, &outfit.active_bones, placement.matrix());
+        bones.solve(&rig.bones, outfit, placement.matrix());
         let parent = rig.bones.parents[bone].map_or(placement.matrix(), |it| bones.world[it]);
         if let Some([x, y]) = within(&parent, transform, point) {
             (bones.local[bone].x, bones.local[bone].y) = (x, y);

@@ -105,7 +105,8 @@ impl Spline {
         let is_on = |chord: usize| {
             self.distances.get(chord).is_some_and(|&end| start(chord) <= distance && distance < end)
         };
-        let chord = if is_on(station.chord) { station.chord } else { self.chord_at(distance) };
+        let mut nearby = [0, 1, -1].into_iter().map(|step| station.chord.wrapping_add_signed(step));
+        let chord = nearby.find(|&chord| is_on(chord)).unwrap_or_else(|| self.chord_at(distance));
         let fraction = |first: usize, count: usize| {
             let length = self.distances[first + count - 1] - start(first);
             if length > 0.0 { (distance - start(first)) / length } else { 0.0 }

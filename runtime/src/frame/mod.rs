@@ -22,7 +22,7 @@ use crate::pose::Pose;
 use crate::pose::marks::Written;
 use crate::table::Table;
 use crate::text::Template;
-use crate::{Affine, DrawList, Error, Rig, constraint};
+use crate::{Affine, DrawList, Error, Rig, cache, constraint};
 
 /// All of an instance but its scripts.
 pub(crate) struct State {
@@ -86,7 +86,15 @@ impl State {
         self.unposed = Marks::default();
         let written = PROBED.then(|| Written::of(&self.pose, &self.rig.0));
         self.outbox.begin_step(&self.rig.0);
-        self.animate(engine, dt);
+        let is_cold = cache::is_cold(self);
+        if is_cold {
+            self.tracks.prefetch();
+            self.pose.prefetch_keyed();
+        }
+        self.animate(engine, dt, is_cold);
+        if is_cold {
+            self.draw_buffers.prefetch();
+        }
         self.travel.hold(&mut self.pose, &self.rig.0);
         self.feel_transform();
         self.solve(dt);
@@ -99,18 +107,32 @@ impl State {
     }
 
     /// Moves the state machine and the tracks on, and has them write the pose afresh.
-    fn animate(&mut self, engine: &mut dyn Engine, dt: f64) {
+    fn animate(&mut self, engine: &mut dyn Engine, dt: f64, is_cold: bool) {
         let Self {
-            rig: Rig(rig), machine, inputs, pose, particles, tracks, travel, outbox, ..
+            rig: Rig(rig),
+            machine,
+            inputs,
+            pose,
+            constraints,
+            particles,
+            tracks,
+            travel,
+            outbox,
+            ..
         } = self;
+        if machine.is_none() {
+            rule!("frame.order");
+            pose.reset(rig);
+        }
+        if is_cold {
+            cache::prefetch(&pose.bones.world);
+            constraints.prefetch();
+        }
         if let Some(mut run) = Run::new(rig, machine, inputs, pose, particles, outbox) {
             run.begin_step(engine, dt, travel);
             if !tracks.is_smooth() {
                 return;
             }
-        } else {
-            rule!("frame.order");
-            pose.reset(rig);
         }
         tracks.advance(rig, dt, travel, outbox);
         tracks.apply(pose, rig);
@@ -151,7 +173,7 @@ impl State {
         slider::apply_all(pose, rig);
         overrides.after_sliders(pose);
         if rig.constraints.in_order.is_empty() && overrides.pins.is_empty() {
-            pose.bones.solve(&rig.bones, &pose.outfit.active_bones, pose.placement.matrix());
+            pose.bones.solve(&rig.bones, &pose.outfit, pose.placement.matrix());
         } else {
             constraint::solve(pose, constraints, &overrides.pins, rig, dt);
         }

@@ -40,9 +40,5 @@ fn for_each(
     instances: &mut [Instance],
     step: impl Fn(&mut Instance) -> Result<(), Error> + Send + Sync,
 ) -> Result<(), Error> {
-    let steps = instances.par_iter_mut().map(|instance| {
-        instance.prefetch();
-        step(instance)
-    });
-    steps.reduce(|| Ok(()), Result::and)
+    instances.par_iter_mut().map(step).reduce(|| Ok(()), Result::and)
 }

@@ -101,18 +101,6 @@ impl<H: ScriptHost> Instance<H> {
         self.state.advance(&mut self.scripts, dt)
     }
 
-    /// Has the processor fetch the memory that the next step and draw list will need. It changes no result.
-    ///
-    /// Call it just before [`advance`](Self::advance) in a loop over hundreds of instances, which no cache holds. The
-    /// functions of `batch` do.
-    pub fn prefetch(&self) {
-        let State { tracks, pose, constraints, draw_buffers, .. } = &self.state;
-        tracks.prefetch();
-        pose.prefetch();
-        constraints.prefetch();
-        draw_buffers.prefetch();
-    }
-
     /// Poses the skeleton again without a step, to show a new skin or an override while a game is paused.
     ///
     /// Unlike `advance(0.0)`, it takes no transition, runs no script and fires nothing. This is ours, outside the spec.

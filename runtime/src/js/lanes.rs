@@ -13,22 +13,24 @@ pub(crate) const LANES: usize = 8;
 
 /// [`sin_cos`] of the first `count` angles. Each list must reach a multiple of [`LANES`].
 pub(crate) fn sin_cos_each(count: usize, angles: &[f64], sines: &mut [f64], cosines: &mut [f64]) {
-    let rows = angles.as_chunks().0.iter().zip(sines.as_chunks_mut().0);
-    let rows = rows.zip(cosines.as_chunks_mut().0).take(count.div_ceil(LANES));
-    vectorize!(simd => {
-        let mut left = count;
-        for ((angles, sines), cosines) in rows {
-            if left > LANES / 2 {
-                sin_cos_row::<_, f64x8<_>>(simd, left.min(LANES), angles, sines, cosines);
-            } else {
-                sin_cos_row::<_, f64x4<_>>(simd, left, angles, sines, cosines);
-            }
-            left = left.wrapping_sub(LANES);
+    let results = sines.as_chunks_mut().0.iter_mut().zip(cosines.as_chunks_mut().0);
+    vectorize!(simd => for ((count, angles), (sines, cosines)) in rows(count, angles).zip(results) {
+        if count > LANES / 2 {
+            sin_cos_row::<_, f64x8<_>>(simd, count, angles, sines, cosines);
+        } else {
+            sin_cos_row::<_, f64x4<_>>(simd, count, angles, sines, cosines);
         }
     });
 }
 
 type Row = [f64; LANES];
+
+/// The rows that hold the first `count` numbers, each with how many of those it has.
+#[inline(always)]
+fn rows(count: usize, numbers: &[f64]) -> impl Iterator<Item = (usize, &Row)> {
+    let counts = (0..count.div_ceil(LANES)).map(move |row| (count - row * LANES).min(LANES));
+    counts.zip(numbers.as_chunks().0)
+}
 
 #[inline(always)]
 fn sin_cos_row<S: Simd, V: Vector<S>>(
@@ -108,20 +110,12 @@ fn measure_one<const IS_ANGLE: bool>(x: f64, y: f64) -> f64 {
 /// Each list must reach a multiple of [`LANES`].
 #[inline(never)]
 fn measure_many<const IS_ANGLE: bool>(count: usize, [xs, ys]: [&[f64]; 2], results: &mut [f64]) {
-    vectorize!(simd => {
-        let rows = xs.as_chunks::<LANES>().0.iter().zip(ys.as_chunks::<LANES>().0);
-        let mut left = count;
-        for ((xs, ys), results) in rows.zip(results.as_chunks_mut().0) {
-            if left <= LANES / 2 {
-                let parts = [f64x4::load(simd, xs), f64x4::load(simd, ys)];
-                return measure_row::<_, _, IS_ANGLE>(left, parts, results);
-            }
-            let parts = [f64x8::load(simd, xs), f64x8::load(simd, ys)];
-            measure_row::<_, _, IS_ANGLE>(left.min(LANES), parts, results);
-            if left <= LANES {
-                return;
-            }
-            left -= LANES;
+    let others = ys.as_chunks::<LANES>().0.iter().zip(results.as_chunks_mut().0);
+    vectorize!(simd => for ((count, xs), (ys, results)) in rows(count, xs).zip(others) {
+        if count > LANES / 2 {
+            measure_row::<_, _, IS_ANGLE>(count, [f64x8::load(simd, xs), f64x8::load(simd, ys)], results);
+        } else {
+            measure_row::<_, _, IS_ANGLE>(count, [f64x4::load(simd, xs), f64x4::load(simd, ys)], results);
         }
     });
 }

@@ -2,11 +2,12 @@
 
 use std::ops::Mul;
 
-use fearless_simd::{Simd, SimdBase, f64x2, f64x8};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, f64x2, f64x8, mask64x8};
 
-use super::{TO_DEGREES, TO_RADIANS, between, wrap_degrees};
+use super::{TO_DEGREES, TO_RADIANS, between, narrow, narrow_row, widen, wrap_degrees};
 use crate::js;
-use crate::simd;
+use crate::simd::{Number, vectorize};
 
 /// A 2D affine transform. It maps `(u, v)` to `(a·u + b·v + x, c·u + d·v + y)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,11 +71,11 @@ impl Affine {
     /// [`Self::apply`] on four points, x and y in turn.
     #[inline(always)]
     pub(crate) fn apply_to_row<S: Simd>(&self, row: f64x8<S>) -> f64x8<S> {
-        // A coordinate is made of itself, of the other one of its point, and of a shift.
-        let own = f64x8::block_splat(f64x2::load_array(row.simd, [self.a, self.d]));
-        let other = f64x8::block_splat(f64x2::load_array(row.simd, [self.c, self.b])) * row;
-        let shift = f64x8::block_splat(f64x2::load_array(row.simd, self.origin()));
-        own * row + other.slide_within_blocks::<1>(other) + shift
+        let each = |pair| f64x8::block_splat(f64x2::load_array(row.simd, pair));
+        let (is_x, swapped) =
+            (mask64x8::from_bitmask(row.simd, 0x55), row.slide_within_blocks::<1>(row));
+        let (us, vs) = (f64x8::pick(is_x, row, swapped), f64x8::pick(is_x, swapped, row));
+        us * each(self.x_axis()) + vs * each([self.b, self.d]) + each(self.origin())
     }
 
     /// The opposite transform. A matrix that has none is treated as if its determinant were 1e-9.
@@ -96,30 +97,18 @@ impl Affine {
 
     /// Transforms vertices in place.
     pub(crate) fn apply_each(&self, vertices: &mut [[f32; 2]]) {
-        let (matrix, (groups, rest)) = (*self, vertices.as_chunks_mut());
-        simd::dispatch(
-            #[inline(always)]
-            move || {
-                for group in groups {
-                    matrix.apply_to_lanes::<4>(group);
-                }
-                for vertex in rest {
-                    matrix.apply_to_lanes(std::array::from_mut(vertex));
-                }
-            },
-        );
+        let (matrix, (rows, rest)) = (*self, vertices.as_chunks_mut());
+        vectorize!(simd => for row in rows {
+            matrix.apply_to_vertices(simd, row);
+        });
+        rest.iter_mut().for_each(|vertex| *vertex = narrow(self.apply(widen(*vertex))));
     }
 
-    /// [`Self::apply`] on each vertex, rounded to float32, in a form that compiles to vector instructions.
+    /// [`Self::apply`] on four vertices in place.
     #[inline(always)]
-    pub(crate) fn apply_to_lanes<const N: usize>(&self, vertices: &mut [[f32; 2]; N]) {
-        let (straight, crossed, shift) = ([self.a, self.d], [self.b, self.c], self.origin());
-        let given = *vertices;
-        let given = given.as_flattened();
-        for (lane, out) in vertices.as_flattened_mut().iter_mut().enumerate() {
-            let (own, other) = (f64::from(given[lane]), f64::from(given[lane ^ 1]));
-            *out = (straight[lane % 2] * own + crossed[lane % 2] * other + shift[lane % 2]) as f32;
-        }
+    pub(crate) fn apply_to_vertices<S: Simd>(&self, simd: S, vertices: &mut [[f32; 2]; 4]) {
+        let (first, second) = f32x8::from_slice(simd, vertices.as_flattened()).widen();
+        *vertices = narrow_row(self.apply_to_row(first.combine(second)));
     }
 
     /// The direction of the x axis, in degrees counter-clockwise.

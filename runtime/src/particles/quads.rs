@@ -108,14 +108,9 @@ impl Sprites {
     fn take_to_world(&self, birthplaces: &[Affine], vertices: &mut [[f32; 2]]) {
         let start = vertices.len() - 4 * self.count;
         let quads = vertices[start..].as_chunks_mut().0.iter_mut();
-        simd::dispatch(
-            #[inline(always)]
-            || {
-                for (quad, index) in quads.zip(simd::set_bits(!self.hidden)) {
-                    birthplaces[index].apply_to_lanes::<4>(quad);
-                }
-            },
-        );
+        simd::vectorize!(simd => for (quad, index) in quads.zip(simd::set_bits(!self.hidden)) {
+            birthplaces[index].apply_to_vertices(simd, quad);
+        });
     }
 
     #[inline(always)]

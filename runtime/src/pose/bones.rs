@@ -5,11 +5,11 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x2, f64x4, f64x8};
 
-use super::solver::Workspace;
-use crate::cache::prefetch;
-use crate::ids::{BoneId, Id};
+use super::workspace::Workspace;
+use crate::ids::BoneId;
 use crate::math::{Axes, Inherit};
 use crate::rig::RigData;
+use crate::rig::outfit::Outfit;
 use crate::rig::skeleton::Bones;
 use crate::save::state;
 use crate::simd::{self, vectorize};
@@ -25,15 +25,11 @@ pub(crate) struct BonePoses {
     pub inherit: Vec<Inherit>,
     /// An inactive bone keeps the last one it had.
     pub world: Vec<Affine>,
-    /// Kept from frame to frame, so that a bone that did not turn needs no trigonometry.
-    pub(super) axes: Vec<Axes>,
-    pub(super) workspace: Workspace,
 }
 
 state! {
     BonePoses, (rig) {
         saved: local[rig.bones.info.len()], inherit[rig.bones.info.len()], world[rig.bones.info.len()];
-        cached: axes = rig.bones.setup_axes.clone(), workspace = Workspace::default();
     }
 }
 
@@ -44,17 +40,7 @@ impl BonePoses {
             local: rig.bones.setup.clone(),
             inherit: rig.bones.setup_inherit.clone(),
             world: vec![Affine::IDENTITY; count],
-            axes: rig.bones.setup_axes.clone(),
-            workspace: Workspace::default(),
         }
-    }
-
-    pub fn prefetch(&self) {
-        prefetch(&self.local);
-        prefetch(&self.inherit);
-        prefetch(&self.axes);
-        prefetch(&self.world);
-        self.workspace.prefetch();
     }
 
     pub fn reset(&mut self, bones: &Bones) {
@@ -62,31 +48,49 @@ impl BonePoses {
         self.inherit.copy_from_slice(&bones.setup_inherit);
     }
 
-    /// Works out the world matrices of a rig without constraints.
-    pub fn solve(&mut self, bones: &Bones, active: &[bool], root: Affine) {
-        for block in blocks(self.local.len()) {
-            self.turn_axes(block.clone());
-            self.compose_each(bones, &root, block.map(BoneId::at).filter(|&bone| active[bone]));
+    /// Works out the world matrices as they are without constraints.
+    pub fn solve(&mut self, bones: &Bones, outfit: &Outfit, root: Affine) {
+        Workspace::with(bones, |Workspace { axes, .. }| {
+            self.solve_free(bones, outfit, &root, axes);
+            if !outfit.constrained_bones.is_empty() {
+                self.compose_each(bones, &root, axes, &outfit.constrained_bones);
+            }
+        });
+    }
+
+    /// Brings all axes to the angles of the local pose, and works out the world matrices that no constraint can change.
+    pub(super) fn solve_free(
+        &mut self,
+        bones: &Bones,
+        outfit: &Outfit,
+        root: &Affine,
+        axes: &mut [Axes],
+    ) {
+        let (count, mut rest) = (self.local.len(), &*outfit.free_bones);
+        for start in (0..count).step_by(BLOCK) {
+            let end = count.min(start + BLOCK);
+            let in_block = if end == count {
+                rest.len()
+            } else {
+                rest.partition_point(|bone| bone.index() < end)
+            };
+            self.turn_axes(axes, start..end);
+            self.compose_each(bones, root, axes, &rest[..in_block]);
+            rest = &rest[in_block..];
         }
     }
 
     /// Sets world matrices from the local pose, whose axes must have been turned. Parents must come first.
     #[inline]
-    pub(super) fn compose_each(
-        &mut self,
-        bones: &Bones,
-        root: &Affine,
-        each: impl Iterator<Item = BoneId>,
-    ) {
-        // Slices of one length let one bounds check serve them all.
-        let count = self.local.len();
-        let (local, axes, inherit) =
-            (&self.local[..count], &self.axes[..count], &self.inherit[..count]);
-        let (parents, world) = (&bones.parents[..count], &mut self.world[..count]);
+    fn compose_each(&mut self, bones: &Bones, root: &Affine, axes: &[Axes], each: &[BoneId]) {
         simd::dispatch(
             #[inline(always)]
             move || {
-                for bone in each {
+                // Slices of one length let one bounds check serve them all.
+                let count = self.local.len();
+                let (local, axes, inherit) = (&*self.local, &axes[..count], &self.inherit[..count]);
+                let (parents, world) = (&bones.parents[..count], &mut self.world[..count]);
+                for &bone in each {
                     world[bone] = compose(
                         world,
                         parents[bone],
@@ -99,14 +103,9 @@ impl BonePoses {
         );
     }
 
-    /// Brings every bone's axes to the angles of its local pose.
-    pub(super) fn turn_all_axes(&mut self) {
-        blocks(self.local.len()).for_each(|block| self.turn_axes(block));
-    }
-
     /// For each bone whose angles changed, this does what [`Axes::new`] does.
-    fn turn_axes(&mut self, block: Range<usize>) {
-        let (local, axes) = (&self.local[block.clone()], &mut self.axes[block]);
+    fn turn_axes(&self, axes: &mut [Axes], block: Range<usize>) {
+        let (local, axes) = (&self.local[block.clone()], &mut axes[block]);
         vectorize!(simd => {
             let mut turned = 0;
             for (local, axes) in local.iter().zip(&mut *axes).rev() {
@@ -177,8 +176,4 @@ pub(super) fn compose(
         Some(parent) => inherit.compose(&worlds[parent], local),
         None => *root * local,
     }
-}
-
-fn blocks(count: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..count).step_by(BLOCK).map(move |start| start..count.min(start + BLOCK))
 }

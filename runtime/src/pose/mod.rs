@@ -6,6 +6,7 @@ mod mesh;
 mod skin;
 pub(crate) mod slots;
 pub(crate) mod solver;
+pub(crate) mod workspace;
 
 use std::sync::Arc;
 
@@ -110,9 +111,11 @@ impl Pose {
         }
     }
 
-    pub fn prefetch(&self) {
+    /// Fetches what animations work on.
+    pub fn prefetch_keyed(&self) {
+        prefetch(&self.bones.local);
+        prefetch(&self.bones.inherit);
         self.samplers.prefetch();
-        self.bones.prefetch();
         self.slots.prefetch();
         prefetch(&self.settings);
     }

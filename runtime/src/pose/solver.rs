@@ -6,8 +6,10 @@
 //!
 //! Likewise, the local values that match a changed world matrix are worked out only if something reads them.
 
+use std::ops::Range;
+
 use super::bones::{BonePoses, compose};
-use crate::cache::prefetch;
+use super::workspace::Workspace;
 use crate::ids::BoneId;
 use crate::math::{Axes, Inherit};
 use crate::rig::RigData;
@@ -30,7 +32,7 @@ enum Source {
 
 /// Where one bone stands. These are read and reset all the time, so they are kept close together.
 #[derive(Clone, Copy, Debug)]
-struct Status {
+pub(super) struct Status {
     /// A stale bone's active descendants are all stale too.
     is_stale: bool,
     source: Source,
@@ -38,28 +40,13 @@ struct Status {
 
 /// What constraints have made of one bone.
 #[derive(Clone, Debug)]
-struct Node {
+pub(super) struct Node {
     applied: Transform,
     /// The last that were worked out for `applied`.
     axes: Axes,
     /// The parent's world matrix and the bone's own, as they were at its last [sync](Solver::sync).
     edit_parent: Affine,
     edit_world: Affine,
-}
-
-/// What the solver keeps besides the pose. It means nothing between frames.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Workspace {
-    statuses: Vec<Status>,
-    nodes: Vec<Node>,
-    stack: Vec<BoneId>,
-}
-
-impl Workspace {
-    pub fn prefetch(&self) {
-        prefetch(&self.statuses);
-        prefetch(&self.nodes);
-    }
 }
 
 /// Its slices go by bone. They have one length, so that one bounds check serves them all.
@@ -85,26 +72,15 @@ impl<'a> Solver<'a> {
         outfit: &'a Outfit,
         root: Affine,
         poses: &'a mut BonePoses,
+        Workspace { axes, statuses, nodes, stack, .. }: &'a mut Workspace,
     ) -> Self {
-        poses.turn_all_axes();
-        poses.compose_each(&rig.bones, &root, outfit.free_bones.iter().copied());
-        let BonePoses {
-            local,
-            axes,
-            inherit,
-            world,
-            workspace: Workspace { statuses, nodes, stack },
-            ..
-        } = poses;
-        if nodes.is_empty() {
-            nodes.extend(local.iter().zip(&*axes).map(|(&applied, &axes)| Node {
-                applied,
-                axes,
-                edit_parent: Affine::IDENTITY,
-                edit_world: Affine::IDENTITY,
-            }));
-        }
+        poses.solve_free(&rig.bones, outfit, &root, axes);
+        let BonePoses { local, inherit, world } = poses;
         let count = local.len();
+        if nodes.len() < count {
+            let (edit_parent, edit_world) = (Affine::IDENTITY, Affine::IDENTITY);
+            nodes.resize(count, Node { applied: local[0], axes: axes[0], edit_parent, edit_world });
+        }
         statuses.clear();
         statuses.resize(count, Status { is_stale: false, source: Source::Pose });
         let statuses = &mut statuses[..count];
@@ -310,33 +286,25 @@ impl<'a> Solver<'a> {
 
     #[inline(always)]
     pub fn invalidate_children(&mut self, bone: BoneId) {
-        for child in self.bones.children(bone) {
-            self.invalidate(child);
-        }
+        self.invalidate_each(self.bones.lineage.below(bone));
     }
 
     /// Has a bone and its descendants computed again from their local values.
     #[inline(always)]
     pub fn invalidate(&mut self, bone: BoneId) {
-        if !self.statuses[bone].is_stale {
-            self.invalidate_tree(bone);
-        }
+        self.invalidate_each(self.bones.lineage.span(bone));
     }
 
-    #[inline(never)]
-    fn invalidate_tree(&mut self, top: BoneId) {
-        let mut next = Some(top);
-        while let Some(bone) = next {
-            let (info, status) = (&self.bones.info[bone], &mut self.statuses[bone]);
-            let is_new = self.outfit.active_bones[bone] && !status.is_stale;
+    #[inline(always)]
+    fn invalidate_each(&mut self, numbers: Range<u32>) {
+        self.bones.lineage.walk(numbers, |bone| {
+            let status = &mut self.statuses[bone];
+            let is_new = !status.is_stale && self.outfit.active_bones[bone];
             about!(bones: [bone]);
             rule!("constraint.order", if is_new && status.source != Source::Pose);
             status.is_stale |= is_new;
-            if let Some(sibling) = info.next_sibling.filter(|_| bone != top) {
-                self.stack.push(sibling);
-            }
-            next = info.first_child.filter(|_| is_new).or_else(|| self.stack.pop());
-        }
+            is_new
+        });
     }
 
     /// Computes a stale bone, after its stale ancestors.

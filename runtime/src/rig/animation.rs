@@ -6,6 +6,7 @@ use foldhash::HashSet;
 
 use super::names::{Ids, Numbering};
 use super::read::Result;
+use super::rhythm::Rhythms;
 use super::skeleton::SlotInfo;
 use super::skin::EntryTable;
 use super::sound::{AudioReader, Cue, EventType, Tag};
@@ -28,6 +29,7 @@ pub(crate) struct Animation {
     /// The keys of each bone timeline, then of each other one.
     pub ranges: Vec<KeyRange>,
     pub keys: Vec<Key>,
+    pub rhythms: Rhythms,
     /// What the timelines key, sorted.
     pub properties: Vec<u32>,
     /// A bit for each of the rig's first properties, which are all that a character has: whether it is among them.
@@ -92,6 +94,7 @@ impl<'a> AnimationReader<'a, '_> {
             timelines: Vec::new(),
             ranges: Vec::new(),
             keys: Vec::new(),
+            rhythms: Rhythms::default(),
             properties: Vec::new(),
             first_properties: [0; _],
             unkeyed_inherits: Vec::new(),
@@ -103,6 +106,7 @@ impl<'a> AnimationReader<'a, '_> {
         };
         marks.keep(|| self.timelines(node.get("timelines"), &mut animation))?;
         animation.marks = marks;
+        animation.rhythms = Rhythms::new(&animation.ranges, &animation.keys);
 
         let mut later = HashSet::default();
         for timeline in animation.bone_timelines.iter_mut().rev() {

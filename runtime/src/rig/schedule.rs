@@ -9,6 +9,7 @@ use foldhash::HashMap;
 
 use super::attachment::Kind;
 use super::constraint::{Constraint, Constraints, Rule};
+use super::lineage::Lineage;
 use super::skeleton::Bones;
 use super::skin::{Entries, Wardrobe};
 use crate::ids::{BoneId, EntryId, SlotId};
@@ -87,7 +88,7 @@ fn tasks((constraint, index): (&Constraint, u32)) -> impl Iterator<Item = Task> 
 }
 
 /// Appends the tasks, each in the first wave after all that it depends on.
-fn sort(tasks: &[Task], constraints: &[Constraint], tree: &Tree, sorted: &mut Vec<Task>) {
+fn sort(tasks: &[Task], constraints: &[Constraint], tree: &Tree<'_>, sorted: &mut Vec<Task>) {
     let mut ranked = Vec::<(usize, Task, Reach<'_>)>::with_capacity(tasks.len());
     for &task in tasks {
         let constraint = &constraints[task.constraint as usize];
@@ -110,10 +111,9 @@ fn sort(tasks: &[Task], constraints: &[Constraint], tree: &Tree, sorted: &mut Ve
     }
 }
 
-/// The bones, numbered so that each has its descendants right after it.
-struct Tree {
-    /// By bone, the numbers of it and its descendants.
-    spans: Vec<Range<u32>>,
+/// Where constraints act among the bones, by the numbers of their [`Lineage`].
+struct Tree<'a> {
+    lineage: &'a Lineage,
     /// For each slot that a path constraint follows, the numbers of the bones that weigh on any of its paths, sorted.
     movers: HashMap<SlotId, Vec<u32>>,
 }
@@ -133,27 +133,13 @@ impl Reach<'_> {
     }
 }
 
-impl Tree {
+impl<'a> Tree<'a> {
     fn new(
-        bones: &Bones,
+        Bones { lineage, .. }: &'a Bones,
         constraints: &[Constraint],
         wardrobe: &Wardrobe,
         entries: &Entries,
     ) -> Self {
-        let mut sizes = vec![1; bones.parents.len()];
-        for (bone, parent) in bones.parents.iter().enumerate().rev() {
-            if let &Some(parent) = parent {
-                sizes[parent] += sizes[bone];
-            }
-        }
-        // Until all are numbered, a span ends after the descendants that have their numbers.
-        let (mut spans, mut end) = (Vec::<Range<u32>>::with_capacity(sizes.len()), 0);
-        for (parent, size) in bones.parents.iter().zip(sizes) {
-            let next = parent.map_or(&mut end, |parent| &mut spans[parent].end);
-            let start = std::mem::replace(next, *next + size);
-            spans.push(start..start + 1);
-        }
-
         let mut by_entry = HashMap::<EntryId, Vec<&[BoneId]>>::default();
         for &(entry, attachment) in wardrobe.skins.iter().flat_map(|skin| &skin.attachments) {
             if let Kind::Path { knots, .. } = &wardrobe.attachments[attachment].kind {
@@ -167,27 +153,27 @@ impl Tree {
                 let paths =
                     entries.of_slot(rule.slot).filter_map(|entry| by_entry.get(&entry)).flatten();
                 let mut numbers =
-                    Vec::from_iter(paths.copied().flatten().map(|&bone| spans[bone].start));
+                    Vec::from_iter(paths.copied().flatten().map(|&bone| lineage.span(bone).start));
                 numbers.sort_unstable();
                 numbers
             });
         }
-        Self { spans, movers }
+        Self { lineage, movers }
     }
 
     fn reach(&self, task: Task, constraint: &Constraint) -> Reach<'_> {
         if task.job == Job::Follow {
-            let changed = self.spans[constraint.bones[task.link as usize]].clone();
+            let changed = self.lineage.span(constraint.bones[task.link as usize]);
             return Reach { changed, target: None, movers: &[] };
         }
         // A route changes no bone, but so its bones come after it.
-        let spans = constraint.bones.iter().map(|&bone| self.spans[bone].clone());
+        let spans = constraint.bones.iter().map(|&bone| self.lineage.span(bone));
         let changed =
             spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
         let movers = match &constraint.kind {
             Rule::Path(rule) => &*self.movers[&rule.slot],
             _ => &[],
         };
-        Reach { changed, target: Some(self.spans[constraint.target].start), movers }
+        Reach { changed, target: Some(self.lineage.span(constraint.target).start), movers }
     }
 }

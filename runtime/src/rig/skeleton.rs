@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::lineage::Lineage;
 use super::names::{Directory, Ids};
 use super::read::Result;
 use super::skin::EntryTable;
@@ -27,8 +28,6 @@ pub struct BoneInfo {
     pub(crate) canonical: BoneId,
     /// It names a parent that is not among the bones before it, and so is a root.
     pub(crate) is_orphan: bool,
-    pub(crate) first_child: Option<BoneId>,
-    pub(crate) next_sibling: Option<BoneId>,
 }
 
 /// What a rig knows about a slot.
@@ -104,6 +103,7 @@ pub(crate) struct Bones {
     pub info: Vec<BoneInfo>,
     /// Each bone's parent again, packed tightly for the solver.
     pub parents: Vec<Option<BoneId>>,
+    pub lineage: Lineage,
     pub setup: Vec<Transform>,
     pub setup_inherit: Vec<Inherit>,
     pub setup_axes: Vec<Axes>,
@@ -120,15 +120,12 @@ impl Bones {
             let parent_id = node.get("parent").nonempty_text()?;
             let parent: Option<BoneId> = parent_id.and_then(|id| ids.0.get(id).copied());
             rule!("bone.parent", degenerate if parent_id.is_some() && parent.is_none());
-            let next_sibling = parent.and_then(|parent| info[parent].first_child.replace(bone));
             info.push(BoneInfo {
                 name: node.get("name").shared_text()?,
                 parent: parent.map(|parent| key.bone(parent)),
                 length: node.get("length").number()?,
                 canonical: bone,
                 is_orphan: parent_id.is_some() && parent.is_none(),
-                first_child: None,
-                next_sibling,
             });
             setup.push(read_transform(node)?);
             setup_inherit.push(read_inherit(node.get("inherit"))?);
@@ -140,13 +137,10 @@ impl Bones {
             }
         }
         let directory = Directory::ids_first(&ids, info.iter().map(|bone| &*bone.name));
-        let parents = info.iter().map(|bone| Some(bone.parent?.id)).collect();
+        let parents = Vec::from_iter(info.iter().map(|bone| Some(bone.parent?.id)));
+        let lineage = Lineage::new(&parents);
         let setup_axes = setup.iter().map(|local| Axes::new(local.angles())).collect();
-        Ok((Self { info, parents, setup, setup_inherit, setup_axes, directory }, ids))
-    }
-
-    pub fn children(&self, bone: BoneId) -> impl Iterator<Item = BoneId> {
-        std::iter::successors(self.info[bone].first_child, |&child| self.info[child].next_sibling)
+        Ok((Self { info, parents, lineage, setup, setup_inherit, setup_axes, directory }, ids))
     }
 
     /// The world matrices of the setup pose, before placement and constraints.

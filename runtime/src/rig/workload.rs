@@ -36,7 +36,7 @@ pub(super) fn of(rig: &RigData) -> usize {
 fn invalidated_bones(rig: &RigData) -> usize {
     let bones = &rig.bones;
     let mut is_stale = vec![false; bones.info.len()];
-    let (mut marked, mut stack, mut visits) = (Vec::new(), Vec::new(), 0);
+    let (mut marked, mut visits) = (Vec::new(), 0);
     for constraint in &rig.constraints.in_order {
         if matches!(constraint.kind, Rule::Path(_)) {
             // Its path can be weighted to any bone.
@@ -50,14 +50,12 @@ fn invalidated_bones(rig: &RigData) -> usize {
                     next = bones.parents[bone];
                 }
             }
-            stack.extend(bones.children(moved));
-            while let Some(bone) = stack.pop() {
+            bones.lineage.walk(bones.lineage.below(moved), |bone| {
                 visits += 1;
-                if !std::mem::replace(&mut is_stale[bone], true) {
-                    marked.push(bone);
-                    stack.extend(bones.children(bone));
-                }
-            }
+                let is_new = !std::mem::replace(&mut is_stale[bone], true);
+                marked.extend(is_new.then_some(bone));
+                is_new
+            });
             if visits > rig.limits.frame_work {
                 return visits;
             }

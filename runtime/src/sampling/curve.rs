@@ -1,6 +1,6 @@
 //! Cubic Bézier easing: the plain bisection that defines it, and a solver for many keys at once.
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut, Range};
 
 use fearless_simd::{Simd, SimdBase, f64x4, f64x8};
 
@@ -41,59 +41,92 @@ fn bezier<T: Number>(first: T, second: T, s: T) -> T {
     rest * 3.0 * rest * s * first + rest * 3.0 * s * s * second + s * s * s
 }
 
-/// The arguments of up to [`Batch::LANES`] calls of [`ease`], to be solved side by side.
+/// How many curves are solved together.
+pub(crate) const LANES: usize = 64;
+
+/// A number for each lane.
 #[derive(Clone, Debug)]
 #[repr(align(64))]
-pub(crate) struct Batch {
-    pub x1: [f64; Self::LANES],
-    pub y1: [f64; Self::LANES],
-    pub x2: [f64; Self::LANES],
-    pub y2: [f64; Self::LANES],
-    pub t: [f64; Self::LANES],
+pub(crate) struct Column(pub [f64; LANES]);
+
+impl Column {
+    pub const ZEROS: Self = Self([0.0; LANES]);
 }
 
-impl Batch {
-    pub(crate) const LANES: usize = 64;
+impl Deref for Column {
+    type Target = [f64; LANES];
 
-    pub(crate) const fn new() -> Self {
-        let zeros = [0.0; Self::LANES];
-        Self { x1: zeros, y1: zeros, x2: zeros, y2: zeros, t: zeros }
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Column {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+/// The handles of up to [`LANES`] curves, to be solved side by side.
+#[derive(Clone, Debug)]
+pub(crate) struct Curves {
+    pub x1: Column,
+    pub y1: Column,
+    pub x2: Column,
+    pub y2: Column,
+}
+
+impl Curves {
+    pub const fn new() -> Self {
+        Self { x1: Column::ZEROS, y1: Column::ZEROS, x2: Column::ZEROS, y2: Column::ZEROS }
     }
 
-    /// Replaces `t[..count]` with what [`ease`] gives, to the bit. The rest of `t` is left unspecified.
-    pub(crate) fn solve(&mut self, count: usize) {
+    #[inline(always)]
+    pub fn handles(&self, lane: usize) -> [f64; 4] {
+        [self.x1[lane], self.y1[lane], self.x2[lane], self.y2[lane]]
+    }
+
+    #[inline(always)]
+    pub fn set_handles(&mut self, lane: usize, handles: [f64; 4]) {
+        [self.x1[lane], self.y1[lane], self.x2[lane], self.y2[lane]] = handles;
+    }
+
+    /// Replaces `t[..count]` with what [`ease`] gives, to the bit.
+    #[inline]
+    pub fn solve(&self, count: usize, t: &mut Column) {
         let unsure = match count {
             0 => return,
             _ if PROBED => u64::MAX,
-            _ => vectorize!(simd => self.solve_on(simd, count)),
+            _ => vectorize!(simd => self.solve_on(simd, count, t)),
         };
-        for lane in set_bits(unsure & u64::MAX >> (Self::LANES - count)) {
-            let handles = [self.x1[lane], self.y1[lane], self.x2[lane], self.y2[lane]];
-            self.t[lane] = ease(handles, self.t[lane]);
+        for lane in set_bits(unsure & u64::MAX >> (LANES - count)) {
+            t[lane] = ease(self.handles(lane), t[lane]);
         }
     }
 
     /// Leaves the lanes as they are that it is not sure of, and gives a bit for each.
     #[inline(always)]
-    fn solve_on<S: Simd>(&mut self, simd: S, count: usize) -> u64 {
+    fn solve_on<S: Simd>(&self, simd: S, count: usize, t: &mut Column) -> u64 {
         if S::f64s::LEN == 8 {
-            self.solve_in::<S, f64x8<S>>(simd, count)
+            self.solve_in::<S, f64x8<S>>(simd, count, t)
         } else {
-            self.solve_in::<S, f64x4<S>>(simd, count)
+            self.solve_in::<S, f64x4<S>>(simd, count, t)
         }
     }
 
     #[inline(always)]
-    fn solve_in<S: Simd, V: Vector<S>>(&mut self, simd: S, count: usize) -> u64 {
+    fn solve_in<S: Simd, V: Vector<S>>(&self, simd: S, count: usize, t: &mut Column) -> u64 {
         let (mut start, mut unsure) = (0, 0);
         while start < count {
             // As many vectors go side by side as the registers hold.
             let (vectors, lanes) = ((count - start).div_ceil(V::LANES).min(4), start..count);
             unsure |= match vectors {
-                1 => self.search::<S, V, 1>(simd, lanes),
-                2 => self.search::<S, V, 2>(simd, lanes),
-                3 => self.search::<S, V, 3>(simd, lanes),
-                _ => self.search::<S, V, 4>(simd, lanes),
+                1 => self.search::<S, V, 1>(simd, lanes, t),
+                2 => self.search::<S, V, 2>(simd, lanes, t),
+                3 => self.search::<S, V, 3>(simd, lanes, t),
+                _ => self.search::<S, V, 4>(simd, lanes, t),
             };
             start += vectors * V::LANES;
         }
@@ -103,32 +136,31 @@ impl Batch {
     /// Solves the first `N` vectors of `lanes`.
     #[inline(always)]
     fn search<S: Simd, V: Vector<S>, const N: usize>(
-        &mut self,
+        &self,
         simd: S,
         lanes: Range<usize>,
+        t: &mut Column,
     ) -> u64 {
         let start = lanes.start;
-        assert!(start + N * V::LANES <= Self::LANES);
-        let mut keys = [[V::load(simd, &self.t); 3]; N];
+        assert!(start + N * V::LANES <= LANES);
+        let mut in_use = [first_lanes::<S, V>(simd, V::LANES); N];
+        in_use[N - 1] = first_lanes::<S, V>(simd, lanes.len() - (N - 1) * V::LANES);
+        let mut keys = [[V::load(simd, &**t); 3]; N];
         for (vector, key) in keys.iter_mut().enumerate() {
             let at = start + vector * V::LANES;
             // A lane that is not in use gets a search that ends at once.
-            let t = V::load(simd, &self.t[at..]);
-            let t = V::pick(
-                first_lanes::<S, V>(simd, lanes.end - at.min(lanes.end)),
-                t,
-                t.constant(0.0),
-            );
+            let t = V::load(simd, &t[at..]);
+            let t = V::pick(in_use[vector], t, t.constant(0.0));
             *key = [V::load(simd, &self.x1[at..]), V::load(simd, &self.x2[at..]), t];
         }
         let (ends, mut sure) = (replay::ends(keys), 0);
         for (vector, &(s, is_sure)) in ends.iter().enumerate() {
             let at = start + vector * V::LANES;
             let eased = bezier(V::load(simd, &self.y1[at..]), V::load(simd, &self.y2[at..]), s);
-            V::pick(is_sure, eased, V::load(simd, &self.t[at..])).store(&mut self.t[at..]);
+            V::pick(is_sure & in_use[vector], eased, V::load(simd, &t[at..])).store(&mut t[at..]);
             sure |= V::bits(is_sure) << at;
         }
-        !sure & (u64::MAX >> (Self::LANES - N * V::LANES)) << start
+        !sure & (u64::MAX >> (LANES - N * V::LANES)) << start
     }
 }
 
@@ -137,26 +169,27 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::{Batch, TOLERANCE, bezier, ease};
+    use super::{Column, Curves, LANES, TOLERANCE, bezier, ease};
     use crate::simd::{InstructionSet, vectorize};
 
-    fn batch_of(keys: &[([f64; 4], f64)]) -> Batch {
-        let mut batch = Batch::new();
-        for (lane, &([x1, y1, x2, y2], t)) in keys.iter().enumerate() {
-            (batch.x1[lane], batch.y1[lane], batch.x2[lane], batch.y2[lane]) = (x1, y1, x2, y2);
-            batch.t[lane] = t;
+    fn batch_of(keys: &[([f64; 4], f64)]) -> (Curves, Column) {
+        let (mut curves, mut column) = (Curves::new(), Column([0.3; LANES]));
+        for (lane, &(handles, t)) in keys.iter().enumerate() {
+            curves.set_handles(lane, handles);
+            column[lane] = t;
         }
-        batch
+        (curves, column)
     }
 
     fn assert_every_path_agrees(keys: &[([f64; 4], f64)]) {
         let bits = |x: f64| if x.is_nan() { None } else { Some(x.to_bits()) };
         for set in InstructionSet::supported() {
             set.force();
-            for keys in keys.chunks(Batch::LANES) {
-                let mut batch = batch_of(keys);
-                batch.solve(keys.len());
-                for (&(handles, t), &eased) in keys.iter().zip(&batch.t) {
+            for keys in keys.chunks(LANES) {
+                let (curves, mut column) = batch_of(keys);
+                curves.solve(keys.len(), &mut column);
+                assert!(column[keys.len()..].iter().all(|&t| t == 0.3));
+                for (&(handles, t), &eased) in keys.iter().zip(&*column) {
                     assert_eq!(
                         bits(eased),
                         bits(ease(handles, t)),
@@ -216,8 +249,9 @@ mod tests {
             (0.0..=1.0).contains(&x1) && (0.0..=1.0).contains(&x2) && (0.01..0.99).contains(&t)
         };
         let keys = Vec::from_iter(grid().filter(is_ordinary));
-        let unsure = keys.chunks_exact(Batch::LANES).map(|keys| {
-            vectorize!(simd => batch_of(keys).solve_on(simd, keys.len())).count_ones() as usize
+        let unsure = keys.chunks_exact(LANES).map(|keys| {
+            let (curves, mut t) = batch_of(keys);
+            vectorize!(simd => curves.solve_on(simd, keys.len(), &mut t)).count_ones() as usize
         });
         assert!(keys.len() > 5_000 && unsure.sum::<usize>() < keys.len() / 200);
     }

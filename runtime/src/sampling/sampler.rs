@@ -2,17 +2,15 @@
 
 use std::hint::select_unpredictable;
 
-use super::curve::Batch;
+use super::curve::{Column, Curves, LANES};
 use super::span::{Span, Way};
 use crate::cache::prefetch;
 use crate::ids::AnimationId;
-use crate::js;
-use crate::math::lerp;
-use crate::rig::animation::Animation;
+use crate::rig::rhythm::{Ramp, Rhythms, Section, Strand};
 use crate::rig::timeline::{Key, KeyRange};
 use crate::simd::{self, set_bits};
 
-const LANES: usize = Batch::LANES;
+const _: () = assert!(LANES == Section::MOST_RHYTHMS);
 /// Loops over lanes go this many at a time, which leaves them no scalar tail.
 const GROUP: usize = 8;
 
@@ -39,40 +37,46 @@ impl Sample {
 /// otherwise take each other's spans away in every frame.
 #[derive(Clone, Debug)]
 pub(crate) struct Samplers {
-    /// By animation, with the last frame that used them.
-    pairs: Vec<([Sampler; 2], u32)>,
-    frame: u32,
+    /// By animation.
+    pairs: Vec<[Sampler; 2]>,
+    /// The choices of this frame.
+    chosen: Vec<Choice>,
 }
 
 impl Samplers {
     pub fn new(animations: usize) -> Self {
-        Self { pairs: vec![Default::default(); animations], frame: 1 }
+        Self { pairs: vec![Default::default(); animations], chosen: Vec::new() }
     }
 
     /// Those of the last frame.
     pub fn prefetch(&self) {
-        let used = self.pairs.iter().filter(|(_, frame)| *frame == self.frame);
-        used.for_each(|([first, _], _)| prefetch(&first.blocks));
+        for choice in &self.chosen {
+            let sampler = &self.pairs[choice.animation][usize::from(choice.is_second)];
+            sampler.blocks.iter().for_each(Block::prefetch);
+        }
     }
 
     pub fn begin_frame(&mut self) {
-        self.frame = self.frame.wrapping_add(1);
+        for choice in self.chosen.drain(..) {
+            self.pairs[choice.animation][0].is_chosen = false;
+        }
     }
 
     /// Which sampler the animation is to use next.
     #[inline]
     pub fn choose(&mut self, animation: AnimationId) -> Choice {
-        let last_frame = std::mem::replace(&mut self.pairs[animation].1, self.frame);
-        Choice { animation, is_second: last_frame == self.frame }
+        let is_second = std::mem::replace(&mut self.pairs[animation][0].is_chosen, true);
+        self.chosen.push(Choice { animation, is_second });
+        Choice { animation, is_second }
     }
 
     #[inline]
     pub fn get(&mut self, Choice { animation, is_second }: Choice) -> &mut Sampler {
-        &mut self.pairs[animation].0[usize::from(is_second)]
+        &mut self.pairs[animation][usize::from(is_second)]
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Choice {
     animation: AnimationId,
     is_second: bool,
@@ -80,100 +84,124 @@ pub(crate) struct Choice {
 
 /// Cursors into the keys of one animation.
 ///
-/// It keeps each timeline's [`Span`] for as long as the time stays inside it. Most frames therefore search nothing, and
-/// work down a few columns of numbers with vector instructions. What it holds never changes a result.
+/// It keeps the [`Span`] of each [rhythm](crate::rig::rhythm) for as long as the time stays inside it. Most frames
+/// therefore search nothing, and work down a few columns of numbers with vector instructions. What it holds never changes a
+/// result.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sampler {
+    /// By section.
     blocks: Vec<Block>,
+    is_chosen: bool,
 }
 
 impl Sampler {
-    /// Samples [`Animation::ranges`] in order, and hands them to `visit` in blocks, each with the index of its first.
+    /// Samples the timelines in order, and hands them to `visit` in sections, each with the index of its first.
     #[inline]
     pub fn sample(
         &mut self,
-        animation: &Animation,
+        Rhythms { sections, strands, ramps }: &Rhythms,
+        keys: &[Key],
         time: f64,
-        mut visit: impl FnMut(usize, &Block),
+        mut visit: impl FnMut(usize, &Samples<'_>),
     ) {
-        let chunks = animation.ranges.chunks(LANES);
         if self.blocks.is_empty() {
-            self.blocks = chunks.clone().map(|ranges| Block::new(ranges.len())).collect();
+            self.blocks = sections.iter().map(|it| Block::new(it.rhythms.len())).collect();
         }
-        for (index, (block, ranges)) in self.blocks.iter_mut().zip(chunks).enumerate() {
-            block.sample(ranges, &animation.keys, time);
-            visit(index * LANES, block);
+        let t = &mut Column::ZEROS.clone();
+        for (block, Section { timelines, rhythms }) in self.blocks.iter_mut().zip(sections) {
+            block.sample(rhythms, keys, time, t);
+            visit(
+                timelines.start,
+                &Samples { block, t, strands: &strands[timelines.clone()], ramps },
+            );
         }
     }
 }
 
-/// The spans of as many timelines as have their curves solved together.
-///
-/// Each timeline has a lane. Those on a Bézier curve have the first lanes, so nothing has to be gathered for the solver.
-#[derive(Clone, Debug)]
-pub(crate) struct Block {
-    curves: Batch,
-    starts: [f64; LANES],
-    ends: [f64; LANES],
-    froms: [f64; LANES],
-    tos: [f64; LANES],
-    /// How far the time is through each span, before any curve, and the number that this leads to.
-    fractions: [f64; LANES],
-    numbers: [f64; LANES],
-    keys: [u32; LANES],
-    ways: [Way; LANES],
-    /// The timeline in each lane, and the lane of each timeline.
-    timelines: [u8; LANES],
-    lanes: [u8; LANES],
-    len: usize,
-    curved: usize,
-    /// Whether the spans say nothing about another time: before the first sample, and among unsorted keys.
-    must_search: bool,
+/// Where the timelines of one section stand.
+pub(crate) struct Samples<'a> {
+    block: &'a Block,
+    /// By lane, the eased way through its span.
+    t: &'a Column,
+    strands: &'a [Strand],
+    ramps: &'a [Ramp],
 }
 
-impl Block {
-    fn new(len: usize) -> Self {
-        let (zeros, in_order) = ([0.0; LANES], std::array::from_fn(|lane| lane as u8));
-        Self {
-            curves: Batch::new(),
-            starts: [f64::NEG_INFINITY; LANES],
-            ends: [f64::INFINITY; LANES],
-            froms: zeros,
-            tos: zeros,
-            fractions: zeros,
-            numbers: zeros,
-            keys: [0; LANES],
-            ways: [Way::Hold; LANES],
-            timelines: in_order,
-            lanes: in_order,
-            len,
-            curved: 0,
-            must_search: true,
-        }
-    }
-
+impl Samples<'_> {
     pub fn len(&self) -> usize {
-        self.len
+        self.strands.len()
     }
 
     /// The number of each timeline, in order.
     #[inline]
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
-        self.lanes[..self.len].iter().map(|&lane| self.numbers[usize::from(lane) % LANES])
+        self.strands.iter().map(|strand| self.of(strand).number)
     }
 
     #[inline]
     pub fn get(&self, timeline: usize) -> Sample {
-        let lane = usize::from(self.lanes[timeline]);
-        let t = match self.ways[lane] {
-            Way::Hold => None,
-            Way::Linear => Some(self.fractions[lane]),
-            Way::Bezier => Some(self.curves.t[lane]),
-        };
-        Sample { key: self.keys[lane] as usize, t, number: self.numbers[lane] }
+        self.of(&self.strands[timeline])
     }
 
-    fn sample(&mut self, ranges: &[KeyRange], keys: &[Key], time: f64) {
+    #[inline(always)]
+    fn of(&self, strand: &Strand) -> Sample {
+        let lane = usize::from(self.block.lanes[usize::from(strand.rhythm) % LANES]) % LANES;
+        let (passed, t) = (self.block.passed[lane] as usize, self.t[lane]);
+        Sample {
+            key: passed.saturating_sub(1),
+            t: (self.block.ways[lane] != Way::Hold).then_some(t),
+            number: self.ramps[strand.ramps as usize + passed].at(t),
+        }
+    }
+}
+
+/// The spans of as many rhythms as have their curves solved together.
+///
+/// Each rhythm has a lane. Those on a Bézier curve have the first lanes, so nothing has to be gathered for the solver.
+#[derive(Clone, Debug)]
+#[repr(C)]
+struct Block {
+    len: usize,
+    curved: usize,
+    /// Whether the spans say nothing about another time: before the first sample, and among unsorted keys.
+    must_search: bool,
+    ways: [Way; LANES],
+    /// The rhythm in each lane, and the lane of each rhythm.
+    rhythms: [u8; LANES],
+    lanes: [u8; LANES],
+    passed: [u32; LANES],
+    starts: Column,
+    ends: Column,
+    curves: Curves,
+}
+
+impl Block {
+    fn new(len: usize) -> Self {
+        let in_order = std::array::from_fn(|lane| lane as u8);
+        Self {
+            len,
+            curved: 0,
+            must_search: true,
+            ways: [Way::Hold; LANES],
+            rhythms: in_order,
+            lanes: in_order,
+            passed: [0; LANES],
+            starts: Column([f64::NEG_INFINITY; LANES]),
+            ends: Column([f64::INFINITY; LANES]),
+            curves: Curves::new(),
+        }
+    }
+
+    fn prefetch(&self) {
+        let Curves { x1, y1, x2, y2 } = &self.curves;
+        prefetch(&self.lanes);
+        prefetch(&self.passed[..self.len]);
+        [&self.starts, &self.ends].iter().for_each(|column| prefetch(&column[..self.len]));
+        [x1, y1, x2, y2].iter().for_each(|column| prefetch(&column[..self.curved]));
+    }
+
+    /// Writes the eased way through each span to `t`, or 1 where the value holds.
+    fn sample(&mut self, rhythms: &[KeyRange], keys: &[Key], time: f64, t: &mut Column) {
         simd::dispatch(
             #[inline(always)]
             || {
@@ -184,29 +212,15 @@ impl Block {
                     expired |= u64::from(!is_inside) << lane;
                 }
                 if expired != 0 || self.must_search {
-                    self.search(expired, ranges, keys, time);
+                    self.search(expired, rhythms, keys, time);
                 }
                 for lane in 0..lanes {
-                    self.curves.t[lane] = (time - self.starts[lane])
-                        / js::or(self.ends[lane] - self.starts[lane], 1.0);
-                    self.fractions[lane] = self.curves.t[lane];
-                }
-                self.curves.solve(self.curved);
-                for lane in 0..lanes {
-                    let (way, from) = (self.ways[lane], self.froms[lane]);
-                    let fraction = select_unpredictable(
-                        way == Way::Bezier,
-                        self.curves.t[lane],
-                        self.fractions[lane],
-                    );
-                    self.numbers[lane] = select_unpredictable(
-                        way == Way::Hold,
-                        from,
-                        lerp(from, self.tos[lane], fraction),
-                    );
+                    let fraction = Span::fraction([self.starts[lane], self.ends[lane]], time);
+                    t[lane] = select_unpredictable(self.ways[lane] == Way::Hold, 1.0, fraction);
                 }
             },
         );
+        self.curves.solve(self.curved, t);
     }
 
     /// Finds new spans for the lanes whose bit is set in `expired`.
@@ -214,55 +228,56 @@ impl Block {
     fn search(&mut self, expired: u64, ranges: &[KeyRange], keys: &[Key], time: f64) {
         let in_use = u64::MAX >> (LANES - self.len);
         let lanes = if self.must_search { in_use } else { expired & in_use };
-        // Timelines change lanes below, so first find out which they are.
-        let timelines = set_bits(lanes).fold(0, |set, lane| set | 1 << self.timelines[lane]);
+        // Rhythms change lanes below, so first find out which they are.
+        let rhythms = set_bits(lanes).fold(0, |set, lane| set | 1 << self.rhythms[lane]);
         self.must_search = false;
-        for timeline in set_bits(timelines) {
-            let (range, lane) = (&ranges[timeline], usize::from(self.lanes[timeline]));
+        for rhythm in set_bits(rhythms) {
+            let (range, lane) = (&ranges[rhythm], usize::from(self.lanes[rhythm]) % LANES);
+            let keys = &keys[range.indices()];
             self.must_search |= !range.is_sorted;
-            let next_key = range.is_sorted.then_some(self.keys[lane] as usize + 1);
-            self.store(timeline, &Span::find(&keys[range.indices()], time, next_key));
+            let next = Span::next(keys, time, self.passed[lane]).filter(|_| range.is_sorted);
+            self.store(rhythm, &next.unwrap_or_else(|| Span::find(keys, time)));
         }
     }
 
-    fn store(&mut self, timeline: usize, span: &Span) {
-        let (old, is_curved) = (usize::from(self.lanes[timeline]), span.way == Way::Bezier);
+    #[inline(always)]
+    fn store(&mut self, rhythm: usize, span: &Span) {
+        let (old, is_curved) = (usize::from(self.lanes[rhythm]) % LANES, span.way == Way::Bezier);
         let mut lane = old;
         if is_curved != (old < self.curved) {
-            // It crosses the border after the curves, by trading places with the timeline at that border.
+            // It crosses the border after the curves, by trading places with the rhythm at that border.
             lane = if is_curved { self.curved } else { self.curved - 1 };
             self.curved = if is_curved { lane + 1 } else { lane };
-            self.put(old, self.timelines[lane].into(), &self.span(lane));
+            self.put(old, self.rhythms[lane].into(), &self.span(lane));
         }
-        self.put(lane, timeline, span);
+        self.put(lane, rhythm, span);
     }
 
-    #[inline]
+    #[inline(always)]
     fn span(&self, lane: usize) -> Span {
-        let Batch { x1, y1, x2, y2, .. } = &self.curves;
         Span {
             times: [self.starts[lane], self.ends[lane]],
-            values: [self.froms[lane], self.tos[lane]],
-            handles: [x1[lane], y1[lane], x2[lane], y2[lane]],
-            key: self.keys[lane],
+            handles: self.curves.handles(lane),
+            passed: self.passed[lane],
             way: self.ways[lane],
         }
     }
 
-    #[inline]
-    fn put(&mut self, lane: usize, timeline: usize, span: &Span) {
-        let Batch { x1, y1, x2, y2, .. } = &mut self.curves;
-        [x1[lane], y1[lane], x2[lane], y2[lane]] = span.handles;
+    #[inline(always)]
+    fn put(&mut self, lane: usize, rhythm: usize, span: &Span) {
+        if span.way == Way::Bezier {
+            self.curves.set_handles(lane, span.handles);
+        }
         [self.starts[lane], self.ends[lane]] = span.times;
-        [self.froms[lane], self.tos[lane]] = span.values;
-        (self.keys[lane], self.ways[lane]) = (span.key, span.way);
-        (self.timelines[lane], self.lanes[timeline]) = (timeline as u8, lane as u8);
+        (self.passed[lane], self.ways[lane]) = (span.passed, span.way);
+        (self.rhythms[lane], self.lanes[rhythm]) = (rhythm as u8, lane as u8);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::sample::Index;
     use proptest::test_runner::RngSeed;
 
     use super::*;
@@ -271,9 +286,9 @@ mod tests {
     use crate::simd::InstructionSet;
 
     /// What the sampler has to give: one search and one curve at a time, with nothing remembered.
-    fn plain(keys: &[Key], time: f64) -> (usize, f64) {
-        let span = Span::find(keys, time, None);
-        (span.key as usize, span.value(time))
+    fn plain(keys: &[Key], time: f64) -> (usize, u64) {
+        let span = Span::find(keys, time);
+        (span.key(), span.value(keys, time).to_bits())
     }
 
     /// Few distinct times, so that keys coincide with each other and with samples.
@@ -281,11 +296,10 @@ mod tests {
         prop_oneof![(-1..10).prop_map(|step| f64::from(step) / 4.0), -0.5..2.5]
     }
 
-    fn timeline() -> impl Strategy<Value = Vec<Key>> {
+    fn rhythm() -> impl Strategy<Value = Vec<Key>> {
         let bezier = [0.0..1.0, -1.0..2.0, 0.0..1.0, -1.0..2.0].prop_map(Curve::Bezier);
         let curve = prop_oneof![1 => Just(Curve::Stepped), 1 => Just(Curve::Linear), 3 => bezier];
-        let key =
-            (time(), -9.0..9.0, curve).prop_map(|(time, value, curve)| Key { time, value, curve });
+        let key = (time(), curve).prop_map(|(time, curve)| Key { time, value: 0.0, curve });
         (prop::collection::vec(key, 1..6), prop::bool::weighted(0.98)).prop_map(
             |(mut keys, is_sorted)| {
                 if is_sorted {
@@ -294,6 +308,10 @@ mod tests {
                 keys
             },
         )
+    }
+
+    fn value() -> impl Strategy<Value = f64> {
+        prop_oneof![8 => -9.0..9.0, 1 => Just(-0.0), 1 => Just(f64::MAX)]
     }
 
     #[test]
@@ -311,22 +329,27 @@ mod tests {
 
         #[test]
         fn every_path_gives_the_plain_result_whatever_came_before(
-            timelines in prop::collection::vec(timeline(), 1..=LANES),
+            rhythms in prop::collection::vec(rhythm(), 1..2 * LANES),
+            timelines in prop::collection::vec((any::<Index>(), prop::array::uniform5(value())), 1..3 * LANES),
             times in prop::collection::vec(time(), 12),
         ) {
             let (mut keys, mut ranges) = (Vec::new(), Vec::new());
-            for timeline in &timelines {
-                keys.extend_from_slice(timeline);
-                ranges.push(KeyRange::new(&keys, keys.len() - timeline.len()));
+            for (rhythm, values) in &timelines {
+                let start = keys.len();
+                keys.extend(rhythm.get(&rhythms).iter().zip(*values).map(|(&key, value)| Key { value, ..key }));
+                ranges.push(KeyRange::new(&keys, start));
             }
+            let rhythms = Rhythms::new(&ranges, &keys);
             for set in InstructionSet::supported() {
                 set.force();
-                let mut block = Block::new(ranges.len());
+                let mut sampler = Sampler::default();
                 for &time in &times {
-                    block.sample(&ranges, &keys, time);
-                    for (index, (timeline, number)) in timelines.iter().zip(block.numbers()).enumerate() {
-                        prop_assert_eq!((block.get(index).key, number), plain(timeline, time));
-                    }
+                    let mut sampled = Vec::new();
+                    sampler.sample(&rhythms, &keys, time, |first, samples| {
+                        assert_eq!(first, sampled.len());
+                        sampled.extend(samples.numbers().enumerate().map(|(at, it)| (samples.get(at).key, it.to_bits())));
+                    });
+                    prop_assert_eq!(sampled, Vec::from_iter(ranges.iter().map(|it| plain(&keys[it.indices()], time))));
                 }
             }
         }

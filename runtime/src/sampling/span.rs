@@ -17,48 +17,51 @@ pub(crate) enum Way {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Span {
     pub times: [f64; 2],
-    pub values: [f64; 2],
     /// Those of a Bézier curve.
     pub handles: [f64; 4],
-    /// The key whose value and curve apply.
-    pub key: u32,
+    /// How many keys lie before it.
+    pub passed: u32,
     pub way: Way,
 }
 
 impl Span {
-    /// The number at a time within the span. The [sampler](super::sampler) gives the same for many spans at once.
-    pub fn value(&self, time: f64) -> f64 {
-        let Self { times: [start, end], values: [from, to], handles, way, .. } = *self;
-        let fraction = (time - start) / js::or(end - start, 1.0);
-        match way {
-            Way::Hold => from,
-            Way::Linear => lerp(from, to, fraction),
-            Way::Bezier => lerp(from, to, ease(handles, fraction)),
-        }
+    /// The key whose value and curve apply.
+    pub fn key(&self) -> usize {
+        self.passed.saturating_sub(1) as usize
     }
 
-    /// There must be a key. Among sorted keys, a right `guess` at the span's own saves the search.
+    /// How far `time` is from the start to the end, before any curve.
     #[inline(always)]
-    pub fn find(keys: &[Key], time: f64, guess: Option<usize>) -> Self {
-        let span = |key: usize, times, to, (way, handles)| Self {
-            times,
-            values: [keys[key].value, to],
-            handles,
-            key: key as u32,
-            way,
+    pub fn fraction([start, end]: [f64; 2], time: f64) -> f64 {
+        (time - start) / js::or(end - start, 1.0)
+    }
+
+    /// The number at a time within the span. The [sampler](super::sampler) gives the same for many spans at once.
+    pub fn value(&self, keys: &[Key], time: f64) -> f64 {
+        let (keys, fraction) = (&keys[self.key()..], Self::fraction(self.times, time));
+        let t = match self.way {
+            Way::Hold => return keys[0].value,
+            Way::Linear => fraction,
+            Way::Bezier => ease(self.handles, fraction),
         };
-        let hold = (Way::Hold, [0.0; 4]);
+        lerp(keys[0].value, keys[1].value, t)
+    }
+
+    /// There must be a key.
+    #[inline(always)]
+    pub fn find(keys: &[Key], time: f64) -> Self {
+        let hold = |passed: usize, times| Self {
+            times,
+            handles: [0.0; 4],
+            passed: passed as u32,
+            way: Way::Hold,
+        };
         let (mut low, mut high) = (0, keys.len() - 1);
         if time <= keys[low].time {
-            return span(low, [f64::NEG_INFINITY, keys[low].time], 0.0, hold);
+            return hold(0, [f64::NEG_INFINITY, keys[low].time]);
         }
         if time >= keys[high].time {
-            return span(high, [keys[high].time, f64::INFINITY], 0.0, hold);
-        }
-        if let Some(key) = guess.filter(|&key| key < high)
-            && (keys[key].time..keys[key + 1].time).contains(&time)
-        {
-            (low, high) = (key, key + 1);
+            return hold(keys.len(), [keys[high].time, f64::INFINITY]);
         }
         // With unsorted keys the result depends on exactly which ones are probed, so this is no library search.
         while high - low > 1 {
@@ -69,11 +72,23 @@ impl Span {
                 (low, middle),
             );
         }
-        let curve = match keys[low].curve {
-            Curve::Stepped => hold,
+        Self::between(low, &keys[low], &keys[high])
+    }
+
+    /// [`Self::find`] among sorted keys, if the time is inside the span after that which has `passed` so many.
+    #[inline(always)]
+    pub fn next(keys: &[Key], time: f64, passed: u32) -> Option<Self> {
+        let [from, to] = keys.get(passed as usize..)?.first_chunk()?;
+        (from.time < time && time < to.time).then(|| Self::between(passed as usize, from, to))
+    }
+
+    #[inline(always)]
+    fn between(key: usize, from: &Key, to: &Key) -> Self {
+        let (way, handles) = match from.curve {
+            Curve::Stepped => (Way::Hold, [0.0; 4]),
             Curve::Linear => (Way::Linear, [0.0; 4]),
             Curve::Bezier(handles) => (Way::Bezier, handles),
         };
-        span(low, [keys[low].time, keys[high].time], keys[high].value, curve)
+        Self { times: [from.time, to.time], handles, passed: key as u32 + 1, way }
     }
 }
