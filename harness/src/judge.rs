@@ -86,9 +86,18 @@ impl Judge<'_> {
 
     /// The failure of a port that did not get through the calls.
     pub fn stop(&self, stop: &PlayError) -> Failure {
+        let steps = |kind| match stop.step {
+            Some(step) => self.plan.steps[..=step].to_vec(),
+            None if kind == SymptomKind::Misjudges => Vec::new(),
+            // A port reads at load what we may first use much later, so a crash there can be in any rule of the case.
+            None => {
+                let calls = self.plan.steps.iter().filter(|step| step.call != Call::Sample);
+                calls.cloned().chain([Call::Sample.into()]).collect()
+            }
+        };
         let symptom = |kind, places: &[&str]| Symptom {
             kind,
-            steps: self.plan.steps[..stop.step.map_or(0, |step| step + 1)].to_vec(),
+            steps: steps(kind),
             roots: vec![Root {
                 places: places.iter().map(|&place| place.to_owned()).collect(),
                 ..Root::default()

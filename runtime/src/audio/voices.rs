@@ -156,6 +156,7 @@ impl Voices {
     fn stop(&mut self, outbox: &mut Outbox, fade: impl Fn(&Voice) -> Option<f64>) {
         self.playing.retain(|voice| {
             let stop = fade(voice).map(|fade| AudioCommand::Stop { voice: voice.id, fade });
+            shared!("the stopping of a voice", "audio.owner.track" "audio.owner.state" "audio.listener", if stop.is_some());
             rule!("audio.lifetime", if stop.is_some() && voice.ends_at != f64::INFINITY);
             stop.map(|stop| outbox.audio.push(stop)).is_none()
         });

@@ -9,6 +9,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::timeline::{Curve, Key, KeyRange};
+use crate::math::lerp;
 
 #[derive(Debug, Default)]
 pub(crate) struct Rhythms {
@@ -46,9 +47,10 @@ impl Ramp {
         Self { from: value, rise: -0.0 }
     }
 
-    /// What [`lerp`](crate::math::lerp) gives. On a flat ramp `t` must be 1.
+    /// What [`lerp`] gives. On a flat ramp `t` must be 1.
     #[inline(always)]
     pub fn at(self, t: f64) -> f64 {
+        probed!(_ = lerp(self.from, self.from, t));
         self.from + self.rise * t
     }
 }

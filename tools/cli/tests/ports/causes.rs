@@ -5,10 +5,11 @@ use serde_json::{Value, json};
 use crate::port;
 use crate::sandbox::{Sandbox, serve};
 
-pub const TESTS: [(&str, fn()); 9] = [
+pub const TESTS: [(&str, fn()); 10] = [
     ("each_fault_is_one_cause_that_accounts_for_its_cases", two_faults),
     ("a_small_run_does_not_blame_what_its_cases_have_in_common", small_run),
     ("a_ladder_tells_the_rules_of_one_computation_apart", neighbours),
+    ("a_crash_at_load_is_laid_on_what_the_document_has", crash_at_load),
     ("a_list_excuses_a_refusal_alone_and_what_is_denied", listed),
     ("the_text_leads_with_the_cause", text),
     ("a_gate_spares_degenerate_cases", gate),
@@ -67,6 +68,11 @@ fn neighbours() {
         .run(1, &["check", "--filter", filter, "--port", &port("no-damping")])
         .says("\n\n1 cause\n\n1. physics.spring (spec/physics.md): ")
         .says("a small document that singles out this rule");
+}
+
+fn crash_at_load() {
+    let args = ["check", "--format", "json", "--jobs", "2", "--port", &port("chokes-on-dark")];
+    assert_eq!(rules(&Sandbox::new().run(1, &args).json()), ["timeline.dark"]);
 }
 
 fn listed() {

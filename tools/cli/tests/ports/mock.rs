@@ -70,6 +70,9 @@ fn misread(quirks: &str, line: String) -> String {
             "no-dark" => items(&mut document, "/animations")
                 .filter_map(|animation| animation.get_mut("timelines")?.as_array_mut())
                 .for_each(|timelines| timelines.retain(|it| it["property"] != "dark")),
+            "chokes-on-dark" if original.to_string().contains(r#""property":"dark""#) => {
+                process::exit(70)
+            }
             "lenient" if document["version"].as_f64() > Some(1.0) => document["version"] = 1.into(),
             _ => {}
         }
