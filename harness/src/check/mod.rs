@@ -102,9 +102,11 @@ pub fn run(
     progress: &(dyn Fn(&CaseResult) + Sync),
 ) -> Result<Report, CheckError> {
     let start = Instant::now();
+    let impatient;
     let (port, mut results, asked) = match subject {
         Subject::Port(spec) => {
-            let launcher = Launcher::new(spec);
+            impatient = spec.impatient();
+            let launcher = Launcher::new(&impatient);
             let is_ours = matches!(spec, PortSpec::Builtin);
             let results = on_port(cases, &launcher, !is_ours, options, progress)?;
             let port = launcher.info().cloned();
@@ -133,9 +135,7 @@ pub fn run(
                 let called = witnesses::to_call(&options.witnesses, &results, &diagnosis);
                 let mut heard = witnesses::play(&called, launcher, options);
                 diagnosis.hear(&mut heard);
-                if !witnesses::has_hung(&heard) {
-                    diagnosis.climb(launcher, options.level);
-                }
+                diagnosis.climb(launcher, options.level);
             }
             diagnosis.causes(&mut results, asked.as_ref())
         }

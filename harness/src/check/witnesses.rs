@@ -17,7 +17,7 @@ const ENOUGH_PASSES: usize = 100;
 pub(super) fn are_wanted(results: &[CaseResult]) -> bool {
     // One case is how a failure is rerun and debugged, and it says which rule it was written for.
     let is_rerun = matches!(results, [only] if !only.case.case().rules.is_empty());
-    !is_rerun && !has_hung(results) && results.iter().any(|it| it.status == Status::Failed)
+    !is_rerun && results.iter().any(|it| it.status == Status::Failed)
 }
 
 /// A port that has could take a timeout for each further question.

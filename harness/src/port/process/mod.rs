@@ -1,12 +1,14 @@
 //! A port in a child process.
 
 mod child;
+mod patience;
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::mem;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use openbone_session::{Fields, Json};
@@ -15,6 +17,7 @@ use serde_json::Value;
 
 pub use child::kill_ports_and_exit;
 use child::{Child, MAX_LINE, Silence};
+use patience::Patience;
 
 use super::protocol::{self, Request};
 use super::{Load, Port, PortError, PortInfo};
@@ -38,6 +41,7 @@ pub struct ProcessSpec {
     pub timeout: Duration,
     /// The time until the handshake, which may include a build.
     pub start_timeout: Duration,
+    patience: Option<Arc<Patience>>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +69,12 @@ impl ProcessSpec {
 
     fn with(launch: Launch) -> Self {
         let (timeout, start_timeout) = (Self::TIMEOUT, Self::TIMEOUT * 4);
-        Self { launch, cwd: None, env: Vec::new(), timeout, start_timeout }
+        Self { launch, cwd: None, env: Vec::new(), timeout, start_timeout, patience: None }
+    }
+
+    /// The same, but that its ports wait ever less for a reply as more of them hang.
+    pub(super) fn impatient(&self) -> Self {
+        Self { patience: Some(Arc::default()), ..self.clone() }
     }
 
     fn command(&self) -> Command {
@@ -216,15 +225,34 @@ impl ProcessPort {
     }
 
     fn reply(&self, child: &mut Child) -> Result<Fields, PortError> {
-        let timeout = self.spec.timeout;
         loop {
-            let line = child
-                .receive(self.case_start, timeout)
-                .map_err(|why| describe(why, "its reply", timeout))?;
+            let line = self.line(child)?;
             if !line.trim_ascii().is_empty() {
                 return protocol::read_reply(&line).map_err(PortError::Garbled)?;
             }
         }
+    }
+
+    fn line(&self, child: &mut Child) -> Result<Vec<u8>, PortError> {
+        let (timeout, asked) = (self.spec.timeout, Instant::now());
+        let (left, patience) =
+            (timeout.saturating_sub(asked - self.case_start), self.spec.patience.as_deref());
+        let wait = patience.map_or(left, |it| it.for_reply(timeout).min(left));
+        let line = child.receive(asked, wait);
+        match (&line, patience) {
+            (Ok(_), Some(patience)) => patience.note_reply(asked.elapsed()),
+            (Err(Silence::TimedOut), Some(patience)) => patience.note_hang(),
+            _ => {}
+        }
+        line.map_err(|why| match why {
+            Silence::TimedOut if wait < left => PortError::TimedOut(format!(
+                "the port timed out: its reply did not come within {:.1} s. It had hung before, so it did not get the whole \
+                 {} s, which a rerun of this case gives it",
+                wait.as_secs_f64(),
+                timeout.as_secs_f64()
+            )),
+            why => describe(why, "its reply", timeout),
+        })
     }
 
     fn acknowledged(&mut self, request: &impl Serialize) -> Result<(), PortError> {

@@ -39,6 +39,7 @@ fn main() -> ExitCode {
     }
     let mut trials = vec![
         trial("a_slow_start_does_not_count_against_a_case", slow_start),
+        trial("a_port_that_has_hung_is_waited_for_less", hangs),
         trial("a_decimal_comma_is_blamed_on_the_locale", decimal_comma),
         trial("a_bare_sample_is_named", bare_sample),
         trial("a_port_that_does_not_start_fails_its_cases", bad_starts),
@@ -94,6 +95,14 @@ fn fault(quirk: &str, cause: &str) {
 
 fn slow_start() {
     check(&Sandbox::new(), 0, "slow-start", &["--timeout", "3"]).ends("3 passed, 0 failed");
+}
+
+fn hangs() {
+    let options = ["--timeout", "6", "--jobs", "1", "--verbose"];
+    check(&Sandbox::new(), 1, "never-samples", &options)
+        .says("did not come within 6 s")
+        .says("It had hung before, so it did not get the whole 6 s")
+        .ends("0 passed, 3 failed");
 }
 
 fn decimal_comma() {

@@ -21,6 +21,9 @@ pub fn run(quirk: &str) {
         if request.contains("\"play\"") && misbehave(quirk) {
             continue;
         }
+        if quirk == "never-samples" && request.contains("\"sample\"") {
+            hang();
+        }
         let mut reply = Vec::new();
         serve(&mut port, misread(quirk, request).as_bytes(), &mut reply).unwrap();
         print!("{}", spell(quirk, serde_json::from_slice(&reply).unwrap()));
