@@ -69,11 +69,7 @@ impl BonePoses {
         let (count, mut rest) = (self.local.len(), &*outfit.free_bones);
         for start in (0..count).step_by(BLOCK) {
             let end = count.min(start + BLOCK);
-            let in_block = if end == count {
-                rest.len()
-            } else {
-                rest.partition_point(|bone| bone.index() < end)
-            };
+            let in_block = rest[..rest.len().min(BLOCK)].partition_point(|bone| bone.index() < end);
             self.turn_axes(axes, start..end);
             self.compose_each(bones, root, axes, &rest[..in_block]);
             rest = &rest[in_block..];

@@ -9,50 +9,32 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::timeline::{Curve, Key, KeyRange};
-use crate::math::lerp;
 
 #[derive(Debug, Default)]
 pub(crate) struct Rhythms {
     pub sections: Vec<Section>,
-    /// By timeline.
-    pub strands: Vec<Strand>,
-    pub ramps: Vec<Ramp>,
+    /// By timeline, a place in its section's [`rhythms`](Section::rhythms).
+    pub places: Vec<u8>,
 }
 
-/// Timelines that follow each other, and the keys of each rhythm among them.
-#[derive(Debug, Default)]
+/// Timelines that follow each other, and the rhythms among them.
+#[derive(Debug)]
 pub(crate) struct Section {
     pub timelines: Range<usize>,
-    pub rhythms: Vec<KeyRange>,
+    pub rhythms: Vec<Rhythm>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Rhythm {
+    /// The first timeline that has it, and its keys.
+    pub first: Member,
+    pub others: Vec<Member>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Strand {
-    /// A place in [`Section::rhythms`].
-    pub rhythm: u8,
-    /// Where its ramps start. It has one for the time before its first key, and one from each key on.
-    pub ramps: u32,
-}
-
-/// What a timeline's number does from one key to the next.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Ramp {
-    from: f64,
-    rise: f64,
-}
-
-impl Ramp {
-    fn flat(value: f64) -> Self {
-        // Of the two zeros, only this one leaves every number as it is.
-        Self { from: value, rise: -0.0 }
-    }
-
-    /// What [`lerp`] gives. On a flat ramp `t` must be 1.
-    #[inline(always)]
-    pub fn at(self, t: f64) -> f64 {
-        probed!(_ = lerp(self.from, self.from, t));
-        self.from + self.rise * t
-    }
+pub(crate) struct Member {
+    pub timeline: u32,
+    pub keys: KeyRange,
 }
 
 impl Section {
@@ -61,40 +43,32 @@ impl Section {
 
 impl Rhythms {
     pub fn new(timelines: &[KeyRange], keys: &[Key]) -> Self {
-        let (mut sections, mut section) = (Vec::new(), Section::default());
-        let mut strands = Vec::with_capacity(timelines.len());
-        let mut ramps = Vec::with_capacity(timelines.len() + keys.len());
-        let mut known = HashMap::default();
-        for (index, &range) in timelines.iter().enumerate() {
-            if section.rhythms.len() == Section::MOST_RHYTHMS {
-                let next = Section { timelines: index..index, rhythms: Vec::new() };
-                sections.push(std::mem::replace(&mut section, next));
-                known.clear();
+        let (mut sections, mut places) = (Vec::new(), Vec::with_capacity(timelines.len()));
+        let mut known = HashMap::<Beats<'_>, usize>::default();
+        while places.len() < timelines.len() {
+            let (start, mut rhythms) = (places.len(), Vec::<Rhythm>::new());
+            for (timeline, &range) in (start as u32..).zip(&timelines[start..]) {
+                let member = Member { timeline, keys: range };
+                let place = *known.entry(Beats(&keys[range.indices()])).or_insert(rhythms.len());
+                match rhythms.get_mut(place) {
+                    Some(rhythm) => rhythm.others.push(member),
+                    None if place == Section::MOST_RHYTHMS => break,
+                    None => rhythms.push(Rhythm { first: member, others: Vec::new() }),
+                }
+                places.push(place as u8);
             }
-            let keys = &keys[range.indices()];
-            let rhythm = *known.entry(Rhythm(keys)).or_insert_with(|| {
-                section.rhythms.push(range);
-                section.rhythms.len() as u8 - 1
-            });
-            section.timelines.end += 1;
-            strands.push(Strand { rhythm, ramps: ramps.len() as u32 });
-            ramps.push(Ramp::flat(keys[0].value));
-            ramps.extend(keys.windows(2).map(|pair| match pair[0].curve {
-                Curve::Stepped => Ramp::flat(pair[0].value),
-                _ => Ramp { from: pair[0].value, rise: pair[1].value - pair[0].value },
-            }));
-            ramps.push(Ramp::flat(keys[keys.len() - 1].value));
+            sections.push(Section { timelines: start..places.len(), rhythms });
+            known.clear();
         }
-        sections.extend((!section.rhythms.is_empty()).then_some(section));
-        Self { sections, strands, ramps }
+        Self { sections, places }
     }
 }
 
 /// Keys that compare by the bits of their times and curves.
-struct Rhythm<'a>(&'a [Key]);
+struct Beats<'a>(&'a [Key]);
 
-impl Rhythm<'_> {
-    fn beats(&self) -> impl Iterator<Item = (u64, bool, Option<[u64; 4]>)> {
+impl Beats<'_> {
+    fn bits(&self) -> impl Iterator<Item = (u64, bool, Option<[u64; 4]>)> {
         self.0.iter().map(|key| {
             let handles = match key.curve {
                 Curve::Bezier(handles) => Some(handles.map(f64::to_bits)),
@@ -105,16 +79,16 @@ impl Rhythm<'_> {
     }
 }
 
-impl PartialEq for Rhythm<'_> {
+impl PartialEq for Beats<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.beats().eq(other.beats())
+        self.bits().eq(other.bits())
     }
 }
 
-impl Eq for Rhythm<'_> {}
+impl Eq for Beats<'_> {}
 
-impl Hash for Rhythm<'_> {
+impl Hash for Beats<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.beats().for_each(|beat| beat.hash(state));
+        self.bits().for_each(|bits| bits.hash(state));
     }
 }

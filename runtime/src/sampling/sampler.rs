@@ -3,11 +3,11 @@
 use std::hint::select_unpredictable;
 
 use super::curve::{Column, Curves, LANES};
-use super::span::{Span, Way};
+use super::span::{Ramp, Span, Way};
 use crate::cache::prefetch;
 use crate::ids::AnimationId;
-use crate::rig::rhythm::{Ramp, Rhythms, Section, Strand};
-use crate::rig::timeline::{Key, KeyRange};
+use crate::rig::rhythm::{Member, Rhythm, Rhythms, Section};
+use crate::rig::timeline::Key;
 use crate::simd::{self, set_bits};
 
 const _: () = assert!(LANES == Section::MOST_RHYTHMS);
@@ -53,6 +53,7 @@ impl Samplers {
         for choice in &self.chosen {
             let sampler = &self.pairs[choice.animation][usize::from(choice.is_second)];
             sampler.blocks.iter().for_each(Block::prefetch);
+            prefetch(&sampler.ramps);
         }
     }
 
@@ -91,6 +92,8 @@ pub(crate) struct Choice {
 pub(crate) struct Sampler {
     /// By section.
     blocks: Vec<Block>,
+    /// By timeline.
+    ramps: Vec<Ramp>,
     is_chosen: bool,
 }
 
@@ -99,23 +102,29 @@ impl Sampler {
     #[inline]
     pub fn sample(
         &mut self,
-        Rhythms { sections, strands, ramps }: &Rhythms,
+        Rhythms { sections, places }: &Rhythms,
         keys: &[Key],
         time: f64,
         mut visit: impl FnMut(usize, &Samples<'_>),
     ) {
         if self.blocks.is_empty() {
             self.blocks = sections.iter().map(|it| Block::new(it.rhythms.len())).collect();
+            self.ramps.resize(places.len(), Ramp::default());
         }
         let t = &mut Column::ZEROS.clone();
         for (block, Section { timelines, rhythms }) in self.blocks.iter_mut().zip(sections) {
-            block.sample(rhythms, keys, time, t);
-            visit(
-                timelines.start,
-                &Samples { block, t, strands: &strands[timelines.clone()], ramps },
-            );
+            block.sample(&mut Timelines { rhythms, keys, ramps: &mut self.ramps }, time, t);
+            let (places, ramps) = (&places[timelines.clone()], &self.ramps[timelines.clone()]);
+            visit(timelines.start, &Samples { block, t, places, ramps });
         }
     }
+}
+
+/// What the search of one section reads and writes.
+struct Timelines<'a> {
+    rhythms: &'a [Rhythm],
+    keys: &'a [Key],
+    ramps: &'a mut [Ramp],
 }
 
 /// Where the timelines of one section stand.
@@ -123,34 +132,32 @@ pub(crate) struct Samples<'a> {
     block: &'a Block,
     /// By lane, the eased way through its span.
     t: &'a Column,
-    strands: &'a [Strand],
+    places: &'a [u8],
     ramps: &'a [Ramp],
 }
 
 impl Samples<'_> {
     pub fn len(&self) -> usize {
-        self.strands.len()
+        self.places.len()
     }
 
     /// The number of each timeline, in order.
     #[inline]
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
-        self.strands.iter().map(|strand| self.of(strand).number)
-    }
-
-    #[inline]
-    pub fn get(&self, timeline: usize) -> Sample {
-        self.of(&self.strands[timeline])
+        self.places
+            .iter()
+            .zip(self.ramps)
+            .map(|(&place, ramp)| ramp.at(self.t[self.block.lane(place.into())]))
     }
 
     #[inline(always)]
-    fn of(&self, strand: &Strand) -> Sample {
-        let lane = usize::from(self.block.lanes[usize::from(strand.rhythm) % LANES]) % LANES;
-        let (passed, t) = (self.block.passed[lane] as usize, self.t[lane]);
+    pub fn get(&self, timeline: usize) -> Sample {
+        let lane = self.block.lane(self.places[timeline].into());
+        let (span, t) = (self.block.span(lane), self.t[lane]);
         Sample {
-            key: passed.saturating_sub(1),
-            t: (self.block.ways[lane] != Way::Hold).then_some(t),
-            number: self.ramps[strand.ramps as usize + passed].at(t),
+            key: span.key(),
+            t: (span.way != Way::Hold).then_some(t),
+            number: self.ramps[timeline].at(t),
         }
     }
 }
@@ -201,7 +208,7 @@ impl Block {
     }
 
     /// Writes the eased way through each span to `t`, or 1 where the value holds.
-    fn sample(&mut self, rhythms: &[KeyRange], keys: &[Key], time: f64, t: &mut Column) {
+    fn sample(&mut self, timelines: &mut Timelines<'_>, time: f64, t: &mut Column) {
         simd::dispatch(
             #[inline(always)]
             || {
@@ -212,7 +219,7 @@ impl Block {
                     expired |= u64::from(!is_inside) << lane;
                 }
                 if expired != 0 || self.must_search {
-                    self.search(expired, rhythms, keys, time);
+                    self.search(expired, timelines, time);
                 }
                 for lane in 0..lanes {
                     let fraction = Span::fraction([self.starts[lane], self.ends[lane]], time);
@@ -225,24 +232,35 @@ impl Block {
 
     /// Finds new spans for the lanes whose bit is set in `expired`.
     #[inline(never)]
-    fn search(&mut self, expired: u64, ranges: &[KeyRange], keys: &[Key], time: f64) {
+    fn search(&mut self, expired: u64, timelines: &mut Timelines<'_>, time: f64) {
         let in_use = u64::MAX >> (LANES - self.len);
         let lanes = if self.must_search { in_use } else { expired & in_use };
         // Rhythms change lanes below, so first find out which they are.
         let rhythms = set_bits(lanes).fold(0, |set, lane| set | 1 << self.rhythms[lane]);
         self.must_search = false;
         for rhythm in set_bits(rhythms) {
-            let (range, lane) = (&ranges[rhythm], usize::from(self.lanes[rhythm]) % LANES);
-            let keys = &keys[range.indices()];
-            self.must_search |= !range.is_sorted;
-            let next = Span::next(keys, time, self.passed[lane]).filter(|_| range.is_sorted);
-            self.store(rhythm, &next.unwrap_or_else(|| Span::find(keys, time)));
+            let Rhythm { first, others } = &timelines.rhythms[rhythm];
+            let (keys, is_sorted) = (&timelines.keys[first.keys.indices()], first.keys.is_sorted);
+            self.must_search |= !is_sorted;
+            let next = Span::next(keys, time, self.passed[self.lane(rhythm)]).filter(|_| is_sorted);
+            let span = next.unwrap_or_else(|| Span::find(keys, time));
+            self.store(rhythm, &span);
+            timelines.ramps[first.timeline as usize] = span.ramp(keys);
+            for Member { timeline, keys } in others {
+                timelines.ramps[*timeline as usize] = span.ramp(&timelines.keys[keys.indices()]);
+            }
         }
+    }
+
+    /// The remainders spare the bounds checks.
+    #[inline(always)]
+    fn lane(&self, rhythm: usize) -> usize {
+        usize::from(self.lanes[rhythm % LANES]) % LANES
     }
 
     #[inline(always)]
     fn store(&mut self, rhythm: usize, span: &Span) {
-        let (old, is_curved) = (usize::from(self.lanes[rhythm]) % LANES, span.way == Way::Bezier);
+        let (old, is_curved) = (self.lane(rhythm), span.way == Way::Bezier);
         let mut lane = old;
         if is_curved != (old < self.curved) {
             // It crosses the border after the curves, by trading places with the rhythm at that border.
@@ -282,13 +300,21 @@ mod tests {
 
     use super::*;
     use crate::ids::Id;
-    use crate::rig::timeline::Curve;
+    use crate::math::lerp;
+    use crate::rig::timeline::{Curve, KeyRange};
+    use crate::sampling::curve::ease;
     use crate::simd::InstructionSet;
 
     /// What the sampler has to give: one search and one curve at a time, with nothing remembered.
     fn plain(keys: &[Key], time: f64) -> (usize, u64) {
         let span = Span::find(keys, time);
-        (span.key(), span.value(keys, time).to_bits())
+        let (from, fraction) = (keys[span.key()].value, Span::fraction(span.times, time));
+        let number = match span.way {
+            Way::Hold => from,
+            Way::Linear => lerp(from, keys[span.key() + 1].value, fraction),
+            Way::Bezier => lerp(from, keys[span.key() + 1].value, ease(span.handles, fraction)),
+        };
+        (span.key(), number.to_bits())
     }
 
     /// Few distinct times, so that keys coincide with each other and with samples.

@@ -24,6 +24,22 @@ pub(crate) struct Span {
     pub way: Way,
 }
 
+/// What a timeline's number does across a span.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Ramp {
+    from: f64,
+    rise: f64,
+}
+
+impl Ramp {
+    /// What [`lerp`] gives at the eased fraction `t`, which must be 1 where the value holds.
+    #[inline(always)]
+    pub fn at(self, t: f64) -> f64 {
+        probed!(_ = lerp(self.from, self.from, t));
+        self.from + self.rise * t
+    }
+}
+
 impl Span {
     /// The key whose value and curve apply.
     pub fn key(&self) -> usize {
@@ -36,15 +52,24 @@ impl Span {
         (time - start) / js::or(end - start, 1.0)
     }
 
+    /// That of a timeline with these keys.
+    #[inline(always)]
+    pub fn ramp(&self, keys: &[Key]) -> Ramp {
+        let from = keys[self.key()].value;
+        // Of the two zeros, only this one leaves every number as it is.
+        let rise =
+            if self.way == Way::Hold { -0.0 } else { keys[self.passed as usize].value - from };
+        Ramp { from, rise }
+    }
+
     /// The number at a time within the span. The [sampler](super::sampler) gives the same for many spans at once.
     pub fn value(&self, keys: &[Key], time: f64) -> f64 {
-        let (keys, fraction) = (&keys[self.key()..], Self::fraction(self.times, time));
-        let t = match self.way {
-            Way::Hold => return keys[0].value,
+        let fraction = Self::fraction(self.times, time);
+        self.ramp(keys).at(match self.way {
+            Way::Hold => 1.0,
             Way::Linear => fraction,
             Way::Bezier => ease(self.handles, fraction),
-        };
-        lerp(keys[0].value, keys[1].value, t)
+        })
     }
 
     /// There must be a key.
