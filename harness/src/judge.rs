@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
-use openbone_runtime::{Document, Precision};
+use openbone_runtime::{Document, Precision, Rig};
 use openbone_words::printable;
 
 use crate::compare::{Level, compare};
 use crate::explain::{Disagreement, Explanation, Root};
 use crate::plan::{Plan, PlayError};
 use crate::port::{Load, Port, PortError};
-use crate::recording::{Call, Sample};
+use crate::recording::{Call, DT, Sample, Step};
 use crate::result::{
     Breach, CaseResult, Divergence, Failure, Measures, Status, Symptom, SymptomKind,
 };
@@ -89,11 +89,8 @@ impl Judge<'_> {
         let steps = |kind| match stop.step {
             Some(step) => self.plan.steps[..=step].to_vec(),
             None if kind == SymptomKind::Misjudges => Vec::new(),
-            // A port reads at load what we may first use much later, so a crash there can be in any rule of the case.
-            None => {
-                let calls = self.plan.steps.iter().filter(|step| step.call != Call::Sample);
-                calls.cloned().chain([Call::Sample.into()]).collect()
-            }
+            // A port reads at load what we may first use much later, so a crash there can be in any rule of the document.
+            None => self.tour(),
         };
         let symptom = |kind, places: &[&str]| Symptom {
             kind,
@@ -124,6 +121,19 @@ impl Judge<'_> {
             _ => Ok(symptom(SymptomKind::Breaks, &[])),
         };
         Failure { problem: Some(stop.to_string()), divergence: None, fault }
+    }
+
+    /// The plan's calls and then a step of each animation, with one sample at the end.
+    fn tour(&self) -> Vec<Step> {
+        let rig = self.load.and_then(|load| Rig::from_bytes(load.document).ok());
+        let animations = rig.iter().flat_map(Rig::animations).flat_map(|it| {
+            [
+                Call::Play { animation: it.name.into(), looping: true },
+                Call::Advance { dt: DT, steps: 1 },
+            ]
+        });
+        let calls = self.plan.steps.iter().filter(|step| step.call != Call::Sample).cloned();
+        calls.chain(animations.chain([Call::Sample]).map(Step::from)).collect()
     }
 }
 

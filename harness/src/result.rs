@@ -175,7 +175,7 @@ pub struct Divergence {
 #[derive(Clone, Debug)]
 pub(crate) struct Symptom {
     pub kind: SymptomKind,
-    /// The calls up to the one that went wrong, or all of them if the port broke down while it loaded.
+    /// The calls up to the one that went wrong, or a tour of the document if the port broke down while it loaded.
     pub steps: Vec<Step>,
     /// Never empty. The first is that of the call that went wrong.
     pub roots: Vec<Root>,
