@@ -11,7 +11,7 @@ const INTERRUPT_BYTES = 32 << 10;
 const MAX_OVERDRAFT = 1 << 20;
 /** The work after which the clock is read although no interrupt is due. */
 const UNITS_PER_LOOK = 200;
-/** The deadline's clock may be slow to read, so that waits until an entry has lasted this long. */
+/** A page's clock counts no longer gap than this between two readings. */
 const MAX_GAP_MS = 50;
 
 export class Meter {
@@ -29,7 +29,6 @@ export class Meter {
    * @property {number} budget
    * @property {number} units
    * @property {number} nextLook
-   * @property {number} wallStart
    * @property {number} clockStart
    * @property {number} reserve What is left of GRACE_BYTES or INTERRUPT_BYTES.
    * @property {"budget" | "deadline"} [end]
@@ -38,7 +37,7 @@ export class Meter {
 
   /**
    * @param {ScriptLimits} limits
-   * @param {() => number} clock The deadline's, in milliseconds. It runs no faster than the wall clock.
+   * @param {() => number} clock The deadline's, in milliseconds.
    * @param {{ heap: number }} shared By all scripts.
    */
   constructor(limits, clock, shared) {
@@ -67,7 +66,7 @@ export class Meter {
   start(budget) {
     this.multipliers.now = this.multipliers.later;
     const full = this.#heapOver(-MAX_OVERDRAFT);
-    if (!full) this.#entry = { budget, units: 0, nextLook: 0, wallStart: performance.now(), clockStart: this.#clock(), reserve: GRACE_BYTES };
+    if (!full) this.#entry = { budget, units: 0, nextLook: UNITS_PER_LOOK, clockStart: this.#clock(), reserve: GRACE_BYTES };
     return full;
   }
 
@@ -91,8 +90,7 @@ export class Meter {
     if (entry.units > entry.budget) entry.end ??= "budget";
     if (!entry.end && (isInterrupt || entry.units >= entry.nextLook)) {
       entry.nextLook = entry.units + UNITS_PER_LOOK;
-      const { deadlineMs } = this.#limits;
-      if (performance.now() - entry.wallStart > MAX_GAP_MS && this.#clock() - entry.clockStart > deadlineMs) entry.end = "deadline";
+      if (this.#clock() - entry.clockStart > this.#limits.deadlineMs) entry.end = "deadline";
     }
     if (entry.end && isInterrupt) entry.reserve = Math.max(entry.reserve, INTERRUPT_BYTES);
     return entry.end !== undefined;

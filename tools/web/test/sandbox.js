@@ -2,12 +2,10 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { test } from "node:test";
 
-import { Runtime } from "../js/runtime.js";
 import { runningTime } from "../js/sandbox-meter.js";
-import { startSandbox } from "../js/sandbox.js";
+import { startRuntime } from "../node.js";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url));
 const lamp = JSON.parse(read("../../../runtime/examples/lamp.obone"));
@@ -15,10 +13,8 @@ const sections = read("../../../runtime/tests/sandbox/cases.txt").toString().spl
 const cases = (heading) =>
   sections.find((section) => section.startsWith(heading)).split("\n").slice(1).filter((line) => line && !line.startsWith("//"));
 
-const runtime = await Runtime.start(read("../dist/openbone.wasm"));
-const quickJs = readFileSync(createRequire(import.meta.url).resolve("@jitl/quickjs-wasmfile-release-sync/wasm"));
-const processorTime = () => process.cpuUsage().user / 1000;
-const sandbox = await startSandbox(quickJs, read("../dist/prelude.js").toString(), processorTime);
+const runtime = await startRuntime();
+const { sandbox } = runtime;
 
 /** Starts the lamp with this for each of its scripts, and gives the logs and then the errors. */
 function play(code, { callUnits, deadlineMs = Infinity, copies = 1 } = {}) {
