@@ -1,6 +1,6 @@
 // The JavaScript side of src/abi.rs.
 
-/** @import { Manifest, News, Request, Sandbox, Scene, Step } from "./types.js" */
+/** @import { Api, Manifest, News, Request, Sandbox, Scene, Step } from "./types.js" */
 
 /**
  * @typedef {object} Exports
@@ -14,13 +14,16 @@
  * @property {() => number} draw_player
  * @property {() => number} ask_port
  * @property {(services: number) => number} ask_services
- * @property {(services: number) => number} post_to_services
+ * @property {() => number} mailbox
+ * @property {(services: number) => void} post_to_services
  */
 
 // The codes in the table of src/scene.rs.
 const KINDS = /** @type {const} */ (["draw", "mask", "unmask"]);
 const BLENDS = /** @type {const} */ (["normal", "additive", "multiply", "screen"]);
 const ROW = 5;
+/** The length of the `Mailbox` of runtime/src/script/sandbox/mail.rs. */
+const MAIL_CELLS = 10;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -30,11 +33,13 @@ export class Runtime {
   sandbox = () => ({ failure: { cause: "broken", text: "this copy of the player has none" } });
   #exports = /** @type {Exports} */ ({});
   #words = new Uint32Array();
+  #doubles = new Float64Array();
 
   /** @param {BufferSource} wasm */
   static async start(wasm) {
     const runtime = new Runtime();
-    const { instance } = await WebAssembly.instantiate(wasm, { host: { sandbox: runtime.#askSandbox.bind(runtime) } });
+    const host = { sandbox: runtime.#askSandbox.bind(runtime), call_script: runtime.#callScript.bind(runtime) };
+    const { instance } = await WebAssembly.instantiate(wasm, { host });
     runtime.#exports = /** @type {Exports} */ (/** @type {unknown} */ (instance.exports));
     return runtime;
   }
@@ -129,17 +134,38 @@ export class Runtime {
    * @param {number} services
    */
   #askSandbox(request, services) {
-    const reply = this.sandbox(this.#read(request), {
+    this.#write(this.sandbox(this.#read(request), this.#api(services)));
+  }
+
+  /** @type {(id: number, call: number, length: number, units: number, services: number, used: number) => boolean} */
+  #callScript(id, call, length, units, services, used) {
+    const text = decoder.decode(this.#bytes(call, length));
+    const start = text.indexOf("[");
+    const reply = this.sandbox({ type: "run", id, job: { type: "call", name: text.slice(0, start), args: text.slice(start) }, units }, this.#api(services));
+    this.#numbers()[used >>> 3] = reply.units ?? 0;
+    this.#numbers()[(used >>> 3) + 1] = reply.ms ?? 0;
+    if (reply.failure) this.#write(reply.failure);
+    return reply.failure !== undefined;
+  }
+
+  /** @type {(services: number) => Api} */
+  #api(services) {
+    return {
       ask: (method, args) => {
         this.#write([method, args]);
         return this.#read(this.#exports.ask_services(services));
       },
-      post: (mailbox) => {
-        this.#writeBytes(mailbox);
-        mailbox.set(this.#bytes(this.#exports.post_to_services(services), mailbox.length));
+      post: (memory, at) => {
+        const mailbox = this.#exports.mailbox() >>> 3;
+        copyMail(memory, at, this.#numbers(), mailbox);
+        this.#exports.post_to_services(services);
+        copyMail(this.#numbers(), mailbox, memory, at);
       },
-    });
-    this.#write(reply);
+    };
+  }
+
+  #numbers() {
+    return this.#doubles.length ? this.#doubles : (this.#doubles = new Float64Array(this.#exports.memory.buffer));
   }
 
   /**
@@ -171,6 +197,11 @@ export class Runtime {
   #read(address) {
     return JSON.parse(this.#readText(address));
   }
+}
+
+/** @type {(from: Float64Array, start: number, to: Float64Array, at: number) => void} A view to pass to `set` would take longer. */
+function copyMail(from, start, to, at) {
+  for (let cell = 0; cell < MAIL_CELLS; cell++) to[at + cell] = from[start + cell] ?? 0;
 }
 
 /** @param {any} reply */

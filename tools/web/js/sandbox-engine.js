@@ -39,6 +39,7 @@ export async function loadEngine(wasm) {
 
   let view = new Int32Array(memory.buffer);
   const words = () => (view.length ? view : (view = new Int32Array(memory.buffer)));
+  let doubles = new Float64Array();
   const read = (/** @type {number} */ address) => words()[address >>> 2] ?? 0;
   /** The C library keeps a block's size in the word before it, with flags in the lowest bits. */
   const sizeOf = (/** @type {number} */ block) => (block ? read(block - 4) & ~7 : 0);
@@ -51,7 +52,7 @@ export async function loadEngine(wasm) {
     stackPointer,
     read,
     write: (/** @type {number} */ address, /** @type {number} */ value) => void (words()[address >>> 2] = value),
-    bytes: (/** @type {number} */ address, /** @type {number} */ length) => new Uint8Array(words().buffer, address, length),
+    doubles: () => (doubles.length ? doubles : (doubles = new Float64Array(memory.buffer))),
 
     /**
      * The address at which a new context counts down. It is the one word that goes down by one with each call.

@@ -42,7 +42,7 @@ export class Realm {
       if (error !== undefined) return this.#context.throwError(error);
       return json ? this.#context.newString(json) : 0;
     },
-    post: () => (this.#api?.post(this.#engine.bytes(this.#mail, MAIL_BYTES)), 0),
+    post: () => (this.#api?.post(this.#engine.doubles(), this.#mail >>> 3), 0),
     spend: (units) => (this.#meter.spend(this.#context.number(units)), this.#haltIfSpent() ? this.#context.newNumber(1) : 0),
     scale: (now, later) => ((this.#meter.multipliers = { now: this.#context.number(now), later: this.#context.number(later) }), 0),
   };

@@ -141,8 +141,8 @@ export interface ScriptReply {
 /** The `Services` of runtime/src/script/sandbox. */
 export interface Api {
   ask(method: string, args: string): { json?: string | null; error?: string };
-  /** Replaces the letter in a mailbox by its answer. */
-  post(mailbox: Uint8Array): void;
+  /** Replaces the letter in the mailbox at this index by its answer. */
+  post(memory: Float64Array, at: number): void;
 }
 export type Sandbox = (request: ScriptRequest, api: Api) => ScriptReply;
 

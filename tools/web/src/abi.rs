@@ -1,15 +1,15 @@
-//! The module's exports and its one import.
+//! The module's exports and its imports.
 //!
 //! JavaScript asks [`inbox`] for room, writes there, and calls an export. An export returns the address of its reply,
 //! which ends in a zero byte and lasts until the next call.
 
 #![allow(unsafe_code, reason = "the boundary to JavaScript")]
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ptr;
 
 use openbone_runtime::mend_surrogates;
-use openbone_runtime::sandbox::{Mailbox, Services};
+use openbone_runtime::sandbox::{Failure, Mailbox, Services};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -18,6 +18,7 @@ use crate::player::Player;
 thread_local! {
     static INBOX: RefCell<Vec<u8>> = RefCell::default();
     static OUTBOX: RefCell<Vec<u8>> = RefCell::default();
+    static MAILBOX: Cell<Mailbox> = Cell::default();
     static DOCUMENT: RefCell<Vec<u8>> = RefCell::default();
     static PLAYER: RefCell<Option<Player>> = RefCell::default();
 }
@@ -27,12 +28,35 @@ thread_local! {
 unsafe extern "C" {
     /// Hands a request to the sandbox, which leaves its reply in the inbox.
     fn sandbox(request: *const u8, services: *mut u8);
+    /// The same for a call, which every frame makes. `call` is the function's name and then the JSON of its arguments.
+    /// The units and milliseconds go to `used`. Only a failure is left in the inbox, and then the result is true.
+    fn call_script(
+        realm: u32,
+        call: *const u8,
+        length: usize,
+        units: f64,
+        services: *mut u8,
+        used: *mut [f64; 2],
+    ) -> bool;
 }
 
 /// Lets the crate build on other targets, for its tests and lints.
 #[cfg(not(target_arch = "wasm32"))]
 unsafe fn sandbox(_: *const u8, _: *mut u8) {
     INBOX.take();
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+unsafe fn call_script(
+    _: u32,
+    _: *const u8,
+    _: usize,
+    _: f64,
+    _: *mut u8,
+    _: *mut [f64; 2],
+) -> bool {
+    INBOX.take();
+    true
 }
 
 /// Asks the sandbox, whose scripts reach `services` in the meantime.
@@ -44,6 +68,22 @@ pub(crate) fn ask_sandbox<T: DeserializeOwned>(
     // SAFETY: the request ends in a zero byte, and JavaScript keeps neither pointer past the call.
     unsafe { sandbox(send(request), services.cast()) };
     receive()
+}
+
+/// Has the sandbox call a function. Gives the units and the milliseconds that it took, and how it failed.
+pub(crate) fn call_in_sandbox(
+    realm: u32,
+    name: &str,
+    args: &str,
+    units: f64,
+    services: &mut Services<'_>,
+) -> ([f64; 2], Result<Option<Failure>, String>) {
+    let (call, services, mut used) = ([name, args].concat(), ptr::from_mut(services), [0.0; 2]);
+    // SAFETY: JavaScript reads `length` bytes, writes two numbers, and keeps no pointer past the call.
+    let has_failed = unsafe {
+        call_script(realm, call.as_ptr(), call.len(), units, services.cast(), &raw mut used)
+    };
+    (used, if has_failed { receive() } else { Ok(None) })
 }
 
 fn receive<T: DeserializeOwned>() -> Result<T, String> {
@@ -147,20 +187,23 @@ unsafe extern "C" fn ask_services(services: *mut u8) -> *const u8 {
     }))
 }
 
-/// The prelude's `host.post`. The inbox holds the bytes of a [`Mailbox`], and so does the reply.
+/// The address of the [`Mailbox`] that [`post_to_services`] answers.
+#[unsafe(no_mangle)]
+extern "C" fn mailbox() -> *mut Mailbox {
+    MAILBOX.with(Cell::as_ptr)
+}
+
+/// The prelude's `host.post`.
 ///
 /// # Safety
 ///
 /// As for [`ask_services`].
 #[unsafe(no_mangle)]
-unsafe extern "C" fn post_to_services(services: *mut u8) -> *const u8 {
-    let mut mail: Mailbox = INBOX.with_borrow(|inbox| bytemuck::pod_read_unaligned(inbox));
+unsafe extern "C" fn post_to_services(services: *mut u8) {
+    let mut mail = MAILBOX.get();
     // SAFETY: as in `ask_services`.
     if let Some(services) = unsafe { services.cast::<Services<'_>>().as_mut() } {
         services.post(&mut mail);
     }
-    OUTBOX.with_borrow_mut(|outbox| {
-        bytemuck::bytes_of(&mail).clone_into(outbox);
-        outbox.as_ptr()
-    })
+    MAILBOX.set(mail);
 }

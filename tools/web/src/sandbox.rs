@@ -7,7 +7,7 @@ use openbone_runtime::{Budget, ScriptLimits};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::abi::ask_sandbox;
+use crate::abi::{ask_sandbox, call_in_sandbox};
 
 pub(crate) type Sandbox = sandbox::Sandbox<Page>;
 
@@ -69,8 +69,17 @@ impl Engine for Page {
         budget: Budget,
         services: &mut Services<'_>,
     ) -> Outcome {
-        let request = json!({ "type": "run", "id": realm.0, "job": job, "units": budget.units() });
-        let reply = ask(&request, Some(services));
+        let (id, units) = (realm.0, budget.units() as f64);
+        let reply = match job {
+            Job::Call { name, args } => {
+                let ([units, ms], failure) = call_in_sandbox(id, name, args, units, services);
+                let failure = failure.unwrap_or_else(|text| Some(Failure::Broken { text }));
+                Reply { failure, units, ms, ..Reply::default() }
+            }
+            _ => {
+                ask(&json!({ "type": "run", "id": id, "job": job, "units": units }), Some(services))
+            }
+        };
         Outcome {
             result: reply.failure.map_or(Ok(!reply.is_missing), Err),
             units: reply.units as u64,
