@@ -46,8 +46,14 @@ pub(crate) fn wrap_degrees(degrees: f64) -> f64 {
 
 #[inline(always)]
 pub(crate) fn lerp<T: Number>(from: T, to: T, t: f64) -> T {
+    along(from, to - from, t)
+}
+
+/// [`lerp`] for a caller that keeps the difference of its ends.
+#[inline(always)]
+pub(crate) fn along<T: Number>(from: T, rise: T, t: f64) -> T {
     shared!("`lerp`", "timeline.linear" "timeline.bone");
-    from + (to - from) * t
+    from + rise * t
 }
 
 /// Like [`lerp`], the short way round.

@@ -52,9 +52,7 @@ impl BonePoses {
     pub fn solve(&mut self, bones: &Bones, outfit: &Outfit, root: Affine) {
         Workspace::with(bones, |Workspace { axes, .. }| {
             self.solve_free(bones, outfit, &root, axes);
-            if !outfit.constrained_bones.is_empty() {
-                self.compose_each(bones, &root, axes, &outfit.constrained_bones);
-            }
+            self.compose_each(bones, &root, axes, &outfit.constrained_bones);
         });
     }
 

@@ -2,7 +2,7 @@
 
 use super::curve::ease;
 use crate::js;
-use crate::math::lerp;
+use crate::math::along;
 use crate::rig::timeline::{Curve, Key};
 
 /// How a value gets from one key to the next.
@@ -32,11 +32,10 @@ pub(crate) struct Ramp {
 }
 
 impl Ramp {
-    /// What [`lerp`] gives at the eased fraction `t`, which must be 1 where the value holds.
+    /// The number at the eased fraction `t`, which must be 1 where the value holds.
     #[inline(always)]
     pub fn at(self, t: f64) -> f64 {
-        probed!(_ = lerp(self.from, self.from, t));
-        self.from + self.rise * t
+        along(self.from, self.rise, t)
     }
 }
 
