@@ -32,16 +32,14 @@ impl Emitter {
         vertices: &mut Vec<[f32; 2]>,
         colors: &mut Vec<[f32; 4]>,
     ) {
-        if self.birthplaces.is_empty() {
-            self.write::<false>(settings, view, vertices, colors);
-        } else {
-            self.write::<true>(settings, view, vertices, colors);
-        }
+        simd::dispatch(
+            #[inline(always)]
+            || self.write(settings, view, vertices, colors),
+        );
     }
 
-    /// Compiled twice, so that a host without a transform does not pay for it.
-    #[inline(never)]
-    fn write<const HAS_BIRTHPLACES: bool>(
+    #[inline(always)]
+    fn write(
         &self,
         settings: &EmitterSettings,
         (bone, tint, ahead): (&Affine, Color, f64),
@@ -64,9 +62,7 @@ impl Emitter {
                 rule!("particles.quad", if self.particles.len() > settings.quads);
                 rule!("number.non-finite", degenerate if !particle.position.iter().all(|it| it.is_finite()));
                 if size <= 0.0 || color.is_clear() {
-                    if HAS_BIRTHPLACES {
-                        sprites.skip();
-                    }
+                    sprites.skip();
                     continue;
                 }
                 let rotation = lerp(particle.rotations[0], particle.rotations[1], t)
@@ -91,7 +87,7 @@ impl Emitter {
                 colors.extend([color.to_array().map(|channel| channel as f32); 4]);
             }
             sprites.write(vertices);
-            if HAS_BIRTHPLACES && let Some(birthplaces) = birthplaces.next() {
+            if let Some(birthplaces) = birthplaces.next() {
                 sprites.take_to_world(birthplaces, vertices);
             }
         }
