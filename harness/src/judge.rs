@@ -7,7 +7,7 @@ use openbone_words::printable;
 
 use crate::compare::{Level, compare};
 use crate::explain::{Disagreement, Explanation, Root};
-use crate::plan::{Plan, PlayError};
+use crate::plan::{Plan, PlayError, without_samples};
 use crate::port::{Load, Port, PortError};
 use crate::recording::{Call, DT, Sample, Step};
 use crate::result::{
@@ -132,8 +132,9 @@ impl Judge<'_> {
                 Call::Advance { dt: DT, steps: 1 },
             ]
         });
-        let calls = self.plan.steps.iter().filter(|step| step.call != Call::Sample).cloned();
-        calls.chain(animations.chain([Call::Sample]).map(Step::from)).collect()
+        let mut steps = without_samples(&self.plan.steps);
+        steps.extend(animations.chain([Call::Sample]).map(Step::from));
+        steps
     }
 }
 

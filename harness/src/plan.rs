@@ -153,6 +153,10 @@ impl Plan {
     }
 }
 
+pub(crate) fn without_samples(steps: &[Step]) -> Vec<Step> {
+    steps.iter().filter(|step| step.call != Call::Sample).cloned().collect()
+}
+
 fn lower_action(action: &Action) -> Call {
     match action.clone() {
         Action::Fire { fire, .. } => Call::Fire { name: fire },

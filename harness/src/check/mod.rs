@@ -102,11 +102,9 @@ pub fn run(
     progress: &(dyn Fn(&CaseResult) + Sync),
 ) -> Result<Report, CheckError> {
     let start = Instant::now();
-    let impatient;
     let (port, mut results, asked) = match subject {
         Subject::Port(spec) => {
-            impatient = spec.impatient();
-            let launcher = Launcher::new(&impatient);
+            let launcher = Launcher::new(spec);
             let is_ours = matches!(spec, PortSpec::Builtin);
             let results = on_port(cases, &launcher, !is_ours, options, progress)?;
             let port = launcher.info().cloned();

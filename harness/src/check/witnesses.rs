@@ -20,11 +20,6 @@ pub(super) fn are_wanted(results: &[CaseResult]) -> bool {
     !is_rerun && results.iter().any(|it| it.status == Status::Failed)
 }
 
-/// A port that has could take a timeout for each further question.
-pub(crate) fn has_hung(results: &[CaseResult]) -> bool {
-    results.iter().any(|it| kind(it) == Some(SymptomKind::Hangs))
-}
-
 /// Those of `witnesses` that were written for a rule under suspicion, if the run needs them.
 pub(super) fn to_call(
     witnesses: &[SuiteCase],
@@ -48,7 +43,7 @@ pub(super) fn to_call(
     witnesses.iter().filter(is_telling).cloned().collect()
 }
 
-/// The results of witnesses. They end with the first that takes the whole timeout, or that cannot be played.
+/// The results of witnesses. They end with the first that hangs, or that cannot be played.
 pub(crate) fn play(
     witnesses: &[SuiteCase],
     launcher: &Launcher<'_>,

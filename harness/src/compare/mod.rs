@@ -178,8 +178,14 @@ impl Walk {
         let (is_tolerant, depth) = (self.level == Level::Tolerance, self.path.len());
         let tolerance = quantity.tolerance() + DECIMAL_SLACK;
         let few = if quantity.is_float32() { FLOAT32_ULPS } else { FLOAT64_ULPS };
+        // A difference up to this is neither wrong nor the worst, as nearly all are.
+        let allowed = if is_tolerant { tolerance } else { 0.0 };
+        let harmless = self.result.worst.get(&quantity).map_or(-1.0, |&worst| worst.min(allowed));
         let mut worst = None;
         for (index, (&expected, &actual)) in expected.iter().zip(actual).enumerate() {
+            if (expected - actual).abs() <= harmless {
+                continue;
+            }
             let ulps = if expected == actual { Some(0) } else { ulps(quantity, expected, actual) };
             let error = match ulps {
                 Some(0) => 0.0,

@@ -63,7 +63,7 @@ pub(crate) struct Budget {
     pub trials: usize,
     /// The trials that end the port, since each takes a start.
     pub restarts: usize,
-    /// The trials that take the whole timeout.
+    /// The trials that hang.
     pub hangs: usize,
 }
 

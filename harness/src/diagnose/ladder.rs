@@ -78,7 +78,7 @@ impl Diagnosis {
                 let traces = [&trace(&symptom.steps), &trace(&calls)];
                 self.spectrum.add_failure(self.sizes.len(), &symptom, traces, purpose);
                 self.sizes.push(0);
-                // Each further one could take the whole timeout.
+                // Each further one could hang too.
                 if symptom.kind == SymptomKind::Hangs {
                     return;
                 }

@@ -32,7 +32,7 @@ use scene::{Scene, key_at};
 pub(crate) use survey::{Root, Spoiled};
 
 use crate::compare::{Comparison, Level};
-use crate::plan::Plan;
+use crate::plan::{Plan, without_samples};
 use crate::recording::{Call, Sample, Step};
 
 /// How many independent origins are worded of one case.
@@ -150,7 +150,7 @@ impl<'a> Disagreement<'a> {
             ),
         };
         let differences = differences.iter().take_while(|it| it.sample == differences[0].sample);
-        let calls = narrow::without_samples(&steps);
+        let calls = without_samples(&steps);
         let playing = Playing::new(&outline, &calls, expected);
         let scene = Scene {
             expected,

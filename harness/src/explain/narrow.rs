@@ -5,7 +5,7 @@ use std::slice;
 
 use super::Disagreement;
 use crate::compare::{Difference, Level, compare};
-use crate::plan::Plan;
+use crate::plan::{Plan, without_samples};
 use crate::port::{Builtin, Load, Port};
 use crate::recording::{Call, Sample, Step};
 
@@ -154,10 +154,6 @@ fn with_samples(calls: &[Step], points: &[usize]) -> Vec<Step> {
 pub(super) fn through_sample(steps: &[Step], sample: usize) -> &[Step] {
     let stretches = steps.split_inclusive(|step| step.call == Call::Sample);
     &steps[..stretches.take(sample + 1).map(<[Step]>::len).sum()]
-}
-
-pub(super) fn without_samples(steps: &[Step]) -> Vec<Step> {
-    steps.iter().filter(|step| step.call != Call::Sample).cloned().collect()
 }
 
 fn ticks_in(step: &Step) -> usize {

@@ -13,6 +13,7 @@ use super::playing::Playing;
 use super::scene::{Scene, index_at, key_at};
 use super::{Aspects, Culprit, Disagreement, Origin, narrow, slots, values};
 use crate::compare::compare;
+use crate::plan::without_samples;
 use crate::port::Subjects;
 
 /// How many roots are kept of one run.
@@ -137,7 +138,7 @@ impl Disagreement<'_> {
         for (sample, (expected, actual)) in samples {
             let comparison =
                 compare(slice::from_ref(expected), slice::from_ref(actual), self.level);
-            let calls = narrow::without_samples(narrow::through_sample(&self.plan.steps, sample));
+            let calls = without_samples(narrow::through_sample(&self.plan.steps, sample));
             let scene = Scene {
                 expected,
                 actual,

@@ -1,7 +1,6 @@
 //! Sorts a hunt's disagreements by cause, and decides which to follow up.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 
@@ -87,18 +86,11 @@ impl Leads {
     /// Brings the spectrum up to date. Until the first disagreement nothing needs tracing.
     fn weigh(&mut self, hunt: &Hunt<'_>) {
         if self.witnesses.is_none() {
-            // A port that hangs could take a timeout for each of them.
-            let cases = if hunt.hangs.load(Ordering::Relaxed) > 0 {
-                &[]
-            } else {
-                &hunt.options.check.witnesses[..]
-            };
+            let cases = &hunt.options.check.witnesses;
             let mut results = check::witnesses::play(cases, &hunt.suspect, &hunt.options.check);
             let mut diagnosis = Diagnosis::default();
             diagnosis.hear(&mut results);
-            if !check::witnesses::has_hung(&results) {
-                diagnosis.climb(&hunt.suspect, hunt.options.check.level);
-            }
+            diagnosis.climb(&hunt.suspect, hunt.options.check.level);
             let mut known =
                 Vec::from_iter(results.iter().map(|it| it.status == Status::KnownFailure));
             known.resize(diagnosis.next_key(), false);

@@ -31,7 +31,7 @@ use crate::suite::FileError;
 const FIRST_STRETCH: u64 = 100;
 /// How many maths libraries are imitated on any document that differs. Those that are followed up get many more.
 const FEW_LIBRARIES: u64 = 8;
-/// After this many documents that take the whole timeout, the hunt ends.
+/// After this many documents that hang, the hunt ends.
 const HANGS: usize = 5;
 
 /// How to hunt.

@@ -80,14 +80,6 @@ impl PortSpec {
             Self::Process(spec) => Box::new(ProcessPort::start(spec.clone())?),
         })
     }
-
-    /// For a run of many cases, any number of which may hang.
-    pub(crate) fn impatient(&self) -> Self {
-        match self {
-            Self::Process(spec) => Self::Process(spec.impatient()),
-            Self::Builtin | Self::Linked(_) => self.clone(),
-        }
-    }
 }
 
 /// A document to load, and what its samples are to hold.

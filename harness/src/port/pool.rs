@@ -3,9 +3,10 @@
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 
+use super::process::{Patience, ProcessPort};
 use super::{Port, PortError, PortInfo, PortSpec};
 
 /// After this many failures in a row to start a port, it is not tried again.
@@ -13,17 +14,18 @@ const START_ATTEMPTS: usize = 3;
 /// Workers get the stack that a main thread has, since scripts and deep documents need some.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Starts a port as often as it is needed.
+/// Starts a port as often as a run needs it. Its processes wait ever less for a reply as more of them hang.
 pub(crate) struct Launcher<'a> {
     spec: &'a PortSpec,
     /// The failures in a row. Ports start under this lock, since two builds at once can collide.
     failures: Mutex<Vec<PortError>>,
     info: OnceLock<PortInfo>,
+    patience: Arc<Patience>,
 }
 
 impl<'a> Launcher<'a> {
     pub fn new(spec: &'a PortSpec) -> Self {
-        Self { spec, failures: Mutex::default(), info: OnceLock::new() }
+        Self { spec, failures: Mutex::default(), info: OnceLock::new(), patience: Arc::default() }
     }
 
     /// What the port said in its first handshake.
@@ -40,12 +42,17 @@ impl<'a> Launcher<'a> {
                 Err(last.clone())
             }
             _ => {
-                let port = self.spec.open().inspect_err(|error| failures.push(error.clone()))?;
+                let port = self.open().inspect_err(|error| failures.push(error.clone()))?;
                 failures.clear();
                 self.info.get_or_init(|| port.info().clone());
                 Ok(port)
             }
         }
+    }
+
+    fn open(&self) -> Result<Box<dyn Port>, PortError> {
+        let PortSpec::Process(spec) = self.spec else { return self.spec.open() };
+        Ok(Box::new(ProcessPort::start_with(spec.clone(), Some(Arc::clone(&self.patience)))?))
     }
 
     /// The port in `kept` if it still runs, or else a new one in its place.

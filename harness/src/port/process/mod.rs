@@ -17,7 +17,7 @@ use serde_json::Value;
 
 pub use child::kill_ports_and_exit;
 use child::{Child, MAX_LINE, Silence};
-use patience::Patience;
+pub(super) use patience::Patience;
 
 use super::protocol::{self, Request};
 use super::{Load, Port, PortError, PortInfo};
@@ -41,7 +41,6 @@ pub struct ProcessSpec {
     pub timeout: Duration,
     /// The time until the handshake, which may include a build.
     pub start_timeout: Duration,
-    patience: Option<Arc<Patience>>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,12 +68,7 @@ impl ProcessSpec {
 
     fn with(launch: Launch) -> Self {
         let (timeout, start_timeout) = (Self::TIMEOUT, Self::TIMEOUT * 4);
-        Self { launch, cwd: None, env: Vec::new(), timeout, start_timeout, patience: None }
-    }
-
-    /// The same, but that its ports wait ever less for a reply as more of them hang.
-    pub(super) fn impatient(&self) -> Self {
-        Self { patience: Some(Arc::default()), ..self.clone() }
+        Self { launch, cwd: None, env: Vec::new(), timeout, start_timeout }
     }
 
     fn command(&self) -> Command {
@@ -162,11 +156,20 @@ pub struct ProcessPort {
     case_start: Instant,
     /// The requests that were sent ahead, and whose replies have not been read.
     ahead: VecDeque<String>,
+    /// Without it, every case gets the whole timeout.
+    patience: Option<Arc<Patience>>,
 }
 
 impl ProcessPort {
     /// Starts a port and shakes hands.
     pub fn start(spec: ProcessSpec) -> Result<Self, PortError> {
+        Self::start_with(spec, None)
+    }
+
+    pub(super) fn start_with(
+        spec: ProcessSpec,
+        patience: Option<Arc<Patience>>,
+    ) -> Result<Self, PortError> {
         let (child, info) = spec.start()?;
         Ok(Self {
             spec,
@@ -174,6 +177,7 @@ impl ProcessPort {
             child: Some(child),
             case_start: Instant::now(),
             ahead: VecDeque::new(),
+            patience,
         })
     }
 
@@ -236,7 +240,7 @@ impl ProcessPort {
     fn line(&self, child: &mut Child) -> Result<Vec<u8>, PortError> {
         let (timeout, asked) = (self.spec.timeout, Instant::now());
         let (left, patience) =
-            (timeout.saturating_sub(asked - self.case_start), self.spec.patience.as_deref());
+            (timeout.saturating_sub(asked - self.case_start), self.patience.as_deref());
         let wait = patience.map_or(left, |it| it.for_reply(timeout).min(left));
         let line = child.receive(asked, wait);
         match (&line, patience) {

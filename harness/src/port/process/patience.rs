@@ -12,7 +12,7 @@ const MARGIN: u32 = 20;
 
 /// What the processes of one port have shown in a run.
 #[derive(Debug, Default)]
-pub(super) struct Patience {
+pub(in crate::port) struct Patience {
     hangs: AtomicU32,
     slowest_micros: AtomicU64,
 }
