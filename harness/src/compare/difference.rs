@@ -90,7 +90,8 @@ impl fmt::Display for Mismatch {
                 match ulps {
                     Some(1) => write!(f, " (off by {error:.2e}, 1 ULP)"),
                     Some(ulps @ ..1_000_000) => write!(f, " (off by {error:.2e}, {ulps} ULPs)"),
-                    Some(ulps) => write!(f, " (off by {error:.2e}, {:.1e} ULPs)", *ulps as f64),
+                    // So many say nothing that the error does not.
+                    Some(_) => write!(f, " (off by {error:.2e})"),
                     None => Ok(()),
                 }
             }
