@@ -123,17 +123,30 @@ impl Judge<'_> {
         Failure { problem: Some(stop.to_string()), divergence: None, fault }
     }
 
-    /// The plan's calls and then a step of each animation, with one sample at the end.
+    /// A look at each skin, and then the plan's calls and a step of each state machine and animation.
     fn tour(&self) -> Vec<Step> {
         let rig = self.load.and_then(|load| Rig::from_bytes(load.document).ok());
-        let animations = rig.iter().flat_map(Rig::animations).flat_map(|it| {
+        let step = Call::Advance { dt: DT, steps: 1 };
+        let skins = rig.iter().flat_map(Rig::skins).skip(1).flat_map(|name| {
             [
-                Call::Play { animation: it.name.into(), looping: true },
-                Call::Advance { dt: DT, steps: 1 },
+                Call::SetSkin { name: Some(name.into()) },
+                step.clone(),
+                Call::Sample,
+                Call::SetSkin { name: None },
             ]
         });
-        let mut steps = without_samples(&self.plan.steps);
-        steps.extend(animations.chain([Call::Sample]).map(Step::from));
+        let machines = rig
+            .iter()
+            .flat_map(Rig::state_machines)
+            .map(|it| Call::UseStateMachine { name: it.name.into() });
+        let animations = rig
+            .iter()
+            .flat_map(Rig::animations)
+            .map(|it| Call::Play { animation: it.name.into(), looping: true });
+        let played = machines.chain(animations).flat_map(|start| [start, step.clone()]);
+        let mut steps = Vec::from_iter(skins.map(Step::from));
+        steps.extend(without_samples(&self.plan.steps));
+        steps.extend(played.chain([Call::Sample]).map(Step::from));
         steps
     }
 }

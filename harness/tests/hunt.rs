@@ -263,3 +263,14 @@ fn the_scenarios_use_every_feature_call_and_timeline() {
     // 8 of bones, 3 of slots, 22 of constraints, 2 of particles, and deform, sequence and draw order.
     assert_eq!(timelines.len(), 38, "{timelines:?}");
 }
+
+#[test]
+fn a_call_that_always_breaks_is_one_cause_whatever_else_its_documents_have() {
+    let port = || -> Box<dyn Port> {
+        Box::new(Faulty::new(|runtime, call| match call {
+            Call::Place { .. } => Err(PortError::TimedOut("no reply".into())),
+            _ => runtime.call(call),
+        }))
+    };
+    assert_eq!(hunt(port, &options(Level::Tolerance, 100)).blames(), [rule("bone.placement")]);
+}

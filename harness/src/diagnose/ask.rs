@@ -1,7 +1,6 @@
 //! Asks a port what a failure cannot do without, by shrinking it.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 
 use proptest::strategy::ValueTree;
 
@@ -12,7 +11,7 @@ use crate::feature;
 use crate::generate::Scenario;
 use crate::judge::{Inquiry, Judge};
 use crate::plan::{Plan, PlayError};
-use crate::port::{Load, Port, PortError, Site};
+use crate::port::{Load, Port, PortError};
 use crate::recording::{Queries, Sample};
 use crate::result::{Failure, SymptomKind};
 
@@ -69,9 +68,9 @@ pub(crate) struct Budget {
 
 /// What shrinking has come to.
 pub(crate) struct Shrunk {
-    /// The smallest scenario found that fails in the same way, and its sites up to the failure.
+    /// The smallest scenario found that fails in the same way, and its trace up to the failure.
     pub scenario: Scenario,
-    pub needed: BTreeSet<Site>,
+    pub needed: Trace,
 }
 
 impl Pair<'_> {
@@ -127,13 +126,14 @@ impl Pair<'_> {
         mut budget: Budget,
         progress: &dyn Fn(&Scenario),
     ) -> Shrunk {
-        let sites = |scenario: &Scenario, failure: Option<&Failure>| {
+        let trace = |scenario: &Scenario, failure: Option<&Failure>| {
             let symptom = failure.and_then(|it| it.fault.as_ref().ok());
             let steps = symptom.map_or_else(|| scenario.calls(), |it| it.steps.clone());
-            scenario.with_load(true, |load| Trace::of(load, &steps).all())
+            scenario.with_load(true, |load| Trace::of(load, &steps))
         };
-        let (original, mut tree) = (sites(&scenario, None), scenario.clone().shrinker());
-        let mut best = Shrunk { needed: sites(&scenario, Some(failure)), scenario };
+        let (original, mut tree) =
+            (trace(&scenario, None).degenerate_sites(), scenario.clone().shrinker());
+        let mut best = Shrunk { needed: trace(&scenario, Some(failure)), scenario };
         let mut on_trial = tree.simplify();
         while on_trial && budget.trials > 0 && budget.restarts > 0 && budget.hangs > 0 {
             let scenario = tree.current();
@@ -143,11 +143,11 @@ impl Pair<'_> {
             let mut is_kept = false;
             if let Trial::Failed(shown, expected) = trial {
                 budget.hangs -= usize::from(shown.kind() == Ok(SymptomKind::Hangs));
-                let needed = sites(&scenario, Some(&shown));
+                let needed = trace(&scenario, Some(&shown));
                 // A case that takes no sample checks nothing, so it could not join a suite.
                 is_kept = shown.is_like(failure)
                     && !expected.is_empty()
-                    && !needed.difference(&original).any(|site| site.is_degenerate());
+                    && needed.degenerate_sites().is_subset(&original);
                 if is_kept {
                     progress(&scenario);
                     best = Shrunk { scenario, needed };

@@ -45,7 +45,7 @@ pub(super) enum Scope {
     Rule,
     /// An operation that several rules share.
     Operation,
-    /// Whatever the cases that were written for a rule have in common.
+    /// Whatever the cases that were written for a rule have in common, or those that make a call.
     Cases,
 }
 

@@ -176,7 +176,7 @@ mod tests {
             let trace = scenario.with_load(true, |load| Trace::of(load, &scenario.calls()));
             assert_eq!(trace.tier(), Tier::Ordinary, "{scenario:?}");
             for &rule in rules {
-                assert!(trace.all().iter().any(|site| site.rule() == rule), "{rule}: {scenario:?}");
+                assert!(trace.sites().any(|site| site.rule() == rule), "{rule}: {scenario:?}");
             }
         }
     }

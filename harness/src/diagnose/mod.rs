@@ -169,7 +169,7 @@ impl Diagnosis {
         let trials = TRIALS.min(TRIAL_BYTES / load.document.len().max(1));
         let shrunk =
             pair.shrink(scenario, &failure, Budget { trials, restarts: 10, hangs: 1 }, &|_| {});
-        self.spectrum.add_shrunk(index, shrunk.needed);
+        self.spectrum.add_shrunk(index, &shrunk.needed);
         Some(format!(
             "The port still fails {} when it is shrunk to {}.",
             case.id(),

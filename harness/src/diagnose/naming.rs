@@ -52,16 +52,14 @@ pub(super) fn rank(candidates: &[Candidate], is_laid: &[bool], runs: usize) -> V
     rules.iter().take_while(|it| it.1 >= CLOSE * rules[0].1).map(|it| it.0).collect()
 }
 
-/// The roots of a heap that `rule` cannot account for, if they also show in another way than those that it can. Two rare
-/// faults get into one heap when some piece that nearly every case uses could have made both.
-pub(super) fn strangers(candidates: &[Candidate], is_laid: &[bool], rule: &str) -> Vec<usize> {
-    let members = |is_of_rule: bool| {
-        let chosen = candidates.iter().filter(move |it| (it.rule == rule) == is_of_rule);
-        chosen.flat_map(|it| &it.members).filter(|it| is_laid[it.root])
-    };
-    let runs = BTreeSet::from_iter(members(true).map(|it| it.run));
-    let kinds = members(true).fold(0, |kinds, it| kinds | it.kind);
-    let others = members(false).filter(|it| !runs.contains(&it.run));
+/// The roots of a heap that its `best` candidate cannot account for, if they also show in another way than those that it
+/// can. Two rare faults get into one heap when some piece that nearly every case uses could have made both.
+pub(super) fn strangers(candidates: &[Candidate], is_laid: &[bool], best: usize) -> Vec<usize> {
+    let own = || candidates[best].members.iter().filter(|it| is_laid[it.root]);
+    let runs = BTreeSet::from_iter(own().map(|it| it.run));
+    let kinds = own().fold(0, |kinds, it| kinds | it.kind);
+    let all = candidates.iter().flat_map(|it| &it.members);
+    let others = all.filter(|it| is_laid[it.root] && !runs.contains(&it.run));
     let others = BTreeMap::from_iter(others.map(|it| (it.root, it.kind)));
     let are_alike = others.values().any(|kind| kind & kinds != 0);
     if are_alike { Vec::new() } else { others.into_keys().collect() }
@@ -122,8 +120,8 @@ mod tests {
         for (kind, expected) in [(1, vec![]), (2, vec![1])] {
             let candidates =
                 [candidate("audio.play", &[(0, 1)]), candidate("track.time", &[(0, 1), (1, kind)])];
-            assert_eq!(strangers(&candidates, &[true; 2], "audio.play"), expected);
-            assert!(strangers(&candidates, &[true; 2], "track.time").is_empty());
+            assert_eq!(strangers(&candidates, &[true; 2], 0), expected);
+            assert!(strangers(&candidates, &[true; 2], 1).is_empty());
         }
     }
 }

@@ -6,10 +6,10 @@ use openbone_spec::Rule;
 
 use super::evidence::{Candidate, Member, Scope, Split};
 use super::suspect::{self, Suspect, Suspects};
-use super::trace::Trace;
+use super::trace::{HostCall, Trace};
 use super::{cover, naming};
 use crate::explain::Root;
-use crate::port::{Site, Subjects};
+use crate::port::Subjects;
 use crate::result::{Symptom, SymptomKind};
 
 // These are logarithms of odds.
@@ -101,6 +101,8 @@ impl Spectrum {
         [to_failure, whole]: [&Trace; 2],
         purpose: Purpose,
     ) {
+        let broken_call = symptom.steps.last().and_then(|step| HostCall::of(&step.call));
+        let broken_call = broken_call.map(Suspect::Call);
         let mut roots = Vec::new();
         for root in &symptom.roots {
             let stretches = match root.later {
@@ -116,7 +118,9 @@ impl Spectrum {
             }
             let accused = BTreeSet::from_iter(before.keys().chain(since.keys()).copied());
             let accused = accused.into_iter().filter(|suspect| {
-                root.places.is_empty() || root.places.iter().any(|it| suspect.can_show_in(it))
+                root.places.is_empty()
+                    || Some(*suspect) == broken_call
+                    || root.places.iter().any(|it| suspect.can_show_in(it))
             });
             let accused = accused.map(|suspect| {
                 let [before, since] =
@@ -151,11 +155,10 @@ impl Spectrum {
         self.failures.remove(&key);
     }
 
-    /// Adds the sites that are left of a failure when it is shrunk.
-    pub fn add_shrunk(&mut self, key: usize, needed: BTreeSet<Site>) {
+    /// Adds the trace of what is left of a failure when it is shrunk.
+    pub fn add_shrunk(&mut self, key: usize, needed: &Trace) {
         if let Some(failure) = self.failures.get_mut(&key) {
-            let hits = needed.into_iter().map(|site| (site, Subjects::WHOLE)).collect();
-            failure.needed = Some(suspect::all(&[hits], &[]));
+            failure.needed = Some(suspect::all(&needed.stretches, &[]));
         }
     }
 
@@ -181,7 +184,7 @@ impl Spectrum {
             let mut rules =
                 ranked.iter().filter_map(|&it| openbone_spec::rule(candidates[it].rule));
             let Some(rule) = rules.next() else { continue };
-            let strangers = naming::strangers(&candidates, &is_laid, rule.id);
+            let strangers = naming::strangers(&candidates, &is_laid, ranked[0]);
             if !strangers.is_empty() {
                 let own = heap.iter().filter(|root| strangers.binary_search(root).is_err());
                 heaps.push_front(own.copied().collect());
@@ -279,7 +282,7 @@ impl Spectrum {
                 _ if suspect.is_piece() => Scope::Piece(pieces[suspect.rule()]),
                 Suspect::Site(_) => Scope::Operation,
                 Suspect::Rule(_) => Scope::Rule,
-                Suspect::Cases(_) => Scope::Cases,
+                Suspect::Cases(_) | Suspect::Call(_) => Scope::Cases,
             };
             let candidate = Candidate {
                 rule: suspect.rule(),

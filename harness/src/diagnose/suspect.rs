@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use openbone_spec::Rule;
 
-use super::trace::Hits;
+use super::trace::{HostCall, Stretch};
 use crate::port::{Site, Subjects};
 
 /// Every rule by its id, with the number of operations in its formulas.
@@ -21,15 +21,23 @@ pub(super) enum Suspect {
     Rule(&'static str),
     /// Whatever the cases that were written for a rule have in common, which our markers may not tell apart.
     Cases(&'static str),
+    /// A port's own code for a call, which can be missing, or break whatever the call is given.
+    Call(HostCall),
 }
 
 /// Suspects, each with whom it worked on.
 pub(super) type Suspects = BTreeMap<Suspect, Subjects>;
 
 /// Those of some stretches of a run that was written for these rules.
-pub(super) fn all(stretches: &[Hits], rules: &[&'static str]) -> Suspects {
+pub(super) fn all(stretches: &[Stretch], rules: &[&'static str]) -> Suspects {
     let mut all = Suspects::from_iter(rules.iter().map(|id| (Suspect::Cases(id), Subjects::WHOLE)));
-    for (&site, &subjects) in stretches.iter().flatten() {
+    all.extend(
+        stretches
+            .iter()
+            .flat_map(|it| &it.calls)
+            .map(|&call| (Suspect::Call(call), Subjects::WHOLE)),
+    );
+    for (&site, &subjects) in stretches.iter().flat_map(|it| &it.hits) {
         *all.entry(Suspect::Site(site)).or_default() |= subjects;
     }
     for (suspect, subjects) in all.clone().into_iter().filter(|(it, _)| it.is_piece()) {
@@ -44,6 +52,7 @@ impl Suspect {
         match self {
             Self::Site(site) => site.rule(),
             Self::Rule(id) | Self::Cases(id) => id,
+            Self::Call(call) => call.rule,
         }
     }
 

@@ -50,7 +50,13 @@ pub(super) fn outputs(scene: &Scene<'_>, is_pose_right: bool) -> Vec<Origin> {
             _ if expected["name"] == actual["name"] => format!("event {} is wrong", name(expected)),
             _ => format!("event {} does not fire in its turn", name(expected)),
         };
-        origins.push(list_origin(scene, "events", "events", headline));
+        let mut origin = list_origin(scene, "events", "events", headline);
+        let [wanted, given] = [scene.expected, scene.actual]
+            .map(|it| it.list("events").iter().map(|event| &event["name"]));
+        if wanted.eq(given) {
+            origin.signs.push("event.payload");
+        }
+        origins.push(origin);
     } else if let Some([expected, actual]) = first_items(scene, "audio") {
         let command = if expected.is_null() { actual } else { expected };
         let headline = format!("an audio command `{}` is wrong", values::text(&command["type"]));

@@ -77,7 +77,7 @@ impl Hunt<'_> {
                 match pair.trial(&shrunk.scenario, MANY_LIBRARIES, self.options.check.inquiry(true))
                 {
                     Trial::Failed(failure, _) => {
-                        spectrum.add_shrunk(key, shrunk.needed);
+                        spectrum.add_shrunk(key, &shrunk.needed);
                         (shrunk.scenario, *failure)
                     }
                     _ => (original.clone(), *failure),

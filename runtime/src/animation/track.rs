@@ -196,6 +196,7 @@ impl Track {
         let is_through = playhead.time >= animation.duration;
         rule!("audio.owner.track", if is_through && !has_length && voices.owns(playhead.owner));
         rule!("audio.owner.track", if voices.owns(playhead.owner));
+        shared!("the end of an entry that does not loop", "timeline.local-time" "event.loop" "track.queue", if !looping && is_through);
         if !looping && has_length && is_through && playhead.previous < animation.duration {
             rule!("audio.owner.track", if voices.owns(playhead.owner));
             voices.stop_loops(rig, playhead.owner, 0.0, outbox);

@@ -17,6 +17,7 @@ pub(super) fn constraint(solver: &Solver<'_>, constraint: &Constraint, settings:
         Rule::Ik(_) => {
             rule!("ik.bones");
             rule!("ik.bones", if settings[Setting::Mix] <= 0.0);
+            shared!("the `mix` of an IK constraint", "ik.two-bone.mix" "ik.one-bone.aim", if settings[Setting::Mix] != 1.0);
             rule!("ik.bones", degenerate if bones.len() > 2 || bones.contains(target));
             rule!("ik.one-bone.aim", if bones.len() == 1 && bones.iter().any(has_children));
             rule!("ik.two-bone.mix", if bones.len() > 1 && has_children(&bones[0]));
@@ -82,6 +83,12 @@ pub(super) fn channel(rule: &TransformRule, channel: Channel, mix: f64) {
     let is = Is::new(channel);
     let is_offset = rule.offsets[channel as usize] != 0.0;
     let is_partial = mix != 1.0;
+    if is_offset && rule.mappings.is_empty() {
+        shared!("`offsetRotation`", "transform.world.rotate" "transform.world.relative" "transform.local", if is.rotation);
+        shared!("`offsetX` and `offsetY`", "transform.world.translate" "transform.world.relative" "transform.local", if is.position);
+        shared!("the offsets of scale", "transform.world.scale" "transform.world.relative" "transform.local", if is.scale);
+        shared!("`offsetShear`", "transform.world.shear" "transform.world.relative" "transform.local", if is.shear);
+    }
     match (rule.mappings.is_empty(), rule.is_local, rule.is_relative) {
         (true, false, false) => copy_world(is, is_offset, is_partial),
         (true, false, true) => {

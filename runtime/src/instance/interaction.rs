@@ -44,6 +44,7 @@ impl<H: ScriptHost> Instance<H> {
     fn find_machine(&self, name: &str) -> Result<MachineId, Error> {
         let rig = self.rig();
         rule!("frame.names", if rig.state_machines().all(|machine| machine.name != name));
+        rule!("frame.names", if name.is_empty());
         let known = rig.state_machines().map(|machine| machine.name);
         rig.find_machine_id(name)
             .ok_or_else(|| Error::not_found(NameKind::StateMachine, name, known))

@@ -96,7 +96,7 @@ fn find_animation(rig: &Rig, name: &str) -> Option<AnimationId> {
 }
 
 fn find_skin(rig: &Rig, name: &str) -> Option<SkinId> {
-    rule!("frame.names", if rig.skins().len() > 1);
+    shared!("the choice of a skin", "skin.lookup" "frame.names", if rig.skins().len() > 1);
     rule!("frame.names", if rig.skins().all(|skin| skin != name));
     rig.find_skin(name)
 }

@@ -5,6 +5,10 @@ pub fn trim(text: &str) -> &str {
     rule!("text.white-space", if text.starts_with(' ') || text.ends_with(' '));
     rule!("text.white-space", degenerate if text.contains('\u{FEFF}'));
     rule!("text.white-space", degenerate if text.contains(|c: char| c.is_whitespace() && !" \t\r\n".contains(c)));
+    // Whatever another language's `trim` may treat otherwise.
+    rule!("text.white-space", degenerate if text.contains(|c: char| {
+        (c.is_control() || c.is_whitespace() || "\u{180E}\u{200B}\u{FEFF}".contains(c)) && !" \t\r\n".contains(c)
+    }));
     text.trim_matches(|c: char| c == '\u{FEFF}' || (c.is_whitespace() && c != '\u{85}'))
 }
 

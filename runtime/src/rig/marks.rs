@@ -95,6 +95,12 @@ fn duplicates(root: Node<'_>) {
     rule!("document.duplicate-ids", degenerate if repeats("stateMachines.*.layers.*.states"));
     rule!("document.duplicate-ids", degenerate if repeats("stateMachines.*.layers.*.transitions"));
     rule!("document.duplicate-ids", degenerate if repeats("stateMachines.*.bindings") || repeats("skeleton.sliders"));
+    let skin_ids = words(root, "skeleton.skins.*.id");
+    let has_id_of_another = |skin: &Node<'_>| {
+        word(skin.get("name"))
+            .is_some_and(|name| skin_ids.contains(name) && word(skin.get("id")) != Some(name))
+    };
+    rule!("frame.names", if at(root, "skeleton.skins.*").iter().any(has_id_of_another));
     let repeats = |path: &str| repeats_in(at(root, path), "name");
     rule!("document.duplicate-names", degenerate if repeats("skeleton.bones|slots|skins") || repeats("animations"));
     rule!("document.duplicate-names", degenerate if repeats("audio.sounds|assets|buses"));
@@ -195,6 +201,7 @@ fn mismatches(attachment: Node<'_>) {
     rule!("mesh.weights", degenerate if attachment.get("weights").items().any(|vertex| vertex.items().len() == 0));
     if word(attachment.get("type")) == Some("mesh") {
         rule!("mesh.unchecked", degenerate if len("vertices") % 2 == 1);
+        rule!("mesh.unchecked", degenerate if len("uvs") % 2 == 1);
         rule!("mesh.unchecked", degenerate if len("uvs") != len("vertices") || len("triangles") % 3 != 0);
         rule!("mesh.unchecked", degenerate if attachment.get("triangles").items().any(|index| is_beyond(index, count)));
         rule!("bounds.hit.fallback", degenerate if is_beyond(attachment.get("hull"), count + 1));

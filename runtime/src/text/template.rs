@@ -95,7 +95,7 @@ impl Placeholder {
         let rest = text.strip_prefix('{')?;
         let (inside, after) = rest.split_at(rest.find(['{', '}'])?);
         let (input, pattern) = inside.split_once(':').unwrap_or((inside, ""));
-        rule!("text.template", if js::trim(input) != input);
+        rule!("text.white-space", if js::trim(input) != input);
         rule!("text.template", if !pattern.is_empty());
         (after.starts_with('}') && !input.is_empty()).then(|| Self {
             source: text[..inside.len() + 2].into(),
