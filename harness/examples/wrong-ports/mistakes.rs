@@ -68,7 +68,7 @@ pub const MISTAKES: &[Mistake] = &[
                 file: "sampling/curve.rs",
                 signature: "fn solve(",
                 code: "for i in 0..count {
-                        self.t[i] = ease([self.x1[i], self.y1[i], self.x2[i], self.y2[i]], self.t[i]);
+                        t[i] = ease(self.handles(i), t[i]);
                     }
                     return;",
             },
@@ -144,7 +144,7 @@ pub const MISTAKES: &[Mistake] = &[
             file: "draw/vertices.rs",
             signature: "fn quad<",
             code: "if let Some(points) = crop {
-                    let [o, r, d] = [0, 1, 3].map(|corner| world.apply([quad.x[corner], quad.y[corner]]));
+                    let [o, r, d] = [0, 1, 3].map(|corner| world.apply(quad.0[corner]));
                     let place = |&[u, v]: &[f64; 2]| [0, 1].map(|i| o[i] + (r[i] - o[i]) * u + (d[i] - o[i]) * v);
                     return out.iter_mut().zip(points.iter()).for_each(|(out, point)| *out = narrow(place(point)));
                 }",

@@ -22,13 +22,19 @@ pub fn workspace() -> &'static Path {
 
 /// Builds the copy under `target/wrong-ports`, in this program's own profile, and returns its port.
 pub fn build() -> Result<PathBuf> {
+    let (profile, folder) =
+        if cfg!(debug_assertions) { ("dev", "debug") } else { ("release", "release") };
+    let target = cargo(&["build", "--example", "wrong-port", "--profile", profile])?;
+    Ok(target.join(format!("{folder}/examples/wrong-port{}", env::consts::EXE_SUFFIX)))
+}
+
+/// Brings the copy up to date, runs Cargo in it, and returns its target folder.
+fn cargo(args: &[&str]) -> Result<PathBuf> {
     let scratch = workspace().join("target/wrong-ports");
     copy(Path::new(""), &scratch)?;
     write_if_changed(&scratch.join("harness/examples/wrong-port.rs"), SERVER.as_bytes())?;
-    let (profile, folder) =
-        if cfg!(debug_assertions) { ("dev", "debug") } else { ("release", "release") };
     let status = Command::new(env!("CARGO"))
-        .args(["build", "--example", "wrong-port", "--profile", profile])
+        .args(args)
         // A target folder of its own keeps the mistakes out of every real build.
         .args(["--target-dir", "target"])
         .current_dir(&scratch)
@@ -38,7 +44,7 @@ pub fn build() -> Result<PathBuf> {
             "the patched copy does not build: bring mistakes.rs up to date with the runtime".into(),
         );
     }
-    Ok(scratch.join(format!("target/{folder}/examples/wrong-port{}", env::consts::EXE_SUFFIX)))
+    Ok(scratch.join("target"))
 }
 
 /// Copies what is at `path` in the workspace, and patches it on the way.
@@ -105,8 +111,9 @@ fn patched(path: &Path) -> Result<String> {
 
 /// Building and running them all is too slow for CI, but this says at once when the runtime has moved.
 #[test]
-fn every_patch_finds_its_spot() {
+fn every_patch_finds_its_spot_and_compiles() {
     for (name, Patch::Function { file, .. } | Patch::Before { file, .. }) in patches() {
         assert!(patched(Path::new(file)).unwrap().contains(&format!("{name:?}")));
     }
+    cargo(&["check", "--quiet", "-p", "openbone-runtime", "--no-default-features"]).unwrap();
 }
