@@ -8,17 +8,21 @@ mod fault;
 mod port;
 
 use std::error::Error;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 use std::{env, fs, thread};
 
 use openbone_harness::check::{self, Options, Subject};
 use openbone_harness::compare::Level;
 use openbone_harness::port::{Port, PortSpec};
+use openbone_harness::suite::SuiteCase;
 
 use fault::Fault;
 use port::Misreader;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+static CASES: LazyLock<Vec<SuiteCase>> =
+    LazyLock::new(|| openbone_conformance::suite().cases().expect("the embedded suite is valid"));
 
 /// That of the ports which are opened now, since a [`PortSpec::Linked`] takes no argument.
 static FAULT: Mutex<Option<Fault>> = Mutex::new(None);
@@ -32,9 +36,7 @@ fn causes(fault: &str) -> Result<Vec<&'static str>> {
     *FAULT.lock().unwrap() = Some(fault.parse()?);
     let mut options = Options::new(Level::Tolerance);
     (options.jobs, options.tiers) = (thread::available_parallelism()?, false);
-    options.witnesses = openbone_conformance::suite().cases()?;
-    let report =
-        check::run(&options.witnesses, &Subject::Port(PortSpec::Linked(open)), &options, &|_| {})?;
+    let report = check::run(&CASES, &Subject::Port(PortSpec::Linked(open)), &options, &|_| {})?;
     Ok(report.causes().iter().map(|cause| cause.rule().map_or("no rule", |rule| rule.id)).collect())
 }
 

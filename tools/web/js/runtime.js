@@ -1,5 +1,7 @@
 // The JavaScript side of src/abi.rs.
 
+import { MAIL_CELLS } from "./mailbox.js";
+
 /** @import { Api, Manifest, News, Request, Sandbox, Scene, Step } from "./types.js" */
 
 /**
@@ -22,8 +24,6 @@
 const KINDS = /** @type {const} */ (["draw", "mask", "unmask"]);
 const BLENDS = /** @type {const} */ (["normal", "additive", "multiply", "screen"]);
 const ROW = 5;
-/** The length of the `Mailbox` of runtime/src/script/sandbox/mail.rs. */
-const MAIL_CELLS = 10;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();

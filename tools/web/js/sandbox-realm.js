@@ -1,5 +1,6 @@
 // One script's heap and globals, with the prelude's `host`.
 
+import { MAIL_CELLS } from "./mailbox.js";
 import { COMPILE_ONLY, Context, GLOBAL, MODULE } from "./sandbox-context.js";
 import { FULL_COUNTDOWN } from "./sandbox-engine.js";
 
@@ -12,8 +13,7 @@ import { FULL_COUNTDOWN } from "./sandbox-engine.js";
 const DESCRIBE = `((String) => (thrown, part) => String(part ? thrown.stack : thrown).slice(0, 4096) + "")(String)`;
 /** Has the effects that the reference's reading of a returned value has. */
 const DISCARD = "value => { try { if (typeof value === 'object') JSON.stringify(value); } catch {} }";
-/** The size of the `Mailbox` of runtime/src/script/sandbox/mail.rs. */
-const MAIL_BYTES = 80;
+const MAIL_BYTES = MAIL_CELLS * Float64Array.BYTES_PER_ELEMENT;
 const NO_PROMISE = -1;
 
 export class Realm {
